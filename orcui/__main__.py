@@ -1,0 +1,3 @@
+from orcui.cli.main import main
+
+main()

@@ -1,0 +1,126 @@
+"""What orcui needs from a kind of agent CLI.
+
+An adapter holds knowledge and no state. The engine does the typing, waiting and killing, the same way for every kind.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, ClassVar
+
+from orcui.host.run import words
+from orcui.model.effect import Advice
+from orcui.model.observation import Entry, Reading, Screen, Session, Traits
+from orcui.model.settings import AgentSpec
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A launch that the engine wants."""
+
+    name: str
+    spec: AgentSpec
+    role: str  # its standing instructions
+    folder: Path  # where it starts
+    home: Path  # a private folder for its launch files, kept across generations
+    state: Path  # the project's state folder, which `orcui` must be able to write from inside the agent
+    artifacts: Path  # which it must be able to read
+    orcui: Path  # the program; it is also first on the agent's PATH, as `orcui`
+    env: Mapping[str, str]  # the environment that it will have
+    resume: str | None = None  # a conversation
+    deep: bool = False  # the strongest reasoning that it offers
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: list[str]
+    env: dict[str, str] = field(default_factory=dict)  # added to the environment
+    files: dict[Path, str] = field(default_factory=dict)  # written first
+    conversation: str | None = None  # if the launch fixes it
+
+
+@dataclass(frozen=True)
+class Running:
+    """An agent's live process, whether orcui started it or not."""
+
+    pid: int
+    started: float
+    argv: Sequence[str]
+    cwd: Path
+    env: Mapping[str, str]
+    home: Path
+    spec: AgentSpec
+    conversation: str | None = None  # the last that is known
+    transcript: str | None = None
+
+
+class Adapter:
+    kind: ClassVar[str]
+    program: ClassVar[tuple[str, ...]]
+    traits: ClassVar[Traits] = Traits()
+    interrupt_keys: ClassVar[tuple[str, ...]] = ("Escape",)
+    compact_command: ClassVar[str | None] = None
+    shows_draft: ClassVar[bool] = True  # typed text can be seen to land in an input box
+
+    def command(self, spec: AgentSpec) -> list[str]:
+        """The user's part of the command line."""
+        return [*words(spec.command or self.program), *spec.args]
+
+    def launch(self, plan: Plan) -> Launch:
+        return Launch(self.command(plan.spec))
+
+    def recognises(self, argv: Sequence[str], spec: AgentSpec) -> bool:
+        """Whether a process is this CLI's interactive session, whatever the process is named."""
+        raise NotImplementedError
+
+    def restart_command(self, argv: Sequence[str]) -> list[str]:
+        """An adopted process's command line, without its prompt and without what picks a conversation."""
+        return list(argv)
+
+    def read_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
+        """Pure, and run for every changed pane at every tick. `now` is aware, in the local zone."""
+        raise NotImplementedError
+
+    def session(self, running: Running) -> Session:
+        """Run whenever the pane has changed, so a few small file reads at most."""
+        return Session()
+
+    def read_transcript(self, rows: Sequence[dict[str, Any]], memo: dict[str, str]) -> list[Entry]:
+        """Pure. The rows are those added since the last call, cut at any row; `memo` is kept between calls."""
+        return []
+
+    def left_cleanly(self, running: Running, screen: Screen) -> bool:
+        """Whether a process that has gone, and whose exit status only a shell knows, was quit by its user."""
+        return True
+
+    def post(self, spec: AgentSpec, home: Path, message: str, text: str) -> bool:
+        """Hand over a message without the terminal, if the kind takes them so. Posting an id twice is harmless."""
+        return False
+
+    def takes_posts(self, spec: AgentSpec) -> bool:
+        return False
+
+    def pastes(self, text: str) -> list[str]:
+        """The bracketed pastes that put a message in the input box as the user's own words."""
+        return [text + " "]
+
+    def owns(self, draft: str, text: str) -> bool:
+        """Whether the input box shows `text`, or the part of it that fits, and nothing else."""
+        shown = "".join(draft.split())
+        return bool(shown) and shown in "".join(text.split())
+
+    def clear_keys(self, text: str) -> list[str]:
+        """Keys that remove our own `text` from the input box, and that neither interrupt nor quit."""
+        return ["C-u", "BSpace"] * (text.count("\n") + 1)
+
+    def reviewer(self, spec: AgentSpec | None, scratch: Path) -> Launch | None:
+        """A one-shot run that reads its prompt from stdin and can change nothing.
+
+        `spec` is the worker's, if it is of this kind: its program and model settings carry over, its permissions never.
+        """
+        return None
+
+    def read_review(self, output: str) -> Advice:
+        """Raises OrcuiError if the output reports a failure."""
+        return Advice(output.strip())

@@ -1,0 +1,1 @@
+"""A reader and a commander: all that a UI or a command needs."""

@@ -1,0 +1,47 @@
+"""What the control room is handed. It can do only what these allow."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from orcui.model.command import Command, Reply
+from orcui.model.event import Event, Tally
+from orcui.model.state import Snapshot
+
+
+class Reader(Protocol):
+    """Calls may block, and raise OrcuiError. They are safe from any thread."""
+
+    def snapshot(self) -> Snapshot: ...
+
+    def events(
+        self,
+        *,
+        after: int = 0,
+        limit: int = 200,
+        since: float = 0,
+        agent: str | None = None,
+        task: str | None = None,
+        ref: str | None = None,
+        kinds: tuple[str, ...] = (),
+    ) -> list[Event]:
+        """The newest `limit` that match, oldest first."""
+
+    def tallies(self, since: float) -> list[Tally]: ...
+
+    def output(self, pane: str, history: int = 0) -> str:
+        """A pane's screen with colour codes, after that many lines of scrollback."""
+
+    def diff(self, task: str) -> str: ...
+
+    def check_output(self, task: str) -> str: ...
+
+
+class Commander(Protocol):
+    def submit(self, command: Command, on_receipt: Callable[[Reply], None] | None = None) -> Reply:
+        """Blocks until the final reply. A slow command first gives a receipt that says what is under way."""
+
+    def attach(self, pane: str) -> None:
+        """Show a pane to the human. Outside tmux it takes the terminal, and returns when they detach."""
+
+    @property
+    def attach_takes_terminal(self) -> bool: ...

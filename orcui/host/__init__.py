@@ -1,0 +1,1 @@
+"""The machine: tmux, processes, git, commands and files."""

@@ -1,0 +1,1 @@
+"""Plain typed data. Nothing here does I/O or imports another part of orcui."""

@@ -1,0 +1,26 @@
+"""Evidence about a task's work."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class CheckRun(Struct, frozen=True):
+    command: str
+    outcome: Literal["passed", "failed", "timeout", "unrunnable"]
+    tree: str = ""  # the git tree that was checked; empty outside git
+    passed: int | None = None
+    total: int | None = None
+    failures: tuple[str, ...] = ()  # empty unless the check names every failure
+    excerpt: str = ""  # the failing lines, short enough to send to an agent
+    log: str | None = None  # the file with the whole output
+    flaky: bool = False  # some of it failed once and passed on the second run
+    seconds: float = 0
+
+
+class Finding(Struct, frozen=True):
+    """Something that a task's diff added, and that makes "done" doubtful."""
+
+    kind: Literal["skipped test", "deleted test", "gutted assertion", "todo", "edited check"]
+    path: str
+    text: str

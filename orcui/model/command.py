@@ -1,0 +1,187 @@
+"""The one way in: what a key, a CLI call or an agent asks of the engine.
+
+Commands wait in the inbox as JSON tagged with their class name, so a released name or field must stay readable.
+"""
+
+from msgspec import Struct
+
+from orcui.model.settings import Config, Kind
+from orcui.model.task import ListItem, Priority
+
+
+class Command(Struct, frozen=True, tag=True):
+    pass
+
+
+class Configure(Command, frozen=True):
+    config: Config
+    start: bool = False  # also bring up the agents that `down` stopped
+
+
+class Down(Command, frozen=True):
+    pass
+
+
+class Quit(Command, frozen=True):
+    """Stop the engine and leave the agents running."""
+
+
+class Pause(Command, frozen=True):
+    name: str | None = None
+
+
+class Resume(Command, frozen=True):
+    name: str | None = None
+
+
+class DryRun(Command, frozen=True):
+    on: bool
+
+
+class Spawn(Command, frozen=True):
+    name: str
+    kind: Kind | None = None
+    role: str | None = None
+    team: str | None = None
+    task: str | None = None
+    worktree: bool = False
+    permanent: str | None = None  # a role file
+
+
+class Adopt(Command, frozen=True):
+    target: str  # a pane, or a session to adopt as a team
+    name: str | None = None
+    role: str | None = None
+    team: str | None = None
+    pm: str | None = None  # with a session: the pane of its PM
+
+
+class Release(Command, frozen=True):
+    name: str
+
+
+class Reset(Command, frozen=True):
+    name: str
+    reason: str = ""
+
+
+class Compact(Command, frozen=True):
+    name: str
+
+
+class Compacting(Command, frozen=True):
+    """An agent's CLI is about to compact its conversation."""
+
+
+class Kill(Command, frozen=True):
+    name: str
+    force: bool = False
+    reason: str = ""
+
+
+class Demote(Command, frozen=True):
+    name: str | None = None  # None is every permanent worker
+
+
+class Answer(Command, frozen=True):
+    name: str
+    choice: str  # a number or a label
+    question: str | None = None  # the dialog that the human saw
+
+
+class Send(Command, frozen=True):
+    name: str
+    text: str
+
+
+class WriteNote(Command, frozen=True):
+    text: str
+
+
+class SetGoal(Command, frozen=True):
+    text: str | None  # None closes it
+    team: str | None = None
+
+
+class Assign(Command, frozen=True):
+    task: str  # an id, or the text of a new task
+    name: str | None = None
+    priority: Priority | None = None
+    role: str | None = None
+    team: str | None = None
+
+
+class AddTask(Command, frozen=True):
+    text: str  # the first line is its title
+    priority: Priority = "medium"
+    role: str | None = None
+    team: str | None = None
+    after: tuple[str, ...] = ()
+    check: str | None = None
+
+
+class ImportTasks(Command, frozen=True):
+    path: str
+    items: tuple[ListItem, ...]
+    sync: bool = False
+    team: str | None = None
+
+
+class EditTask(Command, frozen=True):
+    """None leaves a field alone; an empty role or check clears it."""
+
+    task: str
+    text: str | None = None
+    priority: Priority | None = None
+    role: str | None = None
+    after: tuple[str, ...] | None = None
+    check: str | None = None
+    before: str | None = None  # move it ahead of this task
+
+
+class FinishTask(Command, frozen=True):
+    task: str | None = None  # None is the actor's own
+    text: str = ""
+
+
+class BlockTask(Command, frozen=True):
+    task: str | None = None
+    text: str = ""
+
+
+class UnblockTask(Command, frozen=True):
+    task: str
+    text: str = ""
+
+
+class AcceptTask(Command, frozen=True):
+    task: str
+
+
+class CancelTask(Command, frozen=True):
+    task: str
+    text: str = ""
+
+
+class Merge(Command, frozen=True):
+    team: str | None = None
+
+
+class Caller(Struct, frozen=True):
+    """The agent that gave a command."""
+
+    id: str
+    generation: int
+
+
+class Request(Struct, frozen=True):
+    id: int
+    command: Command
+    caller: Caller | None = None  # None is the human
+
+
+class Reply(Struct, frozen=True):
+    ok: bool
+    text: str
+    data: dict[str, str] = {}  # for --json
+    final: bool = True  # false for the receipt of a slow command

@@ -1,0 +1,17 @@
+"""Faults that reach the user as a line or two, never as a traceback."""
+
+
+class OrcuiError(Exception):
+    """The message names the cause and, where there is one, the remedy."""
+
+    exit_status = 1
+
+
+class UsageError(OrcuiError):
+    """Bad usage or bad configuration."""
+
+    exit_status = 2
+
+
+class RefusedError(OrcuiError):
+    """A command that the present state, or its actor, does not allow."""

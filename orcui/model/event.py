@@ -1,0 +1,53 @@
+"""The record of what happened, and of what it cost."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+# What backs an event: the pane at the time, the agent's words, the rule with its numbers, orcui's words, the rest.
+EvidenceKey = Literal["screen", "reply", "rule", "sent", "result"]
+
+
+class Event(Struct):
+    time: float
+    kind: str
+    actor: str
+    text: str
+    agent: str | None = None
+    task: str | None = None
+    ref: str | None = None  # shared by the events of one story, such as a strike and its delivery
+    evidence: dict[EvidenceKey, str] = {}
+    seq: int = 0
+
+
+class Tally(Struct, frozen=True):
+    """An amount for the report.
+
+    `what` is `time:STATE` in seconds, `tokens:FIELD` for a field of Tokens, or `cost` in dollars.
+    `agent` is a name, `reviewer`, or `orcui` for `time:asleep`.
+    """
+
+    time: float
+    agent: str
+    what: str
+    amount: float
+    task: str | None = None
+    generation: int = 0
+    upkeep: Literal["idle", "compaction", "reset"] | None = None  # why it was spent, when not on a task
+
+
+class Attention(Struct, frozen=True):
+    """Something that only the human can settle."""
+
+    key: str
+    kind: str
+    text: str
+    remedy: tuple[str, ...]  # the arguments of an orcui command; a word in capitals is for the human to fill in
+    agent: str | None = None
+    task: str | None = None
+    team: str | None = None
+    time: float = 0
+
+    @property
+    def command(self) -> str:
+        return " ".join(("orcui", *self.remedy))

@@ -1,0 +1,104 @@
+"""Everything that the engine knows about one project."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from orcui.model.agent import Agent
+from orcui.model.effect import Job
+from orcui.model.event import Attention
+from orcui.model.message import Message
+from orcui.model.observation import Found
+from orcui.model.settings import Config, Settings
+from orcui.model.task import Task
+from orcui.model.team import Team
+
+
+class Wait(Struct, frozen=True):
+    """A slow command whose final reply is still owed."""
+
+    request: int
+    on: Literal["message", "agent", "task", "compaction", "down"]
+    id: str
+    since: float
+
+
+class Meta(Struct):
+    key: str = ""  # random, so that a pane tagged by another store is never taken for ours
+    root: str = ""
+    socket: str | None = None  # the tmux socket in use: a name or a path
+    counters: dict[str, int] = {}
+    paused: bool = False
+    dry_run: bool = False
+    rehearsed: list[str] = []  # what the dry run has already said that it would do
+    approved: str = ""  # a digest of the launch commands that the human has seen
+    ending: Literal["quit", "down"] | None = None
+    waits: list[Wait] = []
+    found: list[Found] = []
+    faults: dict[str, str] = {}  # the engine's own, such as tmux not answering
+    budget_since: float = 0
+    budget_spent: int = 0
+    budget_waived: bool = False
+    over_budget: str = ""
+    news: list[tuple[str, str]] = []  # (cause, text), waiting to be notified together
+    news_at: float = 0
+
+
+class Pulse(Struct):
+    """Written at every tick."""
+
+    clock: float = 0  # supervised seconds
+    time: float = 0
+    pid: int = 0
+    supervising: bool = False
+
+
+class State(Struct):
+    meta: Meta = field(default_factory=Meta)
+    pulse: Pulse = field(default_factory=Pulse)
+    config: Config = field(default_factory=Config)
+    agents: dict[str, Agent] = {}  # by name
+    teams: dict[str, Team] = {}
+    tasks: dict[str, Task] = {}
+    messages: dict[str, Message] = {}  # only those still on their way
+    jobs: dict[str, Job] = {}
+    attention: dict[str, Attention] = {}
+
+    @property
+    def settings(self) -> Settings:
+        return self.config.settings
+
+    def members(self, team: str) -> list[Agent]:
+        return [agent for agent in self.agents.values() if agent.spec.team == team and agent.teamed]
+
+    def pm(self, team: str) -> Agent | None:
+        return next((agent for agent in self.members(team) if agent.is_pm), None)
+
+    def workers(self, team: str) -> list[Agent]:
+        return [agent for agent in self.members(team) if not agent.is_pm and agent.spec.role != "sentry"]
+
+    def task_of(self, agent: Agent) -> Task | None:
+        return self.tasks.get(agent.task or "")
+
+    def unmet(self, task: Task) -> list[str]:
+        """The tasks that it still waits for."""
+        return [other for other in task.after if other in self.tasks and self.tasks[other].status != "done"]
+
+    def ready_tasks(self, team: str) -> list[Task]:
+        pending = (task for task in self.tasks.values() if task.status == "pending" and task.team == team)
+        return sorted((task for task in pending if not self.unmet(task)), key=lambda task: task.rank)
+
+    def tag(self, agent: Agent) -> str:
+        return f"{self.meta.key}:{agent.id}"
+
+    def human_present(self, agent: Agent, now: float) -> bool:
+        return agent.human_time is not None and now - agent.human_time < self.settings.timing.human
+
+
+class Snapshot(Struct):
+    """A project as a reader sees it. Its state holds no `env` value and no notification URL."""
+
+    state: State
+    time: float
+    running: bool  # an engine is supervising
+    last_seq: int = 0  # of the event log

@@ -1,0 +1,53 @@
+"""A team, and the strike clock of its PM."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from orcui.model.settings import Deadlines
+
+
+class Mark(Struct, frozen=True):
+    """A point on the strike timeline."""
+
+    kind: Literal["strike 1", "strike 2", "replaced", "extended", "cleared"]
+    time: float
+    elapsed: float
+    ref: str | None = None  # ties it to its events
+
+
+class Strikes(Struct):
+    elapsed: float = 0  # seconds for which the clock has run
+    level: int = 0
+    extension: float = 0
+    minimal: int = 0
+    said_at: float | None = None  # supervised time of the last strike message
+    warning: str | None = None  # the id of that message
+    warned: float | None = None  # `elapsed` when the model had strike 2
+
+    def due(self, deadlines: Deadlines) -> float:
+        """The value of `elapsed` at which the next strike falls."""
+        if self.level == 0:
+            return deadlines.first + self.extension
+        if self.level == 1:
+            return deadlines.second + self.extension
+        warned = self.elapsed if self.warned is None else self.warned
+        return max(deadlines.replace + self.extension, warned + deadlines.replace - deadlines.second)
+
+
+class Team(Struct):
+    name: str
+    goal: str | None = None
+    strikes: Strikes = field(default_factory=Strikes)
+    standing: str = "resting"  # why the clock is not running; empty while it runs
+    marks: list[Mark] = []  # the latest, across clearings and replacements
+    paused: str = ""  # why, if the team was paused for spinning
+    blocked_in_a_row: int = 0
+    empty_clears: int = 0  # strike clocks cleared with no task done and no file changed
+    merging: str | None = None  # the task whose turn it is
+    red: list[str] = []  # what failed in the last check of finished work
+    had_work: bool = False
+
+    @property
+    def branch(self) -> str:
+        return f"orcui/{self.name}"

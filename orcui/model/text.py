@@ -1,0 +1,36 @@
+"""Making text from users and agents safe to type, store and show."""
+
+import re
+
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_SHELLS = frozenset({"sh", "bash", "zsh", "fish", "dash", "ksh", "csh", "tcsh", "ash", "nu", "xonsh", "elvish"})
+
+
+def plain(text: str) -> str:
+    """Without escape sequences or control characters, newline and tab aside."""
+    return _CONTROL.sub("", _ESCAPE.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def clip(text: str, most: int) -> str:
+    """At most that many characters, keeping both ends."""
+    if len(text) <= most:
+        return text
+    head = (most - 3) // 2
+    return f"{text[:head]} … {text[len(text) - (most - 3 - head) :]}"
+
+
+def gist(text: str, most: int = 160) -> str:
+    """One short line."""
+    line = " ".join(text[: most * 8].split())
+    return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def last_lines(screen: str, count: int) -> list[str]:
+    """The end of a screen as plain text, with its runs of blank lines folded."""
+    text = re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in plain(screen).split("\n")))
+    return text.strip("\n").splitlines()[-count:]
+
+
+def is_shell(program: str) -> bool:
+    return program.rpartition("/")[2].lstrip("-") in _SHELLS

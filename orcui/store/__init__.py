@@ -1,0 +1,1 @@
+"""SQLite: the state, the event log, the ledger and the command inbox."""
