@@ -1,0 +1,35 @@
+import os
+
+import pytest
+from pytest_textual_snapshot import SVGImageExtension
+
+from tests.support.sandbox import REPO, Sandbox
+
+SVGImageExtension.dirname = classmethod(lambda cls, *, test_location: str(REPO / "snapshots" / test_location.basename))
+
+
+@pytest.fixture
+def sandbox():
+    box = Sandbox()
+    yield box
+    box.close()
+
+
+@pytest.fixture
+def inside(sandbox, monkeypatch):
+    """The sandbox, with this process moved into it, for tests that call orcui's code directly."""
+    for key in list(os.environ):
+        if not key.startswith("PYTEST_"):
+            monkeypatch.delenv(key)
+    for key, value in sandbox.env.items():
+        monkeypatch.setenv(key, value)
+    monkeypatch.chdir(sandbox.project)
+    return sandbox
+
+
+@pytest.fixture(autouse=True)
+def _real_tests_see_only_loopback(request):
+    if request.node.get_closest_marker("real"):
+        assert os.environ.get("ORCUI_TEST_OFFLINE") == "1", "run real tests through .ci/offline"
+        with open("/proc/net/route") as routes:
+            assert len(routes.readlines()) <= 1, "this network namespace has a route out"
