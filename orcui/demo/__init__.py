@@ -1,0 +1,1 @@
+"""The demo project, and the stand-in agents that play it."""
