@@ -1,0 +1,189 @@
+"""The morning summary: what was done, what orcui did about trouble, and what it all cost."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from orcui.client.interface import Reader
+from orcui.client.usage import BreakEven, Usage, break_even, condense, usage
+from orcui.model.event import Event, Tally
+from orcui.model.state import State
+from orcui.model.task import Task
+
+MOST_EVENTS = 50_000
+
+# For each kind of intervention: the later events, of its agent and of its task, that tell how it turned out.
+_TOLD_BY: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "strike": (("cleared", "strike", "replace", "failed"), ()),
+    "replace": (("cleared", "strike", "failed"), ()),
+    "rung": ((), ("done", "blocked", "rung")),
+    "nudge": ((), ("done", "blocked", "rung", "nudge")),
+    "wake": (("wake", "failed"), ("done", "blocked")),
+    "restart": (("restart", "failed"), ("done", "blocked")),
+    "reset": ((), ()),
+    "compact": ((), ()),
+}
+_RECEIPTS = ("delivered", "dropped", "ready", "failed")
+_KINDS = (*_TOLD_BY, *_RECEIPTS, "cleared", "done", "blocked")
+
+
+class TaskResult(Struct, frozen=True):
+    id: str
+    title: str
+    team: str
+    assignee: str | None
+    time: float
+    verified: bool
+    reason: str | None
+    summary: str
+
+
+class Lost(Struct, frozen=True):
+    """Seconds. Sleep is the machine's; the others are summed over agents."""
+
+    sleep: float
+    dialogs: float
+    limits: float
+
+
+class Intervention(Struct, frozen=True):
+    seq: int
+    time: float
+    kind: str
+    actor: str
+    agent: str | None
+    task: str | None
+    text: str
+    receipt: str | None  # delivered, dropped, ready or failed
+    result: str | None  # the kind of the event that followed it
+    result_after: float | None  # seconds
+    outcome: str  # those three, in words
+
+
+class Report(Struct, frozen=True):
+    since: float
+    until: float
+    standing: Literal["complete", "open", "blocked", "failing", "nothing done"]
+    headline: str
+    red: dict[str, list[str]]  # by team: what failed in the last check of its finished work
+    done: list[TaskResult]
+    blocked: list[TaskResult]
+    open_tasks: int  # neither finished nor waiting for the human
+    lost: Lost
+    interventions: list[Intervention]
+    truncated: bool  # the oldest interventions are left out
+    agents: list[Usage]  # the reviewer is last, if it ran
+    total: Usage
+    break_even: list[BreakEven]
+
+
+def build_report(reader: Reader, since: float) -> Report:
+    snapshot = reader.snapshot()
+    state = snapshot.state
+    events = reader.events(kinds=_KINDS, since=since, limit=MOST_EVENTS)
+    tallies = condense(reader.tallies(since), since)
+    by_agent: dict[str, list[Tally]] = defaultdict(list, {name: [] for name in state.agents})
+    for tally in tallies:
+        by_agent[tally.agent].append(tally)
+
+    tasks = sorted(state.tasks.values(), key=lambda task: task.changed)
+    done = [_result(task) for task in tasks if task.status == "done" and task.changed >= since]
+    blocked = [_result(task) for task in tasks if task.needs_human]
+    open_tasks = sum(task.open and not task.needs_human for task in tasks)
+    red = {team.name: team.red for team in state.teams.values() if team.red}
+    total = usage("total", [tally for tally in tallies if tally.what != "time:asleep"])
+    asleep = sum(tally.amount for tally in tallies if tally.what == "time:asleep")
+    names = sorted(by_agent, key=lambda name: (name == "reviewer", name))
+    workers = [agent for team in state.teams for agent in state.workers(team) if agent.permanent and not agent.adopted]
+    finished = {task.id for task in done}
+    return Report(
+        since=since,
+        until=snapshot.time,
+        standing=(standing := _standing(state, bool(done))),
+        headline=_headline(standing, done, len(blocked), open_tasks),
+        red=red,
+        done=done,
+        blocked=blocked,
+        open_tasks=open_tasks,
+        lost=Lost(asleep, total.seconds.get("waiting", 0), total.limited),
+        interventions=_interventions(events),
+        truncated=len(events) >= MOST_EVENTS,
+        agents=[usage(name, by_agent[name]) for name in names if name != "orcui" or name in state.agents],
+        total=total,
+        break_even=[break_even(agent.name, by_agent[agent.name], finished) for agent in workers],
+    )
+
+
+def _result(task: Task) -> TaskResult:
+    return TaskResult(
+        task.id, task.title, task.team, task.assignee, task.changed, task.verified, task.reason, task.summary
+    )
+
+
+def _standing(state: State, any_done: bool) -> Literal["complete", "open", "blocked", "failing", "nothing done"]:
+    if any(team.red for team in state.teams.values()):
+        return "failing"
+    if any(task.needs_human for task in state.tasks.values()):
+        return "blocked"
+    if any(task.open for task in state.tasks.values()) or any(team.goal for team in state.teams.values()):
+        return "open"
+    return "complete" if any_done else "nothing done"
+
+
+def _headline(standing: str, done: Sequence[TaskResult], blocked: int, open_tasks: int) -> str:
+    opening = {
+        "failing": "The check is failing",
+        "blocked": "Blocked work needs you",
+        "open": "Work is still open",
+        "complete": "The work is complete",
+        "nothing done": "No task was finished",
+    }[standing]
+    unverified = sum(not task.verified for task in done)
+    note = f" ({unverified} unverified)" if unverified else ""
+    return f"{opening}: {len(done)} done{note}, {blocked} blocked, {open_tasks} open."
+
+
+def _interventions(events: Sequence[Event]) -> list[Intervention]:
+    """Walks back from the newest event, so that each table holds the first event after the one at hand."""
+    receipts: dict[str, Event] = {}
+    of_agent: dict[tuple[str | None, str], Event] = {}
+    of_task: dict[tuple[str | None, str], Event] = {}
+    found = []
+    for event in reversed(events):
+        if event.kind in _TOLD_BY:
+            agent_kinds, task_kinds = _TOLD_BY[event.kind]
+            later = [of_agent.get((event.agent, kind)) for kind in agent_kinds]
+            later += [of_task.get((event.task, kind)) for kind in task_kinds if event.task]
+            result = min(filter(None, later), key=lambda each: each.seq, default=None)
+            found.append(_intervention(event, receipts.get(event.ref or ""), result))
+        elif event.kind in _RECEIPTS and event.ref:
+            receipts[event.ref] = event
+        of_agent[event.agent, event.kind] = of_task[event.task, event.kind] = event
+    return found[::-1]
+
+
+def _intervention(event: Event, receipt: Event | None, result: Event | None) -> Intervention:
+    if result is receipt or (receipt and receipt.kind == "dropped"):
+        result = None  # what followed was not its doing
+    parts = [receipt.kind] if receipt else []
+    if result and result.kind in _TOLD_BY:
+        parts.append(f"then {'another ' * (result.kind == event.kind)}{result.kind}")
+    elif result:
+        parts.append(
+            f"then {result.task} {result.kind}" if result.kind in ("done", "blocked") else f"then {result.kind}"
+        )
+    return Intervention(
+        event.seq,
+        event.time,
+        event.kind,
+        event.actor,
+        event.agent,
+        event.task,
+        event.text,
+        receipt.kind if receipt else None,
+        result.kind if result else None,
+        result.time - event.time if result else None,
+        ", ".join(parts) or "no outcome recorded",
+    )
