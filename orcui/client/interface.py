@@ -40,6 +40,10 @@ class Commander(Protocol):
     def submit(self, command: Command, on_receipt: Callable[[Reply], None] | None = None) -> Reply:
         """Blocks until the final reply. A slow command first gives a receipt that says what is under way."""
 
+    def reload(self) -> Reply: ...
+
+    def import_tasks(self, path: str, sync: bool) -> Reply: ...
+
     def attach(self, pane: str) -> None:
         """Show a pane to the human. Outside tmux it takes the terminal, and returns when they detach."""
 

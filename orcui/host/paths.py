@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import platformdirs
@@ -25,7 +25,20 @@ class Paths:
 
     @property
     def database(self) -> Path:
-        return self.state / "orcui.db"
+        return self.state / "store" / "orcui.db"  # a folder of its own: it is all that a sandboxed agent may write
+
+    @property
+    def doorbell(self) -> Path:
+        return self.database.with_name("doorbell")
+
+    @property
+    def program(self) -> Path:
+        """The `orcui` that agents run."""
+        return self.state / "bin" / "orcui"
+
+    @property
+    def engine_log(self) -> Path:
+        return self.state / "engine.log"
 
     @property
     def artifacts(self) -> Path:
@@ -97,7 +110,8 @@ def paths_for(root: Path) -> Paths:
 def locate(project: Path | None = None) -> Paths:
     """The project named by `--project`, else the one that started this agent, else the one around this folder."""
     if project is None and "ORCUI_PROJECT" in os.environ:
-        return paths_for(Path(os.environ["ORCUI_PROJECT"]))
+        paths = paths_for(Path(os.environ["ORCUI_PROJECT"]))
+        return replace(paths, state=Path(os.environ.get("ORCUI_STATE", paths.state)))  # its HOME may differ
     if project is not None and not project.is_dir():
         raise UsageError(f"--project {project} is not a folder.")
     return paths_for(find_root((project or Path.cwd()).resolve()))

@@ -38,7 +38,8 @@ def words(command: Sequence[str] | str) -> list[str]:
 
 def own_environment() -> dict[str, str]:
     """This process's environment, without what would make a child pass for an agent."""
-    return {key: value for key, value in os.environ.items() if key not in ("ORCUI_AGENT", "ORCUI_PROJECT", "TMUX_PANE")}
+    marks = ("ORCUI_AGENT", "ORCUI_PROJECT", "ORCUI_STATE", "TMUX_PANE")
+    return {key: value for key, value in os.environ.items() if key not in marks}
 
 
 def run(

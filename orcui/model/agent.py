@@ -75,6 +75,10 @@ class Agent(Struct):
     excused: list[str] = []  # ids of turns that ended while the human was there
 
     task: str | None = None
+    left: str | None = None  # a task whose edits are still in its worktree
+    heard: str = ""  # the purpose of the last message that its model had
+    silent: bool = False  # its last turn ended with no report
+    interrupting: bool = False  # orcui, not the human, cut its turn off
     last_sent: str = ""
     preface: list[str] = []  # goes before its next message, so that it costs no turn of its own
     question: Question | None = None
@@ -93,6 +97,7 @@ class Agent(Struct):
     turns_since_start: int = 0
     compactions: int = 0
     compacting_at: float | None = None
+    compact_for: str | None = None  # who asked for a compaction, unless its CLI began it
     turns_since_compaction: int = 0
 
     retries: int = 0  # wake-ups since its last finished turn
@@ -111,6 +116,10 @@ class Agent(Struct):
     @property
     def permanent(self) -> bool:
         return self.spec.permanent
+
+    @property
+    def ephemeral(self) -> bool:
+        return not (self.permanent or self.adopted or self.is_pm)
 
     @property
     def in_worktree(self) -> bool:

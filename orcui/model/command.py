@@ -3,6 +3,8 @@
 Commands wait in the inbox as JSON tagged with their class name, so a released name or field must stay readable.
 """
 
+from typing import TYPE_CHECKING, Union
+
 from msgspec import Struct
 
 from orcui.model.settings import Config, Kind
@@ -165,6 +167,12 @@ class CancelTask(Command, frozen=True):
 
 class Merge(Command, frozen=True):
     team: str | None = None
+
+
+if TYPE_CHECKING:
+    AnyCommand = Command
+else:  # the decoder needs every member
+    AnyCommand = Union[*Command.__subclasses__()]
 
 
 class Caller(Struct, frozen=True):

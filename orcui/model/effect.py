@@ -4,6 +4,8 @@ An effect is stored before it runs and runs again if the engine dies first, so e
 One that fails raises OrcuiError, which comes back as Failed.
 """
 
+from typing import TYPE_CHECKING, Union
+
 from msgspec import Struct
 
 from orcui.model.agent import Note
@@ -169,6 +171,15 @@ class Verification(Struct, frozen=True):
     baseline: CheckRun | None = None  # the check at the base; only when `run` names failures
 
 
+class ListUncommitted(Effect, frozen=True):
+    """Returns the paths that differ both from `base` and from HEAD."""
+
+    folder: str
+    task: str
+    base: str
+    report: str  # the worker's, which stands if there are none
+
+
 class Integrate(Effect, frozen=True):
     """Commit the work on the task's branch, and merge the team's branch into it."""
 
@@ -242,9 +253,15 @@ class Notify(Effect, frozen=True):
     body: str
 
 
+if TYPE_CHECKING:
+    AnyEffect = Effect
+else:  # the decoder needs every member
+    AnyEffect = Union[*Effect.__subclasses__()]
+
+
 class Job(Struct):
     id: str
-    effect: Effect
+    effect: AnyEffect
     actor: str = "rule"
     agent: str | None = None
     task: str | None = None

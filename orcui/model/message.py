@@ -25,6 +25,7 @@ class Message(Struct):
     why: str = ""
     tries: int = 0
     next_at: float = 0
+    sent_at: float = 0
     submitted: bool = False  # Enter may have been pressed on it
 
     @property

@@ -129,7 +129,6 @@ class Observation(Struct, frozen=True):
     session: Session = field(default_factory=Session)
     entries: tuple[Entry, ...] = ()
     cursor: Cursor | None = None
-    screen: str = ""
     output_mark: str = ""  # changes when the output does, spinners and timers aside
     own_draft: bool = False  # the draft is orcui's last message
     clean_exit: bool = False

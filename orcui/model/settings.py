@@ -90,7 +90,7 @@ class ResetSettings(Struct):
 
 
 class WorkerSettings(Struct):
-    overflow: Count = 0  # ephemeral workers that `assign` may start in a team
+    overflow: Count = 2  # ephemeral workers that `assign` may start in a team
     reap_after: Duration = 1800
 
 

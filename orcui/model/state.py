@@ -42,6 +42,7 @@ class Meta(Struct):
     over_budget: str = ""
     news: list[tuple[str, str]] = []  # (cause, text), waiting to be notified together
     news_at: float = 0
+    woken_at: float = 0
 
 
 class Pulse(Struct):

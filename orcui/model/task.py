@@ -49,6 +49,7 @@ class Claim(Struct, frozen=True):
     kind: Literal["done", "block"]
     text: str
     clock: float
+    by_human: bool = False
 
 
 class Source(Struct, frozen=True):
@@ -82,6 +83,7 @@ class Task(Struct):
     summary: str = ""  # the worker's last report, or why it is blocked
     trouble: str = ""  # something that only the human can mend, such as a check that cannot run
     noted: bool = False
+    refusals: int = 0  # of its done, by the stop gate
 
     ladder: Ladder = field(default_factory=Ladder)
     past_rungs: list[Rung] = []  # from before an unblock
@@ -93,6 +95,7 @@ class Task(Struct):
     base: str | None = None  # the commit or tree that its diff starts from
     tip: str | None = None  # the commit or tree that its diff ends at, once it has been checked or left
     stage: Literal["verify", "integrate", "reverify", "land"] | None = None
+    commit: str | None = None  # what will land on the team's branch
     shared: bool = False  # another task was active in its folder
     run: CheckRun | None = None
     best_passed: int | None = None

@@ -47,6 +47,7 @@ class Team(Struct):
     merging: str | None = None  # the task whose turn it is
     red: list[str] = []  # what failed in the last check of finished work
     had_work: bool = False
+    moved_at: float = 0  # something was last under way
 
     @property
     def branch(self) -> str:
