@@ -19,6 +19,7 @@ from orcui.model.errors import UsageError
 from orcui.model.settings import NAME_PATTERN, RESERVED_NAMES, AgentSpec, Config, Settings, StrikeSettings
 
 PROMPTS = Path(".orcui/prompts")
+_EMPTY = "is empty. Name a program, or remove the key."
 _NAME_RULE = "Use up to 40 letters, digits, - and _, starting with a letter or a digit."
 
 
@@ -113,20 +114,32 @@ def _leaves(root: Path, folder: str) -> bool:
 
 
 def _check_command(key: Key, command: list[str] | str | None) -> None:
+    if isinstance(command, str):
+        _check_spacing(key, command)
     try:
         if command is not None and not any(words(command)[:1]):
-            raise SettingError(key, "is empty. Name a program, or remove the key.")
+            raise SettingError(key, _EMPTY)
     except ValueError:
         raise SettingError(key, "has an unclosed quote or a final \\. Close it, or write a list of words.") from None
 
 
 def _check_shell_line(key: Key, line: str | None) -> None:
+    if line is None:
+        return
+    _check_spacing(key, line)
     # Quotes nest in substitutions and here-documents, where only a shell can judge them.
-    if line and not re.search(r"\$[('{]|`|<<", line):
+    if not re.search(r"\$[('{]|`|<<", line):
         try:
             shlex.split(line, comments=True)
         except ValueError:
             raise SettingError(key, "has an unclosed quote or a final \\. Write it as you would in a shell.") from None
+
+
+def _check_spacing(key: Key, line: str) -> None:
+    if not line.strip():
+        raise SettingError(key, _EMPTY)
+    if "\xa0" in line:
+        raise SettingError(key, "holds a no-break space, as text copied from the web may. Type its spaces again.")
 
 
 def _prompts(root: Path) -> dict[str, str]:

@@ -33,5 +33,5 @@ def read_toml(path: Path) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise UsageError(
             f"{path} is not valid TOML: {error}.\n"
-            'Mend that line: write key = "text" with straight quotes, and give each key and [table] once.'
+            'Mend that line: write key = "text" with straight quotes and plain spaces, and each key and [table] once.'
         ) from None
