@@ -8,10 +8,10 @@ from orcui.model.observation import Cursor, Process, Reading, Session, Turn
 from orcui.model.settings import AgentSpec
 from orcui.model.task import Ladder, Setback
 
-Why = Literal["start", "crash", "strike", "reset", "refresh", "context", "effort", "kill", "reap", "down", "fail"]
+Why = Literal["start", "crash", "strike", "reset", "refresh", "context", "effort", "kill", "reap", "down"]
 Step = Literal["artifact", "stop", "start", "ready", "brief"]
 
-ENDINGS: tuple[Why, ...] = ("kill", "reap", "down", "fail")
+ENDINGS: tuple[Why, ...] = ("kill", "reap", "down")
 
 
 class Cycle(Struct):
@@ -82,7 +82,7 @@ class Agent(Struct):
     last_sent: str = ""
     preface: list[str] = []  # goes before its next message, so that it costs no turn of its own
     question: Question | None = None
-    chatter: list[float] = []  # when it last sent messages to other agents
+    chatter: list[tuple[str, float]] = []  # to whom and when it has lately sent messages
     notes: list[Note] = []
     artifact: str | None = None
     troubles: dict[str, str] = {}  # by topic: what only the human can mend

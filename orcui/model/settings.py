@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, field, structs
 
 # Written as "3m" in a config file, and held as seconds.
 Duration = Annotated[float, Meta(ge=0, description="duration")]
@@ -38,6 +38,10 @@ class AgentSpec(Struct):
     process: str | None = None  # generic: the process that counts as the agent
     patterns: Patterns = field(default_factory=Patterns)
     pause: Duration = 5  # loop: the rest between two runs
+
+    def updated(self, new: "AgentSpec") -> "AgentSpec":
+        """`new`, but for the keys that describe a process that is already running."""
+        return structs.replace(new, kind=self.kind, worktree=self.worktree, dir=self.dir, process=self.process)
 
 
 class TmuxSettings(Struct):

@@ -46,7 +46,7 @@ class Ladder(Struct):
 class Claim(Struct, frozen=True):
     """A worker's report, which is judged when its turn has ended."""
 
-    kind: Literal["done", "block"]
+    kind: Literal["done", "block", "accept"]  # accept is the human's, and skips the check
     text: str
     clock: float
     by_human: bool = False

@@ -1,0 +1,88 @@
+"""State and a command give a change or a refusal. TABLE says who may do what.
+
+A handler refuses before it changes anything. What depends on a command's fields (a forced kill, a check, another
+team's task) is refused in its handler.
+"""
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import Any
+
+from orcui.commands import agents, artifacts, control, reports, talk, tasks
+from orcui.commands.world import HUMAN, RULE, World
+from orcui.model import command
+from orcui.model.agent import Agent
+from orcui.model.command import Command, Reply, Request
+from orcui.model.errors import RefusedError
+from orcui.model.state import State
+
+
+class Rank(IntEnum):
+    WORKER = 0
+    PM = 1
+    HUMAN = 2
+
+
+TABLE: dict[type[Command], tuple[Rank, Callable[[World, Any], Reply]]] = {
+    command.Send: (Rank.WORKER, talk.send),
+    command.WriteNote: (Rank.WORKER, talk.note),
+    command.Compacting: (Rank.WORKER, artifacts.compacting),
+    command.FinishTask: (Rank.WORKER, reports.finish),
+    command.BlockTask: (Rank.WORKER, reports.block),
+    command.AddTask: (Rank.PM, tasks.add),
+    command.EditTask: (Rank.PM, tasks.edit),
+    command.Assign: (Rank.PM, tasks.assign),
+    command.CancelTask: (Rank.PM, reports.cancel),
+    command.SetGoal: (Rank.PM, control.set_goal),
+    command.Spawn: (Rank.PM, agents.spawn),
+    command.Reset: (Rank.PM, agents.reset),
+    command.Compact: (Rank.PM, agents.compact),
+    command.Kill: (Rank.PM, agents.kill),
+    command.ImportTasks: (Rank.HUMAN, tasks.import_list),
+    command.UnblockTask: (Rank.HUMAN, reports.unblock),
+    command.AcceptTask: (Rank.HUMAN, reports.accept),
+    command.Merge: (Rank.HUMAN, control.merge),
+    command.Answer: (Rank.HUMAN, agents.answer),
+    command.Adopt: (Rank.HUMAN, agents.adopt),
+    command.Release: (Rank.HUMAN, agents.release),
+    command.Demote: (Rank.HUMAN, agents.demote),
+    command.Pause: (Rank.HUMAN, control.pause),
+    command.Resume: (Rank.HUMAN, control.resume),
+    command.DryRun: (Rank.HUMAN, control.dry_run),
+    command.Configure: (Rank.HUMAN, control.configure),
+    command.Down: (Rank.HUMAN, control.down),
+    command.Quit: (Rank.HUMAN, control.quit_engine),
+}
+
+
+def permit(state: State, request: Request) -> Agent | None:
+    """The agent that gave a command, or None for the human. Refuses one that is not theirs to give."""
+    if type(request.command) not in TABLE:
+        raise RefusedError("The running orcui does not know this command. Restart it with `orcui run`.")
+    if (caller := request.caller) is None:
+        return None
+    agent = next((each for each in state.agents.values() if each.id == caller.id), None)
+    if agent is None or agent.generation != caller.generation or agent.want == "stopped":
+        raise RefusedError("Ignored: this comes from an agent that has since been stopped or replaced.")
+    needed = TABLE[type(request.command)][0]
+    if needed == Rank.HUMAN:
+        raise RefusedError("Only the human may do that. Ask with `orcui send human TEXT`.")
+    if needed == Rank.PM and not agent.is_pm:
+        raise RefusedError("Only a PM or the human may do that. Workers report on their own task and send messages.")
+    return agent
+
+
+def execute(world: World, request: Request) -> None:
+    world.request = request.id
+    try:
+        world.caller = permit(world.state, request)
+        world.actor = world.caller.name if world.caller else HUMAN
+        world.replies[request.id] = TABLE[type(request.command)][1](world, request.command)
+    except RefusedError as refusal:
+        world.replies[request.id] = Reply(False, str(refusal))
+        if request.caller:
+            names = (each.name for each in world.state.agents.values() if each.id == request.caller.id)
+            world.actor = next(names, request.caller.id)
+            world.log("refused", f"{type(request.command).__name__}: {refusal}", world.caller)
+    finally:
+        world.actor, world.caller, world.request = RULE, None, None

@@ -1,0 +1,201 @@
+"""Commands on one agent."""
+
+from msgspec import structs
+
+from orcui.commands import board, checks, cycles, tasks
+from orcui.commands.world import World
+from orcui.model import command
+from orcui.model.agent import Agent
+from orcui.model.command import Reply
+from orcui.model.effect import PressChoice, SaveRoster, TakePanes, UntagPane
+from orcui.model.errors import RefusedError
+from orcui.model.settings import AgentSpec
+from orcui.model.text import gist
+
+PM_SPAWN_LIMIT = 10  # ephemeral workers running in its team
+
+
+def spawn(world: World, given: command.Spawn) -> Reply:
+    name = checks.given_name(given.name, "an agent")
+    agent = world.state.agents.get(name)
+    if agent and agent.want == "running" and (agent.process or agent.cycle):
+        raise RefusedError(f"{name} is already running. `orcui reset {name}` starts it afresh.")
+    if agent:
+        _settled(agent)
+    spec = _spec_for(world, given, agent)
+    if given.task is not None:
+        checks.given_text(given.task, "task")
+        if spec.role == "pm":
+            raise RefusedError("A PM takes no task. Give it a goal with `orcui goal TEXT`.")
+    if world.caller:
+        _check_pm_may_spawn(world, agent, spec)
+    job = tasks.find_or_add(world, given.task, spec.team) if given.task else None
+
+    agent = agent or cycles.enlist(world, name, spec)
+    agent.spec = spec
+    world.team(spec.team)
+    if given.permanent:
+        table = {"kind": spec.kind, "role": spec.role, "team": spec.team, "role_context": given.permanent}
+        _define(world, agent, {**table, "worktree": spec.worktree, "permanent": True})
+    cycles.want_running(agent)
+    cycles.request(world, agent, "start", f"starting {name}")
+    if job:
+        board.give(world, job, agent)
+    return world.pending(f"Starting {name}…", "agent", name)
+
+
+def _spec_for(world: World, given: command.Spawn, agent: Agent | None) -> AgentSpec:
+    spec = agent.spec if agent else AgentSpec(team=checks.chosen_team(world, given.team, new=True), permanent=False)
+    asked = {"kind": given.kind, "role": given.role, "team": given.team, "worktree": given.worktree or None}
+    changes = {key: value for key, value in asked.items() if value is not None and value != getattr(spec, key)}
+    if agent and changes and (agent.adopted or (agent.defined and not given.permanent)):
+        raise RefusedError(
+            f"{agent.name} is already defined with another {next(iter(changes))}. Edit orcui.toml instead."
+        )
+    spec = structs.replace(spec, **changes)
+    checks.given_name(spec.role, "a role")
+    checks.given_name(spec.team, "a team")
+    checks.room_for_pm(world, spec.role, spec.team, given.name)
+    if not agent and (model := _model_for(world, spec, given.kind)):
+        # A new worker runs the way its teammates do: the same program, options and environment.
+        spec = structs.replace(
+            spec, kind=model.kind, command=model.command, args=model.args, env=model.env, patterns=model.patterns
+        )
+    if spec.kind == "generic" and not spec.command:
+        raise RefusedError(f"A generic agent needs a `command`. Define [agents.{given.name}] in orcui.toml.")
+    if given.permanent:
+        checks.human_only(world, "add a permanent worker")
+        if agent and agent.adopted:
+            raise RefusedError(f"{agent.name} is adopted, so it has no definition to keep.")
+        return structs.replace(spec, permanent=True, role_context=given.permanent)
+    return spec
+
+
+def _model_for(world: World, spec: AgentSpec, kind: str | None) -> AgentSpec | None:
+    others = [
+        each.spec for each in world.state.agents.values() if each.defined and each.spec.kind == (kind or "claude")
+    ]
+    return max(others, key=lambda o: (o.team == spec.team, o.role == spec.role, o.role != "pm"), default=None)
+
+
+def _check_pm_may_spawn(world: World, agent: Agent | None, spec: AgentSpec) -> None:
+    checks.own_team(world, spec.team)
+    if agent and (agent.want == "failed" or agent.stays_down):
+        checks.human_only(world, f"start {agent.name} again")
+    if sum(each.ephemeral and each.want == "running" for each in world.state.members(spec.team)) >= PM_SPAWN_LIMIT:
+        raise RefusedError(f"Your team already has {PM_SPAWN_LIMIT} ephemeral workers. Assign to one of them.")
+
+
+def _define(world: World, agent: Agent, table: dict[str, str | bool]) -> None:
+    agent.defined = True
+    world.settings.agents[agent.name] = structs.replace(world.settings.agents.get(agent.name, agent.spec), **table)
+    inherited = {key: value for key in ("command", "args") if (value := getattr(agent.spec, key)) and "kind" in table}
+    world.start(SaveRoster(agent.name, {**table, **inherited}))
+
+
+def _settled(agent: Agent) -> Agent:
+    if agent.cycle:
+        doing = "stopping" if agent.want == "stopped" else agent.state
+        raise RefusedError(f"{agent.name} is still {doing}. Try again in a moment.")
+    return agent
+
+
+def reset(world: World, given: command.Reset) -> Reply:
+    agent = checks.managed_agent(world, given.name)
+    if agent.want == "failed":
+        checks.human_only(world, f"start {agent.name} again")
+    elif checks.running(agent).cycle and agent.cycle and agent.cycle.step != "ready":
+        _settled(agent)
+    reason = checks.given_text(given.reason, "reason", optional=True)
+    if not world.caller:
+        cycles.want_running(agent)
+    cycles.request(world, agent, "reset", f"reset by {world.actor}" + (f": {gist(reason)}" if reason else ""))
+    return world.pending(f"Resetting {agent.name}…", "agent", agent.name)
+
+
+def kill(world: World, given: command.Kill) -> Reply:
+    agent = checks.managed_agent(world, given.name)
+    if given.force:
+        checks.human_only(world, "force a kill")
+    if agent.adopted:
+        checks.human_only(world, "kill an adopted agent")
+    if agent.permanent and not given.force:
+        raise RefusedError(
+            f"{agent.name} is permanent. `orcui reset {agent.name}` gives it a fresh start; "
+            f"`orcui kill {agent.name} --force` stops it."
+        )
+    if agent.want == "stopped" and not agent.cycle and not agent.process:
+        raise RefusedError(f"{agent.name} is already stopped.")
+    reason = checks.given_text(given.reason, "reason", optional=True)
+    agent.stays_down |= not world.caller
+    words = f"{'force-' if given.force else ''}killed by {world.actor}" + (f": {gist(reason)}" if reason else "")
+    cycles.request(world, agent, "kill", words)
+    return world.pending(f"Stopping {agent.name}…", "agent", agent.name)
+
+
+def compact(world: World, given: command.Compact) -> Reply:
+    agent = _settled(checks.running(checks.managed_agent(world, given.name)))
+    if not world.traits(agent).compacts:
+        raise RefusedError(f"A {agent.spec.kind} agent cannot be compacted. Use `orcui reset {agent.name}`.")
+    if not agent.turns_since_compaction and not agent.adopted and agent.seen.state != "busy":
+        raise RefusedError(
+            f"{agent.name} has had no turn since it was started or compacted: there is nothing to compact."
+        )
+    agent.compact_for = agent.compact_for or world.actor
+    return world.pending(f"Compacting {agent.name} once it is idle…", "compaction", agent.name)
+
+
+def demote(world: World, given: command.Demote) -> Reply:
+    named = [world.agent(given.name)] if given.name else list(world.state.agents.values())
+    chosen = [agent for agent in named if agent.permanent and not agent.is_pm]
+    if not chosen:
+        raise RefusedError(
+            f"{given.name} is not a permanent worker." if given.name else "There is no permanent worker."
+        )
+    for agent in chosen:
+        agent.spec = structs.replace(agent.spec, permanent=False)
+        _define(world, agent, {"permanent": False})
+        world.log("command", f"demoted {agent.name}: it is now ephemeral", agent)
+    return Reply(True, f"Now ephemeral: {', '.join(agent.name for agent in chosen)}.")
+
+
+def answer(world: World, given: command.Answer) -> Reply:
+    agent = checks.running(world.agent(given.name))
+    choices = agent.seen.choices
+    if not choices:
+        raise RefusedError(
+            f"{agent.name} shows no dialog that orcui can answer. Look with `orcui attach {agent.name}`."
+        )
+    item = world.state.attention.get(f"dialog:{agent.name}")
+    if given.question not in (None, agent.seen.question) or (given.question is None and item is None):
+        raise RefusedError(f"{agent.name} now shows another dialog. No key was sent; see `orcui status`.")
+    if world.working_on(agent, PressChoice):
+        raise RefusedError(f"An answer to {agent.name} is already on its way.")
+    wanted = given.choice.strip().casefold()
+    exact = [each for at, each in enumerate(choices, 1) if wanted in (str(at), each.label.casefold())]
+    picked = exact or [each for each in choices if wanted and each.label.casefold().startswith(wanted)]
+    if len(picked) != 1:
+        listed = "; ".join(f"{at}. {each.label}" for at, each in enumerate(choices, 1))
+        raise RefusedError(f"{gist(given.choice, 40)!r} does not pick one of: {listed}")
+    world.start(PressChoice(world.target(agent), agent.seen.question, picked[0].label), agent, awaited=True)
+    return Reply(True, f"Answering {agent.name}…", final=False)
+
+
+def adopt(world: World, given: command.Adopt) -> Reply:
+    for value, what in ((given.name, "an agent"), (given.role, "a role"), (given.team, "a team")):
+        if value is not None:
+            checks.given_name(value, what)
+    world.start(TakePanes(given.target, given.name, given.role, given.team, given.pm), awaited=True)
+    return Reply(True, f"Looking at {given.target}…", final=False)
+
+
+def release(world: World, given: command.Release) -> Reply:
+    agent = _settled(world.agent(given.name))
+    if not agent.adopted:
+        raise RefusedError(f"orcui started {agent.name}, so there is nobody to release it to. Use `orcui kill`.")
+    board.give_back(world, agent, f"{agent.name} was released")
+    world.call_off(agent)
+    del world.state.agents[agent.name]
+    world.log("lifecycle", f"released {agent.name}", agent)
+    world.start(UntagPane(world.target(agent)), awaited=True)
+    return Reply(True, f"Releasing {agent.name}…", final=False)

@@ -1,0 +1,128 @@
+"""Commands on the project as a whole."""
+
+from orcui.commands import cycles
+from orcui.commands.checks import chosen_team, given_text, human_only
+from orcui.commands.world import World
+from orcui.model import command
+from orcui.model.agent import ENDINGS
+from orcui.model.command import Reply
+from orcui.model.effect import MergeTeam
+from orcui.model.errors import RefusedError
+from orcui.model.settings import AgentSpec
+from orcui.model.team import Strikes
+from orcui.model.text import gist
+
+
+def configure(world: World, given: command.Configure) -> Reply:
+    state, specs = world.state, given.config.settings.agents
+    for name, spec in specs.items():
+        _check_definition(world, name, spec, specs)
+    if given.config != state.config:
+        world.log("engine", f"read the configuration: {len(specs)} agents")
+    state.config = given.config
+    for agent in state.agents.values():
+        agent.defined = agent.name in specs
+    for name, spec in specs.items():
+        new = name not in state.agents
+        agent = cycles.enlist(world, name, spec) if new else state.agents[name]
+        # What describes a running process holds until its next start.
+        agent.spec, agent.defined = agent.spec.updated(spec) if agent.process else spec, True
+        world.team(spec.team)
+        if (
+            spec.permanent
+            and agent.want == "stopped"
+            and not agent.stays_down
+            and (given.start or (new and world.automatic))
+        ):
+            agent.want = "running"
+    for task in state.tasks.values():
+        if task.trouble and task.status == "checking":
+            task.trouble = ""
+    return Reply(True, "\n".join(["Read the configuration.", *given.config.warnings]))
+
+
+def _check_definition(world: World, name: str, spec: AgentSpec, specs: dict[str, AgentSpec]) -> None:
+    if (agent := world.state.agents.get(name)) and agent.adopted:
+        raise RefusedError(
+            f"orcui.toml defines {name}, which is an adopted agent. Rename it, or `orcui release {name}`."
+        )
+    pm = world.state.pm(spec.team) if spec.role == "pm" else None
+    if pm and pm.name not in specs:
+        if pm.process or pm.adopted:
+            raise RefusedError(f"Team {spec.team} would have two PMs, {pm.name} and {name}. Kill or release {pm.name}.")
+        del world.state.agents[pm.name]
+
+
+def down(world: World, given: command.Down) -> Reply:
+    world.state.meta.ending = "down"
+    for agent in world.state.agents.values():
+        ending = agent.cycle and agent.cycle.why in ENDINGS
+        if not agent.adopted and not ending and (agent.want != "stopped" or agent.pane):
+            cycles.request(world, agent, "down", "stopping, as orcui goes down")
+    return world.pending("Stopping the agents…", "down")
+
+
+def quit_engine(world: World, given: command.Quit) -> Reply:
+    world.state.meta.ending = world.state.meta.ending or "quit"
+    return Reply(True, "Supervision has stopped. The agents are still running.")
+
+
+def pause(world: World, given: command.Pause) -> Reply:
+    agent = world.agent(given.name) if given.name else None
+    (agent or world.state.meta).paused = True
+    world.log("command", f"paused {given.name or 'everything'}", agent)
+    return Reply(True, f"Paused: no rule will act on {given.name or 'any agent'} until `orcui resume`.")
+
+
+def resume(world: World, given: command.Resume) -> Reply:
+    state = world.state
+    agent = world.agent(given.name) if given.name else None
+    for each in [agent] if agent else state.agents.values():
+        each.paused, each.human_time, each.chatter = False, None, []
+        each.troubles.pop("chatter", None)
+    if not agent:
+        state.meta.paused = False
+        state.meta.budget_waived |= bool(state.meta.over_budget)
+        for team in state.teams.values():
+            team.paused, team.blocked_in_a_row, team.empty_clears = "", 0, 0
+    world.log("command", f"resumed {given.name or 'everything'}", agent)
+    still = agent and (state.meta.paused or world.team(agent.spec.team).paused)
+    return Reply(True, "Resumed." + (" A wider pause still holds it: `orcui resume` lifts that." if still else ""))
+
+
+def dry_run(world: World, given: command.DryRun) -> Reply:
+    meta = world.state.meta
+    if meta.dry_run != given.on:
+        meta.dry_run, meta.rehearsed = given.on, []
+        for team in world.state.teams.values():  # a warning that was only rehearsed must not count
+            team.strikes = Strikes()
+        world.log("command", f"dry run {'on' if given.on else 'off'}")
+    return Reply(
+        True, "Dry run: orcui records what it would do, and does none of it." if given.on else "Dry run is off."
+    )
+
+
+def set_goal(world: World, given: command.SetGoal) -> Reply:
+    name = chosen_team(world, given.team)
+    if given.text is None:
+        team = world.state.teams.get(name)
+        if not team or team.goal is None:
+            raise RefusedError(f"Team {name} has no open goal.")
+        world.log("goal", f"{name} closed its goal: {gist(team.goal)}")
+        world.announce("goal", f"Team {name} has reached its goal: {gist(team.goal)}")
+        team.goal = None
+        return Reply(True, f"Closed the goal of {name}.")
+    human_only(world, "set a goal")
+    text = given_text(given.text, "goal")
+    world.team(name).goal = text
+    world.log("goal", f"{name} has a goal: {gist(text)}")
+    if pm := world.state.pm(name):
+        workers = ", ".join(f"{each.name} ({each.spec.role})" for each in world.state.workers(name))
+        world.say(pm, world.text(pm, "goal", goal=text, workers=workers), "news")
+    return Reply(True, f"Set the goal of {name}." + ("" if pm else " It has no PM to plan for it: add tasks yourself."))
+
+
+def merge(world: World, given: command.Merge) -> Reply:
+    team = world.team(chosen_team(world, given.team))
+    world.start(MergeTeam(team.branch), awaited=True)
+    return Reply(True, f"Merging {team.branch}…", final=False)

@@ -1,0 +1,144 @@
+"""Commands that put tasks on the board and hand them out."""
+
+import re
+from collections.abc import Sequence
+
+from orcui.commands import board, checks, strikes
+from orcui.commands.world import World
+from orcui.model import command
+from orcui.model.agent import Agent
+from orcui.model.bounds import OPEN_TASKS
+from orcui.model.command import Reply
+from orcui.model.effect import Tick
+from orcui.model.errors import RefusedError
+from orcui.model.task import Source, Task
+from orcui.model.text import gist
+
+TITLE_CHARS = 200
+
+
+def _title_and_detail(text: str) -> tuple[str, str]:
+    first, _, rest = (whole := checks.given_text(text, "task")).partition("\n")
+    return (first.strip(), rest.strip("\n")) if len(first) <= TITLE_CHARS else (gist(first, TITLE_CHARS), whole)
+
+
+def _check_room(world: World, more: int) -> None:
+    if sum(task.open for task in world.state.tasks.values()) + more > OPEN_TASKS:
+        raise RefusedError(f"That would be over {OPEN_TASKS:,} open tasks. Finish or cancel some first.")
+
+
+def _new(world: World, title: str, detail: str, team: str) -> Task:
+    id = world.next_id("t")
+    task = Task(id, title, detail, team, order=int(id[1:]), created=world.time, changed=world.clock)
+    world.state.tasks[id] = task
+    world.team(team).had_work = True
+    world.log("task", f"{id} added: {title}", task=task)
+    return task
+
+
+def find_or_add(world: World, words: str, team: str) -> Task:
+    """A task that can be handed out: the one with that id, or a new one with that text."""
+    if not re.fullmatch(r"t\d+", words.strip()):
+        _check_room(world, 1)
+        return _new(world, *_title_and_detail(words), team)
+    task = checks.open_task(world, words.strip())
+    if task.needs_human:
+        raise RefusedError(f"{task.id} is blocked. The human can free it with `orcui task unblock {task.id}`.")
+    if holder := world.holder(task):
+        raise RefusedError(f"{holder.name} already holds {task.id}.")
+    return task
+
+
+def _check_after(world: World, id: str | None, after: Sequence[str]) -> None:
+    reached, seen = [world.task(other).id for other in after], set()
+    for other in reached:
+        if other == id:
+            raise RefusedError(f"That would make a cycle: {id} would wait for itself.")
+        if other not in seen:
+            seen.add(other)
+            reached += world.task(other).after
+
+
+def add(world: World, given: command.AddTask) -> Reply:
+    if given.check:
+        checks.human_only(world, "set a check")
+    _check_room(world, 1)
+    _check_after(world, None, given.after)
+    task = _new(world, *_title_and_detail(given.text), checks.chosen_team(world, given.team))
+    task.priority, task.role, task.after, task.check = given.priority, given.role, list(given.after), given.check
+    return Reply(True, f"{task.id}: {task.title}", {"id": task.id})
+
+
+def edit(world: World, given: command.EditTask) -> Reply:
+    task = checks.open_task(world, given.task)
+    if given.check is not None:
+        checks.human_only(world, "set a check")
+    _check_after(world, task.id, given.after or ())
+    words = None if given.text is None else _title_and_detail(given.text)
+    if given.before:
+        other = world.task(given.before)
+        earlier = (each.order for each in world.state.tasks.values() if each.order < other.order)
+        task.priority, task.order = other.priority, (max(earlier, default=other.order - 1) + other.order) / 2
+    task.priority = given.priority or task.priority
+    task.role = task.role if given.role is None else given.role or None
+    task.after = task.after if given.after is None else list(given.after)
+    if given.check is not None:
+        task.check, task.trouble = given.check or None, ""
+    if words and words != (task.title, task.detail):
+        task.title, task.detail = words
+        if (agent := world.holder(task)) and task.status != "assigned":
+            world.say(agent, world.text(agent, "changed", task=board.task_text(world, agent, task)), "push", task)
+    world.log("task", f"{task.id} edited", task=task)
+    return Reply(True, f"Edited {task.id}.", {"id": task.id})
+
+
+def import_list(world: World, given: command.ImportTasks) -> Reply:
+    team = checks.chosen_team(world, given.team)
+    known = {t.source.key: t for t in world.state.tasks.values() if t.source and t.source.path == given.path}
+    fresh = [item for item in given.items if not item.done and item.key not in known]
+    _check_room(world, len(fresh))
+    texts = [_title_and_detail(f"{item.title}\n{item.detail}") for item in fresh]
+    if given.sync:
+        for key, task in known.items():
+            task.source = Source(given.path, key, sync=True)
+            if task.status == "done":
+                world.start(Tick(given.path, key))
+    for item, words in zip(fresh, texts, strict=True):
+        known[item.key] = task = _new(world, *words, team)
+        task.source = Source(given.path, item.key, given.sync)
+    for item in fresh:
+        known[item.key].after = [known[key].id for key in item.after if key in known]
+    added = [known[item.key] for item in fresh]
+    summary = f"Added {len(added)} of {len(given.items)} items; the rest are ticked or already on the board."
+    lines = [f"{task.id}: {task.title}" for task in added]
+    return Reply(True, "\n".join([*lines, summary if len(added) < len(given.items) else f"Added {len(added)}."]))
+
+
+def assign(world: World, given: command.Assign) -> Reply:
+    agent = _worker(world, given.name) if given.name else None
+    existing = world.state.tasks.get(given.task.strip())
+    team = agent.spec.team if agent else existing.team if existing else checks.chosen_team(world, given.team)
+    task = find_or_add(world, given.task, team)
+    task.priority, task.role = given.priority or task.priority, given.role or task.role
+    if agent:
+        board.give(world, task, agent)
+    else:
+        task.assignee, task.assigned_by, task.wanted = None, world.actor, True
+        if task.status != "pending":
+            board.move(world, task, "pending", "for the next free worker")
+    if world.caller:
+        world.caller.chatter, world.caller.question = [], None
+    if agent and not world.state.unmet(task):
+        strikes.clear(world, world.team(team), f"{world.actor} assigned {task.id} to {agent.name}")
+    return world.pending(f"Assigning {task.id}…", "task", task.id, id=task.id)
+
+
+def _worker(world: World, name: str) -> Agent:
+    agent = checks.managed_agent(world, name)
+    if agent.is_pm:
+        raise RefusedError(f"{name} is a PM, and takes no task. Name a worker, or leave the name out.")
+    if not agent.teamed:
+        checks.human_only(world, f"give a task to {name}, which is in no team")
+    if agent.want == "failed" or agent.stays_down or agent.adopted:
+        checks.running(agent)
+    return agent
