@@ -1,0 +1,1 @@
+"""Running a check, reading what it says, and auditing the work that it checks."""
