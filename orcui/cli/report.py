@@ -1,0 +1,106 @@
+"""`orcui report`: the morning summary, as text or JSON."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from orcui.cli.options import JsonOption, ProjectOption
+from orcui.model.durations import format_duration, parse_duration
+from orcui.model.errors import UsageError
+from orcui.model.text import gist, plain
+
+if TYPE_CHECKING:
+    from orcui.client.report import Report
+    from orcui.client.usage import Usage
+
+SinceOption = Annotated[
+    str, typer.Option("--since", metavar="WHEN", help="A duration such as 8h, or a time such as 2026-03-01T22:00.")
+]
+
+
+def report(project: ProjectOption = None, since: SinceOption = "24h", json: JsonOption = False) -> None:
+    """Show what happened and what it cost."""
+    import msgspec
+
+    from orcui.client.reader import StoreReader
+    from orcui.client.report import build_report
+    from orcui.host.paths import locate
+
+    start = read_since(since, time.time())
+    with closing(StoreReader(locate(project))) as reader:
+        made = build_report(reader, start)
+    if json:
+        data = msgspec.to_builtins(made)
+        for row in (data, *data["done"], *data["blocked"], *data["interventions"]):
+            row.update({key: _moment(row[key]).isoformat() for key in row.keys() & {"since", "until", "time"}})
+        print(msgspec.json.format(msgspec.json.encode(data)).decode())
+    else:
+        print(plain("\n".join(_lines(made))))
+
+
+def read_since(text: str, now: float) -> float:
+    with suppress(ValueError):
+        return max(0, now - parse_duration(text))
+    try:
+        start = datetime.fromisoformat(text.strip()).timestamp()
+    except (ValueError, OverflowError):
+        raise UsageError(f"--since {text!r} is no duration or time. Write it as 8h or as 2026-03-01T22:00.") from None
+    if start > now:
+        raise UsageError(f"--since {text} is in the future. Give an earlier time, or a duration such as 8h.")
+    return max(0, start)
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(int(seconds)).astimezone()
+
+
+def _lines(made: "Report") -> Iterator[str]:
+    yield f"From {_moment(made.since):%Y-%m-%d %H:%M} to {_moment(made.until):%Y-%m-%d %H:%M %Z}"
+    yield made.headline
+    for team, failures in made.red.items():
+        yield f"Failing in {team}: {gist(', '.join(failures))}"
+    lost = made.lost
+    sleep, dialogs, limits = map(format_duration, (lost.sleep, lost.dialogs, lost.limits))
+    yield f"Time lost: {sleep} to sleep, {dialogs} to dialogs, {limits} to usage limits."
+    yield from _table(
+        "Done",
+        [(t.id, "verified" if t.verified else "unverified", t.assignee or "-", gist(t.title, 80)) for t in made.done],
+    )
+    yield from _table(
+        "Blocked",
+        [(t.id, t.reason, gist(t.title, 60) + (t.summary and f": {gist(t.summary, 100)}")) for t in made.blocked],
+    )
+    yield from _table(
+        "Interventions" + " (only the newest)" * made.truncated,
+        [
+            (f"{_moment(each.time):%a %H:%M}", each.kind, each.agent or "-", f"{gist(each.text, 80)} → {each.outcome}")
+            for each in made.interventions
+        ],
+    )
+    if made.agents:
+        header = ("", "busy", "idle", "limited", "input", "output", "cache read", "cache write", "cost")
+        yield from _table("Time and tokens", [header, *map(_usage, (*made.agents, made.total))], numbers=True)
+    yield from _table("Permanent workers", [(each.name, each.verdict, each.why) for each in made.break_even])
+
+
+def _usage(used: "Usage") -> tuple[str, ...]:
+    tokens = used.tokens
+    return (
+        used.name,
+        *(format_duration(seconds) if used.seconds else "-" for seconds in (used.busy, used.idle, used.limited)),
+        *(f"{count:,}" for count in (tokens.input, tokens.output, tokens.cache_read, tokens.cache_write)),
+        "-" if used.cost_usd is None else f"${used.cost_usd:,.2f}",
+    )
+
+
+def _table(title: str, rows: Sequence[Sequence[Any]], numbers: bool = False) -> Iterator[str]:
+    if rows:
+        yield f"\n{title}"
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (f"{cell:{'>' if numbers and at else '<'}{widths[at]}}" for at, cell in enumerate(row))
+        yield f"  {'  '.join(cells)}".rstrip()
