@@ -1,0 +1,131 @@
+"""A reader for `watch --summary`: who is doing what, without anything that an agent printed or was sent.
+
+Only what is listed here gets through, so a field that is added to the model stays out until someone lists it.
+"""
+
+import hashlib
+from typing import Any, TypeVar
+
+from msgspec import Struct, structs
+
+from orcui.client.interface import Reader
+from orcui.model.agent import Agent, Cycle
+from orcui.model.checks import CheckRun, Finding
+from orcui.model.event import Attention, Event, Tally
+from orcui.model.message import Message
+from orcui.model.observation import Process, Reading, Session
+from orcui.model.settings import AgentSpec, Budget, Config, ResetSettings, Settings, StrikeSettings, Timing
+from orcui.model.state import Meta, Pulse, Snapshot, State
+from orcui.model.task import Ladder, Rung, Task
+from orcui.model.team import Mark, Strikes, Team
+
+HIDDEN = "(not in the summary)"
+NOTICE = "This watch is a summary: it leaves out screens, diffs and check output."
+
+_SHOWN: dict[type, str] = {
+    Snapshot: "state time running last_seq",
+    State: "meta pulse config agents teams tasks messages",
+    Meta: "root paused dry_run ending budget_since budget_spent budget_waived",
+    Pulse: "clock time pid supervising",
+    Config: "settings exists",
+    Settings: "strikes reset timing budget",
+    StrikeSettings: "profile first second replace cooldown",
+    ResetSettings: "after_tasks after after_compactions compact_at",
+    Timing: "human silence stall dialog start stop retry wake",
+    Budget: "tokens per weekly_percent",
+    Agent: """id name spec defined adopted teamed foreign want stays_down paused cycle generation started_at pane
+        process deep seen since since_time session human_time task ladder restarts_at tasks_since_start
+        turns_since_start compactions compacting_at retries retry_at resets_time active_at""",
+    AgentSpec: "kind role team worktree permanent",
+    Cycle: "why actor step since resume failures",
+    Process: "pid started",
+    Reading: "state accepts_text interrupted background resets_at resumes_itself fault",
+    Session: "status cost_usd context_percent weekly_percent",
+    Team: "name goal strikes marks merging had_work",
+    Strikes: "elapsed level extension minimal said_at warned",
+    Mark: "kind time elapsed ref",
+    Task: """id title team role priority order after created status reason assignee assigned_by wanted changed ladder
+        past_rungs stage run best_passed findings verified""",
+    Ladder: "rungs dismissed",
+    Rung: "attempt time cause ref",
+    CheckRun: "outcome passed total flaky seconds",
+    Finding: "kind",
+    Message: "id to sender purpose task by_human created_at status tries",
+    Event: "time kind actor agent task ref seq",
+    Attention: "kind agent task team time",
+}
+# Their words are left out, but that they hold any is a fact of its own.
+_MASKED: dict[type, str] = {
+    Meta: "over_budget",
+    Settings: "check",
+    Team: "standing paused red",
+    Task: "check trouble",
+}
+
+T = TypeVar("T")
+
+
+class SummaryReader:
+    def __init__(self, whole: Reader) -> None:
+        self._whole = whole
+
+    def snapshot(self) -> Snapshot:
+        whole = self._whole.snapshot()
+        snapshot = _keep(whole)
+        snapshot.state.attention = {item.key: item for item in map(_attention, whole.state.attention.values())}
+        return snapshot
+
+    def events(
+        self,
+        *,
+        after: int = 0,
+        limit: int = 200,
+        since: float = 0,
+        agent: str | None = None,
+        task: str | None = None,
+        ref: str | None = None,
+        kinds: tuple[str, ...] = (),
+    ) -> list[Event]:
+        events = self._whole.events(after=after, limit=limit, since=since, agent=agent, task=task, ref=ref, kinds=kinds)
+        return [structs.replace(_keep(event), text=_label(event)) for event in events]
+
+    def tallies(self, since: float) -> list[Tally]:
+        return self._whole.tallies(since)
+
+    def output(self, pane: str, history: int = 0) -> str:
+        return NOTICE
+
+    def diff(self, task: str) -> str:
+        return NOTICE
+
+    def check_output(self, task: str) -> str:
+        return NOTICE
+
+
+def _label(item: Event | Attention) -> str:
+    """In place of a text that may quote an agent."""
+    about = ", ".join(filter(None, (item.agent, item.task)))
+    return f"{item.kind}: {about}" if about else item.kind
+
+
+def _attention(item: Attention) -> Attention:
+    key = hashlib.sha256(item.key.encode()).hexdigest()[:12]
+    return structs.replace(_keep(item), key=key, text=_label(item), remedy=("status",))
+
+
+def _keep(value: T) -> T:
+    kept: Any = value
+    if isinstance(value, Struct):
+        kind = type(value)
+        names = kind.__struct_fields__
+        fields: dict[str, Any] = dict.fromkeys(names[: len(names) - len(kind.__struct_defaults__)], HIDDEN)
+        fields |= {name: _keep(getattr(value, name)) for name in _SHOWN[kind].split()}
+        for name in _MASKED.get(kind, "").split():
+            if words := getattr(value, name):
+                fields[name] = [HIDDEN] if isinstance(words, list) else HIDDEN
+        kept = kind(**fields)
+    elif isinstance(value, dict):
+        kept = {key: _keep(each) for key, each in value.items()}
+    elif isinstance(value, list | tuple):
+        kept = type(value)(map(_keep, value))
+    return kept  # type: ignore[no-any-return]
