@@ -1,0 +1,33 @@
+"""The names of tests and numbered items, and one spelling for each."""
+
+import re
+
+_ITEM = (
+    r"(?P<kind>(?i:task|item|step|requirement|issue|ticket|story|phase|criterion|milestone|bug|subtask))"
+    r" (?:#|no\. |number )?(?P<number>\d+(?:\.\d+)*[a-z]?)\b(?!%)"
+)
+_TESTS = (
+    r"\w+(?:::\w+)+",  # Rust, C++
+    r"[\w./-]*(?:[._](?:test|spec|cy|e2e)|/test_\w+)\.[a-z]{1,4}\b",
+    r"test_\w+(?:\.py)?",
+    r"[A-Z]\w*(?:Tests?|Spec|IT|Suite)(?:[.#]\w+)?\b",  # JUnit, xUnit
+    r"[Tt]est[A-Z]\w+(?:/\w+|\.test_\w+)?",  # Go, XCTest
+    r"\w+_(?:test|spec)\b",
+)
+_CODES = r"T\d{2,4}\b|(?!UTF|SHA|ISO|RFC|AES|CVE|GPT)[A-Z]{2,8}-\d+\b|#\d+\b"
+# The look-behind keeps the search linear: a name is tried only from the start of a word or path.
+NAME = re.compile(rf"(?<![\w./:-])(?:[\w./-]+\.py(?:::\w+)+|{'|'.join(_TESTS)}|{_CODES}|{_ITEM})(?:\[[^\]\n]{{0,80}}\])?")
+
+
+def canonical(text: str) -> str | None:
+    """The one spelling of the name that the text consists of, or None if it is no name."""
+    match = NAME.fullmatch(re.sub(r"\(\)$|:\d+$|^\./", "", text.strip("`\"' ")))
+    if not match:
+        return None
+    if match["kind"]:
+        kind = match["kind"].lower()
+        return f"{'Task' if kind == 'task' else kind} {match['number']}"
+    name = match[0].partition("[")[0]
+    if ".py::" in name or re.match(r"Test\w+(?:::|\.)test_", name):
+        return re.split(r"::|\.", name)[-1]
+    return name.replace("#", ".") if name[0] != "#" else name
