@@ -1,0 +1,79 @@
+"""The adapter for Claude Code, and how text gets into and out of its input box."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from orcui.adapters.base import Adapter, Launch, Plan, Running
+from orcui.adapters.claude import command_line, review
+from orcui.adapters.claude.launch import launch
+from orcui.adapters.claude.layout import HIDDEN
+from orcui.adapters.claude.screen import read_screen
+from orcui.adapters.claude.session import session, status_file
+from orcui.adapters.claude.transcript import read_transcript
+from orcui.model.effect import Advice
+from orcui.model.observation import Entry, Reading, Screen, Session, Traits
+from orcui.model.settings import AgentSpec
+
+# A paste of several lines, or of some 800 UTF-16 units, reaches the model marked as not the user's own words.
+_PASTE = re.compile(r"[^\n]{1,380}\n?|\n")
+# A paste that holds the path of an image attaches the image instead.
+_IMAGE_SUFFIX = re.compile(r"(?<=\.)(?=(?:png|jpe?g|gif|webp)\b)", re.IGNORECASE)
+_MARKER_CHARACTERS = len("[orcuim1]")
+_NARROWEST_ROW = 16
+
+
+class Claude(Adapter):
+    kind = "claude"
+    program = ("claude",)
+    traits = Traits(takes_role=True, queues=True, resumes=True, compacts=True, think_word="ultrathink")
+    compact_command = "/compact"
+
+    def launch(self, plan: Plan) -> Launch:
+        return launch(plan, self.program)
+
+    def recognises(self, argv: Sequence[str], spec: AgentSpec) -> bool:
+        return command_line.is_session(argv)
+
+    def restart_command(self, argv: Sequence[str]) -> list[str]:
+        return command_line.restart_command(argv)
+
+    def read_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
+        return read_screen(screen, now)
+
+    def session(self, running: Running) -> Session:
+        return session(running)
+
+    def read_transcript(self, rows: Sequence[dict[str, Any]], memo: dict[str, str]) -> list[Entry]:
+        return read_transcript(rows, memo)
+
+    def left_cleanly(self, running: Running, screen: Screen) -> bool:
+        """It removes its status file when it is asked to end, by a key, a command or SIGTERM."""
+        return not status_file(running).exists()
+
+    def pastes(self, text: str) -> list[str]:
+        """The final space keeps Enter from completing an `@file` or, after a backslash, from adding a line.
+
+        An `@file` stays in the text, and the CLI also attaches that file.
+        """
+        return [paste for part in _IMAGE_SUFFIX.split(text.rstrip() + " ") for paste in _PASTE.findall(part)]
+
+    def owns(self, draft: str, text: str) -> bool:
+        """Our text from its start, perhaps cut short; or its end, if the box has scrolled."""
+        shown, ours = "".join(draft.split()), "".join(text.split())
+        if shown.startswith(HIDDEN):
+            return shown != HIDDEN and ours.endswith(shown.removeprefix(HIDDEN))
+        return bool(shown) and ours.startswith(shown) and len(shown) >= min(len(ours), _MARKER_CHARACTERS)
+
+    def clear_keys(self, text: str) -> list[str]:
+        """C-u clears one row as it is drawn, and the pane's width is not known here. Spare presses do nothing."""
+        rows = sum(len(line.expandtabs(4).encode()) // _NARROWEST_ROW + 1 for line in text.split("\n"))
+        return ["C-u", "BSpace"] * rows
+
+    def reviewer(self, spec: AgentSpec | None, scratch: Path) -> Launch:
+        return review.reviewer(spec or AgentSpec(), self.program)
+
+    def read_review(self, output: str) -> Advice:
+        return review.read_review(output)

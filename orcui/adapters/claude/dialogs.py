@@ -1,0 +1,96 @@
+"""Claude Code's dialogs: a frame, indented text, options under a cursor, and a line of key hints."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from orcui.adapters.claude.layout import flatten, margin_above
+from orcui.model.observation import Choice
+
+_FRAMES = ("─", "▔")
+_DIVIDER = "╌"
+_HINT = re.compile(r"\b(esc|enter) to [a-z]+", re.IGNORECASE)
+_HELD = "Send or clear your message to answer"
+_CURSOR = re.compile(r" +❯ +(?=\S)")
+_NUMBER = re.compile(r"\d+\. +")
+_MORE = re.compile(r" *[↑↓] \d+ more")
+_QUOTA = re.compile(r"Stop and wait|Wait here|Upgrade your plan|Switch to (extra )?usage|Add funds")
+
+
+class Dialog(NamedTuple):
+    top: int
+    question: str
+    choices: tuple[Choice, ...]
+
+    @property
+    def about_quota(self) -> bool:
+        return any(_QUOTA.match(choice.label) for choice in self.choices)
+
+
+def dialog_at_foot(rows: Sequence[str]) -> Dialog | None:
+    """One that has taken the place of the input box."""
+    end = next((row + 1 for row in reversed(range(len(rows))) if rows[row].strip()), 0)
+    frame = _frame(rows, end)
+    # A frame may have scrolled off, but nothing else comes between a dialog and the foot of the screen.
+    if frame is None and any(row[:1] not in f" {_DIVIDER}" for row in rows[:end]):
+        return None
+    top = frame or 0
+    body = rows[top:end]
+    first, choices = _choices(body)
+    if not choices and not _HINT.search(flatten(body[-4:])):
+        return None
+    return Dialog(top, _question(body[:first]), choices)
+
+
+def dialog_above_box(rows: Sequence[str], end: int) -> Dialog | None:
+    """One that a draft holds back. Keys would go to the draft, so it offers no choices."""
+    frame = _frame(rows, end)
+    if frame is None:
+        last = "".join(rows[max(end - 5, 0) : end])
+        if "answer" not in last or _HELD not in flatten(rows[max(end - 5, 0) : end]):
+            return None
+    body = rows[frame or 0 : end]
+    first = max((at for at, row in enumerate(body) if row.lstrip(" ❯").startswith("1. ")), default=len(body))
+    return Dialog(frame or 0, _question(body[:first]), ())
+
+
+def _frame(rows: Sequence[str], end: int) -> int | None:
+    frame = None
+    while (end := margin_above(rows, end)) >= 0 and rows[end].startswith((*_FRAMES, _DIVIDER)):
+        if rows[end].startswith(_FRAMES):
+            frame = end
+    return frame
+
+
+def _question(rows: Sequence[str]) -> str:
+    return "\n".join(text for row in rows if (text := row.strip(" ─▔╌")) and not _MORE.match(row))
+
+
+def _choices(rows: Sequence[str]) -> tuple[int, tuple[Choice, ...]]:
+    """The row of the first option, and the options."""
+    cursors = [(at, found.end()) for at, row in enumerate(rows) if (found := _CURSOR.match(row))]
+    if not cursors:
+        return len(rows), ()
+    cursor, column = cursors[-1]
+    numbered = bool(_NUMBER.match(rows[cursor], column))
+
+    def listed(row: str) -> bool:
+        return bool(row[column:].strip()) and not row[:column].strip(" ❯↑↓") and not _MORE.match(row)
+
+    def begins(row: str) -> bool:
+        # Without numbers, only a capital tells a new option from the rest of a wrapped one.
+        return bool(_NUMBER.match(row, column)) if numbered else not (row[column].isspace() or row[column].islower())
+
+    start, end = cursor, cursor + 1
+    while start > 0 and listed(rows[start - 1]):
+        start -= 1
+    while end < len(rows) and listed(rows[end]):
+        end += 1
+    heads = [at for at in range(start, end) if at == cursor or begins(rows[at])]
+    choices = []
+    for index, (head, after) in enumerate(zip(heads, [*heads[1:], end], strict=True)):
+        label = flatten([row[column:] for row in rows[head:after]])
+        steps = index - heads.index(cursor)
+        keys = ("Down" if steps > 0 else "Up",) * abs(steps)
+        choices.append(Choice(_NUMBER.sub("", label, count=1) if numbered else label, (*keys, "Enter")))
+    return heads[0], tuple(choices)

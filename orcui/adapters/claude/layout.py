@@ -1,0 +1,121 @@
+"""The regions of Claude Code's screen, which both of its renderers share.
+
+    ❯ a message             the conversation: blocks that begin with a mark in column 0 and go on indented
+    ● a reply
+      ⎿  a result
+    ✻ Baked for 3s          or a spinner, while the turn runs
+                 a notice   one row, often blank
+    ─────────────────────
+    ❯ a draft               the input box; this mark is followed by a no-break space
+    ─────────────────────
+      the footer            indented, and of any height
+
+Whatever a model, a tool or a status line prints is indented, so column 0 belongs to the CLI alone.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from orcui.adapters.lines import Lines, Style
+from orcui.model.observation import Screen
+
+HIDDEN = "…"  # stands in a draft for the lines that have scrolled out of the box
+_PROMPTS = ("❯\xa0", "!\xa0")
+_SCROLLED = re.compile(r"─+ ↑ \d+ ")
+_PLACEHOLDER = re.compile(r'Try "|Press up to edit|Send a message to try|Once fixed, send')
+_LIST_ITEM = re.compile(r" |[-*•\[] ?|\d+\. ")
+_GREYS = frozenset({7, 8, 59, 102, 145, 188, *range(238, 253)})
+
+
+class Box(NamedTuple):
+    top: int  # the rows of its two rules
+    bottom: int
+    mark: str  # empty if it has scrolled away
+    draft: str
+    placeholder: str
+    focused: bool
+    greyed: bool  # the CLI greys the mark for as long as a turn runs
+
+
+class Block(NamedTuple):
+    row: int
+    mark: str  # empty if the block began above the screen
+    lines: list[str]  # without the margin
+
+    @property
+    def flat(self) -> str:
+        return flatten(self.lines)
+
+    @property
+    def result(self) -> str:
+        """The last thing that hangs from it."""
+        _, hook, result = self.flat.rpartition("⎿ ")
+        return result if hook else ""
+
+    def prose(self, width: int) -> str:
+        """Its text, with the lines joined that broke only because the next word did not fit."""
+        text = self.lines[0]
+        for before, line in zip(self.lines, self.lines[1:], strict=False):
+            word = line.partition(" ")[0]
+            wrapped = before and word and 3 + len(before) + len(word) >= width and not _LIST_ITEM.match(line)
+            text += f" {line}" if wrapped else f"\n{line}"
+        return text.strip()
+
+
+def flatten(rows: Sequence[str]) -> str:
+    return " ".join(" ".join(rows).split())
+
+
+def is_grey(style: Style) -> bool:
+    if isinstance(style.fg, tuple):
+        return max(style.fg) == min(style.fg) and 64 < style.fg[0] < 216
+    return style.dim or style.fg in _GREYS
+
+
+def margin_above(rows: Sequence[str], end: int) -> int:
+    """The nearest row before `end` that has something in column 0, or -1."""
+    row = end - 1
+    while row >= 0 and rows[row][:1] in " ":
+        row -= 1
+    return row
+
+
+def blocks_above(rows: Sequence[str], end: int) -> Iterator[Block]:
+    """Newest first."""
+    while end > 0:
+        row = margin_above(rows, end)
+        start = max(row, 0)
+        yield Block(start, rows[start][:1].strip(), [line[2:].rstrip() for line in rows[start:end]])
+        end = row
+
+
+def find_box(lines: Lines, screen: Screen) -> Box | None:
+    """A box with anything in column 0 below it was left by an earlier process."""
+    rows = lines.text
+    bottom = margin_above(rows, len(rows))
+    head = margin_above(rows, bottom)
+    if head < 0 or not rows[bottom].startswith("─"):
+        return None
+    if _SCROLLED.match(rows[head]):
+        shown = "\n".join(row[2:].rstrip() for row in rows[head + 1 : bottom])
+        return Box(head, bottom, "", f"{HIDDEN}\n{shown}".rstrip(), "", True, False)
+    if not rows[head].startswith(_PROMPTS) or (head and "─" not in rows[head - 1]):
+        return None
+    runs = lines.runs(head)
+    text = "\n".join(row[2:].rstrip() for row in rows[head:bottom]).strip()
+    at_start = (screen.cursor_x, screen.cursor_y) == (2, head)
+    ghost = bool(text) and (_is_dim(runs) or (at_start and bool(_PLACEHOLDER.match(text))))
+    # It draws its own cursor, except while the terminal lacks the focus.
+    focused = head <= screen.cursor_y < bottom or any(style.reverse for _, style in runs)
+    draft, placeholder = ("", text) if ghost else (text, "")
+    return Box(head - 1, bottom, rows[head][0], draft, placeholder, focused, is_grey(runs[0][1]))
+
+
+def _is_dim(runs: Sequence[tuple[str, Style]]) -> bool:
+    """Whether all that follows the mark is dim, but for a first character under the cursor."""
+    cells = [(letter, style) for text, style in runs for letter in text][2:]
+    if cells and cells[0][1].reverse:
+        del cells[0]
+    inked = [style.dim for letter, style in cells if not letter.isspace()]
+    return bool(inked) and all(inked)

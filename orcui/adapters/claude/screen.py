@@ -1,0 +1,176 @@
+"""What Claude Code's screen means. `layout` describes its regions."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import islice
+
+from msgspec.structs import replace
+
+from orcui.adapters.claude.dialogs import Dialog, dialog_above_box, dialog_at_foot
+from orcui.adapters.claude.failures import Failure, classify, failed
+from orcui.adapters.claude.layout import Block, Box, blocks_above, find_box, flatten, is_grey, margin_above
+from orcui.adapters.lines import Lines
+from orcui.model.observation import Reading, Screen
+from orcui.model.text import is_shell
+
+_SPINNERS = frozenset("·✢✳*✶✻✽")
+_REPLIES = frozenset("●⏺")  # the second on macOS
+_DONE = re.compile(r"\S+ for \d+[dhms]\b")
+_WAITS_FOR_AGENTS = re.compile(r"Waiting for \d+ ")
+_AGENT_ROW = re.compile(r"  (❯ )?◯ .*\d[hms]\b")
+_BUSY_HINT = re.compile(r"· esc to interrupt|^ +esc to interrupt", re.MULTILINE)
+_BACKGROUND = re.compile(r"· \d+ (shell|monitor|background task)")
+_FOOTER_LIMIT = re.compile(r"^  (?:⚠ )?((?:Your u|U)sage limit (?:reached|has reset).*(?:\n    .*)*)", re.MULTILINE)
+_TRANSCRIPT_VIEW = re.compile(r"(?:(.*?) · )?Showing det")
+_SCROLLED_BACK = re.compile(r"(Jump to bottom|\d+ new messages?).*↓")
+_COMMAND = re.compile(r"/[\w:-]+( |$)")
+_LAUNCH = re.compile(r"Claude Code v\d|[$%#>] (\S*/)?claude\b")
+_RETRY_HINTS = {"Send a message to try": Failure("error", "passing"), "Once fixed": Failure("error", "rejected")}
+
+
+def read_screen(screen: Screen, now: datetime) -> Reading:
+    if is_shell(screen.command):
+        return Reading("exited", "a shell holds the pane")
+    lines = Lines(screen.screen)
+    box = find_box(lines, screen)
+    return _with_box(lines, box, screen, now) if box else _without_box(lines, screen, now)
+
+
+def _without_box(lines: Lines, screen: Screen, now: datetime) -> Reading:
+    rows = lines.text
+    rule = margin_above(rows, len(rows))
+    if rule >= 0 and rows[rule].startswith("─"):
+        if view := _TRANSCRIPT_VIEW.match(flatten(rows[rule + 1 :])):
+            if view[1] is None:
+                return Reading("idle", "the transcript view is open, and its footer names no activity")
+            return Reading("busy" if "working" in view[1] else "waiting", f"the transcript view says '{view[1]}'")
+        if rule and rows[rule - 1].startswith("❯") and rows[rule - 2].startswith("─"):
+            return Reading("unknown", "the input box belongs to another view, such as the list of sessions")
+    if dialog := dialog_at_foot(rows):
+        return _at_dialog(lines, dialog, screen, now)
+    shown = [row for row in rows if row.strip()]
+    if not shown:
+        return Reading("starting", "nothing is drawn yet")
+    if _LAUNCH.search(flatten(shown[-3:])):
+        return Reading("starting", "it was launched, and has drawn no input box yet")
+    return Reading("unknown", "neither an input box nor a dialog is at the foot of the screen")
+
+
+def _at_dialog(lines: Lines, dialog: Dialog, screen: Screen, now: datetime) -> Reading:
+    reading = Reading("waiting", "a dialog is up")
+    if dialog.about_quota:
+        last = next(blocks_above(lines.text, dialog.top), None)
+        notice = _notice(last) if last else ""
+        if not classify(notice):
+            notice = flatten([choice.label for choice in dialog.choices])
+        reading = failed(notice, Failure("limited", None), "a menu asks what to do about a usage limit", now)
+    prompt = _last_prompt(lines, dialog.top, screen.width)
+    return replace(reading, question=dialog.question, choices=dialog.choices, last_prompt=prompt)
+
+
+def _with_box(lines: Lines, box: Box, screen: Screen, now: datetime) -> Reading:
+    rows = lines.text
+    if dialog := dialog_above_box(rows, box.top):
+        return replace(_at_dialog(lines, dialog, screen, now), draft=box.draft)
+    end = box.top - 1 if box.top > 0 and rows[box.top - 1][:1] in " " else box.top  # without the row for notices
+    footer = "\n".join(rows[box.bottom + 1 :])
+    # Scrolled back, the conversation on show is not the newest.
+    if any("↓" in row and _SCROLLED_BACK.search(row) for row in rows[max(end - 2, 0) : box.top]):
+        end = 0
+    last = next(blocks_above(rows, end), Block(0, "", [""]))
+    if why := _why_busy(box, last, footer, screen):
+        reading = Reading("busy", why)
+    else:
+        reading = _failure(box, last, footer, now) or _at_rest(rows, end, last, screen.width)
+    return replace(
+        reading,
+        accepts_text=box.mark == "❯" and box.focused and not box.draft,
+        draft=box.draft,
+        last_prompt=_last_prompt(lines, end, screen.width),
+        background=bool(_BACKGROUND.search(footer) or (_is_done(last) and "still running" in last.flat)),
+    )
+
+
+def _why_busy(box: Box, last: Block, footer: str, screen: Screen) -> str:
+    if box.greyed:
+        return "the input box's mark is grey, as it is while a turn runs"
+    if _BUSY_HINT.search(footer):
+        return "the footer offers to interrupt"
+    if last.mark in _SPINNERS and not _is_done(last):
+        waits = _WAITS_FOR_AGENTS.match(last.flat)
+        return "it is waiting for background agents" if waits else "a spinner is above the input box"
+    if "◯" in footer and any(_AGENT_ROW.match(row) for row in footer.split("\n")):
+        return "the footer lists a running subagent"
+    # Where the mark can tell nothing, a turn runs until something shows that it has ended.
+    mute = box.mark != "❯" or "\x1b[" not in screen.screen
+    unended = last.mark in (*_REPLIES, "❯", "") and last.flat and not _has_outcome(last)
+    if mute and unended and "? for shortcuts" not in footer and "Claude Code v" not in last.flat:
+        return "the last turn shows no end"
+    return ""
+
+
+def _failure(box: Box, last: Block, footer: str, now: datetime) -> Reading | None:
+    """A finished turn ends in a line of its own, so a reply that only reads like a failure is never last."""
+    if limit := _FOOTER_LIMIT.search(footer):
+        notice = flatten([limit[1]])
+        reading = failed(notice, Failure("limited", None), "the footer shows a usage limit", now)
+        return replace(reading, resumes_itself="continuing automatically" in notice.lower())
+    notice = _notice(last)
+    if failure := classify(notice):
+        return failed(notice, failure, "the last turn ended in a failure notice", now)
+    for hint, failure in _RETRY_HINTS.items():
+        if box.placeholder.startswith(hint) and not _is_done(last):
+            return failed(notice or box.placeholder, failure, "the input box says that the last turn failed", now)
+    return None
+
+
+def _at_rest(rows: Sequence[str], end: int, last: Block, width: int) -> Reading:
+    if _notice(last).startswith("Interrupted"):
+        return Reading("idle", "the last turn was interrupted", interrupted=True)
+    # Notices, such as a survey, may follow the line that ends a turn.
+    for block in islice(blocks_above(rows, end), 3):
+        if _is_done(block):
+            return Reading("idle", "the last turn is marked as done", last_reply=_reply_above(rows, block.row, width))
+        if block.mark in ("❯", "!"):
+            break
+    return Reading("idle", "the input box is up, and its mark is not grey")
+
+
+def _is_done(block: Block) -> bool:
+    return block.mark in _SPINNERS and bool(_DONE.match(block.flat))
+
+
+def _notice(block: Block) -> str:
+    return block.result or (block.flat if block.mark in ("∷", "") else "")
+
+
+def _has_outcome(block: Block) -> bool:
+    notice = _notice(block)
+    return notice.startswith("Interrupted") or bool(classify(notice)) or bool(_COMMAND.match(block.flat) and notice)
+
+
+def _reply_above(rows: Sequence[str], end: int, width: int) -> str | None:
+    for block in blocks_above(rows, end):
+        if block.mark == "∷":
+            # The CLI draws a reply that begins like an error as one.
+            if classify(block.flat):
+                return block.flat
+        elif block.mark in (*_REPLIES, "") and not block.result:
+            return block.prose(width) or None
+        else:
+            break
+    return None
+
+
+def _last_prompt(lines: Lines, end: int, width: int) -> str | None:
+    rows = lines.text
+    for row in range(end - 1, -1, -1):
+        if not rows[row].startswith("❯ ") or _COMMAND.match(rows[row], 2):
+            continue
+        after = next((below for below in range(row + 1, end) if rows[below][:1] not in " "), end)
+        block = next(blocks_above(rows, after))
+        if block.result.startswith("Queued") or is_grey(lines.style(row, 2)):
+            continue
+        return block.prose(width).partition("⎿")[0].strip()
+    return None

@@ -1,0 +1,146 @@
+"""Claude Code's transcript: a row for each block of each message, among many rows of other kinds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, Literal
+
+from orcui.adapters.claude.failures import classify
+from orcui.model.observation import Compacted, Entry, Fault, Heard, Spent, Tokens, Turn
+
+Row = dict[str, Any]
+
+_INTERRUPT = "[Request interrupted by user"
+_OWN_PROMPT = re.compile(r"\s*<(command-|local-command-|bash-|task-notification|system-reminder)")
+_ENDED_TASK = re.compile(r"<task-id>([^<]+)</task-id>.*?<status>", re.DOTALL)
+_FAULTS: dict[str, Fault] = {
+    "authentication_failed": "login",
+    "billing_error": "credit",
+    "invalid_request": "rejected",
+    "server_error": "passing",
+}
+
+# The memo's keys. The first three last for a turn.
+_REPLY = "reply"  # present once the model has spoken
+_REPLY_OF = "reply_of"  # the message that the reply comes from
+_TASKS = "tasks"  # background commands that the turn began, and that still run
+_COUNTED = "counted"  # the last message whose tokens were counted, and its output so far
+
+
+def read_transcript(rows: Sequence[Row], memo: dict[str, str]) -> list[Entry]:
+    entries: list[Entry] = []
+    for row in rows:
+        reader = _READERS.get(row.get("type", ""))
+        if reader and "timestamp" in row and not row.get("isSidechain"):
+            entries.extend(reader(row, datetime.fromisoformat(row["timestamp"]).timestamp(), memo))
+    return entries
+
+
+def tokens(usage: Row) -> Tokens:
+    keys = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+    return Tokens(*(usage.get(key) or 0 for key in keys))
+
+
+def _user(row: Row, time: float, memo: dict[str, str]) -> Iterator[Entry]:
+    if isinstance(result := row.get("toolUseResult"), dict):
+        if begun := result.get("backgroundTaskId"):
+            memo[_TASKS] = f"{memo.get(_TASKS, '')} {begun}"
+        if stopped := result.get("task_id"):
+            _forget_task(stopped, memo)
+    text = _text(row.get("message", {}).get("content"))
+    if text.startswith(_INTERRUPT):
+        yield _end(row, time, memo, "interrupted")
+    elif _is_users(row, text):
+        # A turn that a crash cut off has no end, and what it left must not pass for the next one's.
+        _forget_turn(memo)
+        yield Heard(time, text)
+
+
+def _attachment(row: Row, time: float, memo: dict[str, str]) -> Iterator[Entry]:
+    """A queued message that joined the running turn."""
+    attachment = row.get("attachment", {})
+    if attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt":
+        text = _text(attachment.get("prompt"))
+        if _is_users(attachment, text):
+            yield Heard(time, text)
+
+
+def _assistant(row: Row, time: float, memo: dict[str, str]) -> Iterator[Entry]:
+    message = row.get("message", {})
+    text = _text(message.get("content"))
+    if row.get("isApiErrorMessage"):
+        failure = classify(text)
+        memo[_REPLY] = text
+        yield _end(row, time, memo, "failed", failure.fault if failure else _FAULTS.get(row.get("error", "")))
+        return
+    if message.get("model") == "<synthetic>":
+        return
+    name = message.get("id", "")
+    memo.setdefault(_REPLY, "")
+    if text:
+        memo[_REPLY] = f"{memo[_REPLY]}\n\n{text}" if memo.get(_REPLY_OF) == name else text
+        memo[_REPLY_OF] = name
+    # Each row of a message repeats its usage, in which only the output can grow.
+    used = tokens(message.get("usage") or {})
+    counted, _, output = memo.get(_COUNTED, "").partition(" ")
+    new = Tokens(output=max(used.output - int(output), 0)) if output and counted == name else used
+    if new.total:
+        memo[_COUNTED] = f"{name} {used.output}"
+        yield Spent(time, new)
+
+
+def _system(row: Row, time: float, memo: dict[str, str]) -> Iterator[Entry]:
+    if row.get("subtype") == "compact_boundary":
+        yield Compacted(time)
+    elif row.get("subtype") == "turn_duration" and _REPLY in memo:
+        yield _end(row, time, memo, "finished")
+
+
+def _queue_operation(row: Row, time: float, memo: dict[str, str]) -> Iterator[Entry]:
+    for task in _ENDED_TASK.findall(_text(row.get("content"))):
+        _forget_task(task, memo)
+    yield from ()
+
+
+_READERS = {
+    "user": _user,
+    "attachment": _attachment,
+    "assistant": _assistant,
+    "system": _system,
+    "queue-operation": _queue_operation,
+}
+
+
+def _end(
+    row: Row,
+    time: float,
+    memo: dict[str, str],
+    end: Literal["finished", "interrupted", "failed"],
+    fault: Fault | None = None,
+) -> Turn:
+    background = bool(memo.get(_TASKS) or row.get("pendingBackgroundAgentCount"))
+    turn = Turn(time, row.get("uuid") or row["timestamp"], memo.get(_REPLY, "").strip(), end, background, fault=fault)
+    _forget_turn(memo)
+    return turn
+
+
+def _forget_turn(memo: dict[str, str]) -> None:
+    for key in (_REPLY, _REPLY_OF, _TASKS):
+        memo.pop(key, None)
+
+
+def _forget_task(task: str, memo: dict[str, str]) -> None:
+    if _TASKS in memo:
+        memo[_TASKS] = " ".join(each for each in memo[_TASKS].split() if each != task)
+
+
+def _is_users(row: Row, text: str) -> bool:
+    own = row.get("isMeta") or row.get("isCompactSummary") or row.get("promptSource") == "system"
+    human = (row.get("origin") or {}).get("kind", "human") == "human"
+    return bool(text) and human and not own and not _OWN_PROMPT.match(text)
+
+
+def _text(content: str | list[Row] | None) -> str:
+    if isinstance(content, str):
+        return content
+    return "\n\n".join(block["text"] for block in content or () if block.get("type") == "text")
