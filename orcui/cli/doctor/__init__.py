@@ -1,0 +1,16 @@
+"""`orcui doctor`. It calls no model, starts no agent and runs no check."""
+
+import typer
+
+from orcui.cli.options import JsonOption, ProjectOption
+
+
+def doctor(project: ProjectOption = None, json: JsonOption = False) -> None:
+    """Check the setup, and say what would stall a night."""
+    from orcui.cli.doctor.report import as_json, as_text, examine, exit_status
+    from orcui.host.paths import locate
+
+    findings = examine(locate(project))
+    typer.echo(as_json(findings) if json else as_text(findings))
+    if status := exit_status(findings):
+        raise typer.Exit(status)

@@ -1,0 +1,75 @@
+"""Gathering the findings, and printing them."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+
+from orcui.cli.doctor import machine, team
+from orcui.cli.doctor.finding import Finding
+from orcui.host.config import load_config
+from orcui.host.paths import Paths
+from orcui.model.errors import UsageError
+from orcui.model.settings import Config, Settings
+from orcui.model.text import plain
+
+
+def examine(paths: Paths) -> list[Finding]:
+    try:
+        config = load_config(paths)
+    except UsageError as error:
+        bad = Finding("fault", "config", " ".join(str(error).splitlines()), "Mend that, then run `orcui doctor` again.")
+        return [machine.tmux(), machine.git(paths, Settings()), machine.state(paths), bad]
+    settings = config.settings
+    return _grouped(
+        [
+            machine.tmux(),
+            machine.git(paths, settings),
+            machine.state(paths),
+            *_config(paths, config),
+            *team.agents(paths, settings),
+            *machine.reach(paths.root, settings),
+            *team.commands(paths.root, settings),
+            *team.sharing(settings),
+            machine.notifying(settings),
+            machine.sleeping(settings),
+        ]
+    )
+
+
+def _config(paths: Paths, config: Config) -> Iterable[Finding]:
+    if config.exists:
+        yield Finding("ok", "config", str(paths.config))
+    else:
+        remedy = "Run `orcui init` for a team, or `orcui` to adopt agents that already run."
+        yield Finding("warning", "config", f"There is no {paths.config}.", remedy)
+    for warning in config.warnings:
+        yield Finding.from_sentences("warning", "config", warning)
+
+
+def _grouped(findings: list[Finding]) -> list[Finding]:
+    """What holds for several agents is said once."""
+    agents: dict[Finding, list[str]] = {}
+    for finding in findings:
+        agents.setdefault(finding._replace(agents=()), []).extend(finding.agents)
+    return [finding._replace(agents=tuple(names)) for finding, names in agents.items()]
+
+
+def exit_status(findings: list[Finding]) -> int:
+    faults = {finding.topic for finding in findings if finding.level == "fault"}
+    return UsageError.exit_status if "config" in faults else int(bool(faults))
+
+
+def as_json(findings: list[Finding]) -> str:
+    return json.dumps({"ok": not exit_status(findings), "findings": [finding._asdict() for finding in findings]})
+
+
+def as_text(findings: list[Finding]) -> str:
+    lines = []
+    for each in findings:
+        who = f"{', '.join(each.agents)}: " if each.agents else ""
+        lines.append(f"{each.level:<8} {each.topic:<12} {who}{each.text}")
+        if each.remedy:
+            lines.append(f"{'':<22}{each.remedy}")
+    counts = Counter(each.level for each in findings)
+    totals = [f"{count} {level}{'s' * (count != 1)}" for level in ("fault", "warning") if (count := counts[level])]
+    return plain("\n".join([*lines, "", f"{', '.join(totals) or 'Nothing found that would stall a night'}."]))
