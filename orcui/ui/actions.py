@@ -1,0 +1,153 @@
+"""The one registry of actions. Keys, footer, help, palette and the docs' key table are all made from it."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from textual.keys import Keys
+
+from orcui.model.errors import RefusedError
+from orcui.ui import orders, remedies, task_orders
+from orcui.ui.source import Target
+from orcui.ui.steps import Step
+
+
+@dataclass(frozen=True)
+class Action:
+    """One with an `order` changes something, and does not exist in a read-only room. The rest are `Room.do_NAME`."""
+
+    name: str
+    keys: str
+    label: str
+    help: str
+    order: Callable[[Target], Step] | None = None
+
+
+GROUPS = {
+    "Move": [
+        Action("down", "j down", "down", "Move or scroll down"),
+        Action("up", "k up", "up", "Move or scroll up"),
+        Action("page_down", "pagedown ctrl+d", "page down", "A page down"),
+        Action("page_up", "pageup ctrl+u", "page up", "A page up"),
+        Action("top", "g home", "top", "Go to the top"),
+        Action("bottom", "G end", "bottom", "Go to the end; follow live output again"),
+        Action("next_pane", "tab right", "pane", "Go to the next pane"),
+        Action("previous_pane", "shift+tab left", "pane", "Go to the previous pane"),
+        Action("open", "enter", "why", "Open the evidence for the selected row"),
+        Action("back", "escape", "back", "Leave a filter, a page or the zoom"),
+        Action("attention", "!", "needs you", "Jump to the next item that needs you"),
+    ],
+    "Look": [
+        Action("room", "1", "Room", "Show the room"),
+        Action("tasks", "2", "Tasks", "Show the task board"),
+        Action("log", "3", "Log", "Show the event log"),
+        Action("report", "4", "Report", "Show the report"),
+        Action("filter", "/", "find", "Filter a list, or search text"),
+        Action("next_match", "n", "next", "Go to the next match"),
+        Action("previous_match", "N", "previous", "Go to the previous match"),
+        Action("zoom", "z", "zoom", "Give the pane the whole screen, or undo that"),
+        Action("sort", "o", "order", "Order agents by role, state, time in state or name"),
+        Action("period", "w", "period", "Change the period that the report covers"),
+        Action("diff", "d", "diff", "Show the task's diff"),
+        Action("check", "c", "check", "Show the output of the task's check"),
+        Action("theme", "T", "theme", "Choose a theme"),
+        Action("palette", "ctrl+p :", "palette", "Find any action by name"),
+        Action("help", "?", "help", "List the keys"),
+        Action("quit", "q ctrl+c ctrl+q", "quit", "Quit; the agents keep running"),
+    ],
+    "Agents": [
+        Action("remedy", "f", "settle", "Apply the remedy of the item that needs you", remedies.remedy),
+        Action("send", "s", "send", "Send the agent a message", orders.send),
+        Action("answer", "y", "answer", "Answer the agent's dialog", orders.answer),
+        Action("attach", "t", "attach", "Attach to the agent's tmux pane", orders.attach),
+        Action("pause", "p", "pause", "Pause or resume automatic action on the agent", orders.pause),
+        Action("reset", "r", "reset", "Reset the agent with a fresh conversation", orders.reset),
+        Action("compact", "C", "compact", "Compact the agent's conversation", orders.compact),
+        Action("kill", "x", "kill", "Kill the agent", orders.kill),
+        Action("start", "R", "start", "Start a stopped or failed agent again", orders.start),
+        Action("spawn", "S", "new agent", "Spawn a new agent", orders.spawn),
+        Action("adopt", "A", "adopt", "Adopt an agent that is not supervised", orders.adopt),
+        Action("adopt_session", "W", "adopt session", "Adopt its whole tmux session as a team", orders.adopt_session),
+        Action("release", "", "release", "Release the agent from supervision", orders.release),
+        Action("demote", "", "demote", "Demote a permanent worker", orders.demote),
+    ],
+    "Tasks": [
+        Action("assign", "a", "assign", "Assign a task", task_orders.assign),
+        Action("add", "+", "add", "Add a task", task_orders.add),
+        Action("edit", "e", "edit", "Edit the task", task_orders.edit),
+        Action("earlier", "K", "earlier", "Move the task up the queue", task_orders.earlier),
+        Action("later", "J", "later", "Move the task down the queue", task_orders.later),
+        Action("unblock", "u", "unblock", "Unblock the task, with a fresh ladder", task_orders.unblock),
+        Action("block", "b", "block", "Block the task", task_orders.block),
+        Action("finish", "F", "finish", "Finish the task, if its check passes", task_orders.finish),
+        Action("accept", "v", "accept", "Accept the task unverified", task_orders.accept),
+        Action("cancel", "X", "drop", "Cancel the task", task_orders.cancel),
+        Action("import", "I", "import", "Import a Markdown checklist", task_orders.import_list),
+    ],
+    "Project": [
+        Action("pause_all", "P", "pause all", "Pause or resume all automatic action", orders.pause_all),
+        Action("dry_run", "D", "dry run", "Begin or end a dry run", orders.dry_run),
+        Action("goal", "O", "goal", "Set or close the team's goal", orders.goal),
+        Action("merge", "M", "merge", "Merge the team's verified work into your branch", orders.merge),
+        Action("reload", "L", "reload", "Reload orcui.toml", orders.reload),
+        Action("note", "", "note", "Write a note in the journal", orders.note),
+        Action("stop_all", "", "stop all", "Stop the engine and the agents that it started", orders.down),
+    ],
+}
+ACTIONS = {action.name: action for group in GROUPS.values() for action in group}
+
+_NAMED_KEYS = {key.value for key in Keys}
+_SHOWN = {"enter": "⏎", "escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+
+
+def why_not(action: Action, target: Target) -> str:
+    """Empty if the action can be taken."""
+    try:
+        if action.order:
+            action.order(target)
+        elif action.name in ("diff", "check"):
+            task_orders.task_of(target)
+    except RefusedError as refusal:
+        return str(refusal)
+    return ""
+
+
+class Keymap:
+    """The actions on offer and their keys. A key that the user binds is taken from the action that had it."""
+
+    def __init__(self, own: Mapping[str, tuple[str, ...]], *, acting: bool) -> None:
+        self.actions = {name: action for name, action in ACTIONS.items() if acting or not action.order}
+        self.notices = [
+            f"[keys] {name}: there is no such action. The help lists them." for name in own.keys() - ACTIONS
+        ]
+        good = {}
+        for name, keys in own.items():
+            if bad := [key for key in keys if not _is_key(key)]:
+                self.notices.append(f'[keys] {name}: {bad[0]!r} is not a key. Write "x", "X", "ctrl+x" or "f5".')
+            elif name in self.actions:
+                good[name] = keys
+        usual = ((name, action.keys.split()) for name, action in self.actions.items() if name not in good)
+        self.by_key = {key: name for name, keys in usual for key in keys}
+        for name, keys in good.items():
+            for key in keys:
+                loser, self.by_key[key] = self.by_key.get(key), name
+                if loser and not self.keys_of(loser):
+                    self.notices.append(f"[keys] {name} takes {key!r}, which leaves {loser} with no key.")
+        self.shown = {name: next(iter(self.keys_of(name)), "") for name in self.actions}
+
+    def keys_of(self, name: str) -> list[str]:
+        return [_SHOWN.get(key, key) for key, owner in self.by_key.items() if owner == name]
+
+
+def _is_key(key: str) -> bool:
+    bare = re.sub(r"^((ctrl|alt|shift)\+)+", "", key)
+    return bare in _NAMED_KEYS or (len(bare) == 1 and bare.isprintable() and bare != " ")
+
+
+def key_table() -> str:
+    """For docs/control-room.md."""
+    lines = ["| Keys | Action | What it does | In `watch` |", "|---|---|---|---|"]
+    for action in ACTIONS.values():
+        keys = " ".join(f"`{key}`" for key in action.keys.split()) or "palette"
+        lines.append(f"| {keys} | `{action.name}` | {action.help} | {'no' if action.order else 'yes'} |")
+    return "\n".join(lines)

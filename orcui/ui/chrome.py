@@ -1,0 +1,143 @@
+"""The header, the banner under it, and the footer."""
+
+from pathlib import PurePath
+
+from orcui.model.durations import format_duration
+from orcui.model.text import gist
+from orcui.ui.actions import Keymap, why_not
+from orcui.ui.looks import clock
+from orcui.ui.remedies import words_of
+from orcui.ui.sheet import Scene
+from orcui.ui.source import Source, Target
+from orcui.ui.spans import Line, Span, fit, width_of, wrap
+
+Part = tuple[Line, str]  # and the action that a click on it runs
+
+VIEWS = ("room", "tasks", "log", "report")
+BANNER_LINES = 4
+STARTING = "The engine is starting."
+_ON_AGENT = "answer start send assign attach pause reset kill open"
+_ON_TASK = "unblock open assign diff check edit accept"
+_OFFERS = {  # by pane, the most useful first
+    "attention": "remedy open attention attach send",
+    "team": f"adopt adopt_session {_ON_AGENT} filter sort spawn",
+    "strikes": "open send attach pause goal",
+    "ladders": f"{_ON_TASK} send attach",
+    "live": "filter zoom answer send attach",
+    "activity": "open filter zoom",
+    "tasks": f"{_ON_TASK} add earlier later filter cancel import",
+    "log": "open filter next_pane",
+    "detail": "next_pane filter zoom",
+    "report": "period filter",
+    "page": "back filter remedy unblock answer diff check accept send attach",
+}
+
+
+def _size(parts: list[Part]) -> int:
+    return sum(width_of(line) for line, _ in parts)
+
+
+def header(scene: Scene, keymap: Keymap, view: str, width: int, *, acting: bool) -> list[Part]:
+    sources = scene.sources
+    count = sum(len(source.state.attention) for source in sources)
+    need: Span = (f" ◆ {count} need{'s' * (count == 1)} you ", "chip-warn") if count else ("✓ all clear ", "ok")
+    if not count and not all(source.loaded and not source.stale for source in sources):
+        need = ("", "")
+    glyph, word, tone = _health(sources)
+    mode = "" if acting else "summary" if scene.summary else "read-only"
+    project = (
+        PurePath(sources[0].state.meta.root).name or sources[0].label
+        if len(sources) == 1
+        else f"{len(sources)} projects"
+    )
+    left: list[Part] = []
+    right: list[Part] = []
+    for detail in (3, 2, 1, 0):  # the fullest that fits
+        left = [(((" orcui ", "chip-accent"),), "help")] if detail else []
+        left.append((((f" {gist(project, 24)} " if detail == 3 else "", "bold"),), ""))
+        for name in VIEWS:
+            key, label = scene.keys[name], keymap.actions[name].label
+            if name == view:
+                left.append((((f" {key} {label} ", "bold accent on-selection"),), name))
+            elif detail:
+                left.append((((f" {key}", "accent"), (f" {label} " if detail > 1 else " ", "muted")), name))
+        right = [
+            (((f"{mode} " if mode else "", "special"),), ""),
+            ((need,), "attention"),
+            (((f" {glyph} {word} " if detail > 1 and (width >= 90 or not mode) else f" {glyph} ", tone),), ""),
+        ]
+        if _size(left + right) <= width:
+            break
+    return [*left, (((" " * (width - _size(left + right)), ""),), ""), *right]
+
+
+def _health(sources: list[Source]) -> tuple[str, str, str]:
+    if any(source.stale for source in sources):
+        return "▲", "stale", "bold bad"
+    if not all(source.loaded for source in sources):
+        return "◌", "reading", "muted"
+    if not sources or not all(source.snapshot.running for source in sources):
+        return "■", "stopped", "bold bad"
+    if any(source.state.meta.paused for source in sources):
+        return "‖", "paused", "bold warn"
+    if any(source.state.meta.dry_run for source in sources):
+        return "◇", "dry run", "bold special"
+    return "●", "supervising", "ok"
+
+
+def banner(scene: Scene, engine_note: str, width: int) -> list[Line]:
+    """Whatever means that orcui is not simply at work."""
+    notes = []
+    for source in scene.sources:
+        who, meta = f"{source.label}: " * (len(scene.sources) > 1), source.state.meta
+        if source.stale and not source.loaded:
+            notes.append((f"{who}NO DATA: {source.stale}", "bad"))
+        elif source.stale:
+            since = source.now if source.error else source.state.pulse.time or source.now
+            notes.append((f"{who}STALE since {clock(since, source.now).strip()}: {source.stale}", "bad"))
+        elif source.loaded and not source.snapshot.running and engine_note == STARTING:
+            notes.append((STARTING, "info"))
+        elif source.loaded and not source.snapshot.running:
+            notes.append((f"{who}NOT SUPERVISING. {engine_note or '`orcui run --detach` starts an engine.'}", "bad"))
+        if meta.paused:
+            notes.append((f"{who}PAUSED: no automatic action.{scene.hint('pause_all', 'to resume')}", "warn"))
+        if meta.dry_run:
+            notes.append(
+                (f"{who}DRY RUN: orcui only records what it would do.{scene.hint('dry_run', 'to end it')}", "special")
+            )
+        if meta.over_budget:
+            notes.append((f"{who}OVER BUDGET: {meta.over_budget}", "warn"))
+    lines = [
+        (line, tone) for text, tone in notes for line in wrap(text, width - 2)[: max(1, BANNER_LINES // len(notes))]
+    ]
+    return [
+        tuple((text, f"chip-{tone}") for text, _ in fit(((" " + line, ""),), width))
+        for line, tone in lines[:BANNER_LINES]
+    ]
+
+
+def footer(keymap: Keymap, pane: str, target: Target | None, width: int, *, first: str = "") -> list[Part]:
+    def part(name: str) -> Part:
+        label = keymap.actions[name].label
+        if name == "remedy" and target and target.item:
+            label = words_of(target.item)[0]
+        elif name == "pause" and target and target.agent and target.agent.paused:
+            label = "resume"
+        return ((f" {keymap.shown[name]}", "bold accent"), (f" {label} ", "")), name
+
+    right = [part(name) for name in ("palette",) * (width >= 110) + ("help", "quit") if keymap.shown[name]]
+    left: list[Part] = []
+    for name in dict.fromkeys(f"{first} {_OFFERS[pane]}".split()):
+        offered = keymap.shown.get(name) and not (target and why_not(keymap.actions[name], target))
+        if offered and _size([*left, part(name), *right]) <= width:
+            left.append(part(name))
+    return [*left, (((" " * (width - _size(left + right)), ""),), ""), *right]
+
+
+def progress(under_way: list[tuple[str, float]], width: int) -> list[Line]:
+    """A line for each slow command, with how long it has taken."""
+    lines = (
+        ((f" {'◐◓◑◒'[int(seconds) % 4]} {gist(text)} ", "info"), (format_duration(seconds), "muted"))
+        for text, seconds in under_way[-3:]
+    )
+    return [fit(line, width) for line in lines]

@@ -1,0 +1,63 @@
+"""A theme file as Textual's theme, and as the styles that spans name."""
+
+from msgspec.structs import asdict
+from rich.segment import Segment
+from rich.style import Style
+from textual.strip import Strip
+from textual.theme import Theme
+
+from orcui.client.preferences import Scheme
+from orcui.ui.spans import Line, fit
+
+
+class Ink:
+    """For each colour NAME there are the styles `NAME`, `on-NAME` and `chip-NAME`."""
+
+    def __init__(self, scheme: Scheme) -> None:
+        colours = scheme.colors
+        self._base = Style(color=colours.text, bgcolor=colours.background)
+        self._words: dict[str, Style] = {}
+        self._styles: dict[str, Style] = {}
+        for name, colour in asdict(colours).items():
+            self._words[name] = Style(color=colour)
+            self._words[f"on-{name}"] = Style(bgcolor=colour)
+            self._words[f"chip-{name}"] = Style(color=colours.background, bgcolor=colour, bold=True)
+
+    def strip(self, line: Line, width: int) -> Strip:
+        segments = [Segment(text, self._style(style)) for text, style in fit(line, width, "") if text]
+        return Strip(segments, width).simplify()
+
+    def _style(self, style: str | Style) -> Style:
+        if isinstance(style, Style):
+            # An agent's "default" colours are the theme's, not the terminal's.
+            colour, ground = (None if each and each.is_default else each for each in (style.color, style.bgcolor))
+            return self._base + style.without_color + Style.from_color(colour, ground)
+        if style not in self._styles:
+            words = (self._words.get(word) or Style.parse(word) for word in style.split())
+            self._styles[style] = Style.chain(self._base, *words)
+        return self._styles[style]
+
+
+def textual_theme(name: str, scheme: Scheme) -> Theme:
+    colours = scheme.colors
+    return Theme(
+        name,
+        primary=colours.accent,
+        secondary=colours.info,
+        accent=colours.special,
+        warning=colours.warn,
+        error=colours.bad,
+        success=colours.ok,
+        foreground=colours.text,
+        background=colours.background,
+        surface=colours.surface,
+        panel=colours.surface,
+        dark=scheme.dark,
+        variables={
+            "text-muted": colours.muted,
+            "border-blurred": colours.border,
+            "block-cursor-background": colours.accent,
+            "block-cursor-foreground": colours.background,
+            "block-cursor-blurred-background": colours.selection,
+        },
+    )

@@ -1,0 +1,90 @@
+"""The word, glyph and colour of each state, and how times and numbers are written."""
+
+import time
+
+from orcui.model.durations import format_duration
+from orcui.model.task import LAST_ATTEMPT, ULTRATHINK, Task
+from orcui.ui.spans import Line, Span
+
+STATES = {  # the most urgent first
+    "failed": ("✕", "bold bad"),
+    "waiting": ("◆", "bold warn"),
+    "error": ("▲", "bad"),
+    "exited": ("✕", "bad"),
+    "unknown": ("?", "warn"),
+    "limited": ("◔", "special"),
+    "resetting": ("↻", "info"),
+    "compacting": ("↻", "info"),
+    "starting": ("◌", "info"),
+    "busy": ("●", "ok"),
+    "idle": ("○", "muted"),
+    "stopped": ("■", "muted"),
+}
+STATUSES = {  # in the board's order
+    "blocked": ("✕", "bold bad"),
+    "checking": ("◐", "info"),
+    "in_progress": ("●", "ok"),
+    "assigned": ("◌", "info"),
+    "pending": ("○", "muted"),
+    "done": ("✓", "ok"),
+    "cancelled": ("–", "muted"),
+}
+EVENT_TONES = {
+    "strike": "warn",
+    "rung": "warn",
+    "attention": "bad",
+    "review": "special",
+    "dry-run": "special",
+    "lifecycle": "info",
+    "check": "info",
+    "task": "ok",
+    "merge": "ok",
+    "human": "accent",
+    "command": "accent",
+}
+
+
+def state_span(state: str, width: int = 0) -> Span:
+    glyph, tone = STATES[state]
+    return f"{glyph} {state}".ljust(width), tone
+
+
+def status_span(task: Task, width: int = 0) -> Span:
+    glyph, tone = STATUSES[task.status]
+    if task.status == "blocked" and not task.needs_human:
+        glyph, tone = "‖", "info"
+    return f"{glyph} {task.status.replace('_', ' ')}".ljust(width), tone
+
+
+def score_span(task: Task) -> Span:
+    run = task.run
+    if run is None:
+        return "", ""
+    score = f"{run.passed}/{run.total}" if run.passed is not None and run.total else f"check {run.outcome}"
+    return score, "ok" if run.outcome == "passed" else "bad"
+
+
+def rung_marks(attempts: int) -> Line:
+    """Three of advice, one of ultrathink, and the block."""
+    marks = {ULTRATHINK: ("◆", "◇", "special"), LAST_ATTEMPT: ("■", "□", "bad")}
+    shapes = (marks.get(attempt, ("●", "○", "warn")) for attempt in range(1, LAST_ATTEMPT + 1))
+    return tuple(
+        (f"{full} ", tone) if index < attempts else (f"{hollow} ", "muted")
+        for index, (full, hollow, tone) in enumerate(shapes)
+    )
+
+
+def age(seconds: float, grain_s: int = 1) -> str:
+    """Coarse, since each change costs a repaint."""
+    step = grain_s if seconds < 60 else 60 if seconds < 36_000 else 3600
+    return format_duration(seconds // step * step)
+
+
+def clock(moment: float, now: float) -> str:
+    """Eight cells wide."""
+    shape = "%H:%M:%S" if abs(now - moment) < 20 * 3600 else "%b %d  "
+    return time.strftime(shape, time.localtime(moment))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,200 @@
+"""The human's orders about agents and the project. Each raises RefusedError, with the reason, when it cannot apply.
+
+A step is built from names when the key is pressed, so it stays bound to the target that its dialog names.
+"""
+
+from pathlib import PurePath
+from typing import cast, get_args
+
+from orcui.model import command as to
+from orcui.model.agent import Agent
+from orcui.model.errors import RefusedError
+from orcui.model.settings import Kind
+from orcui.ui.source import Target
+from orcui.ui.steps import Attach, Call, Choose, Field, Form, Step
+
+
+def agent_of(target: Target) -> Agent:
+    if target.agent:
+        return target.agent
+    raise RefusedError("Adopt this agent first." if target.found else "Select an agent first.")
+
+
+def _running(target: Target) -> Agent:
+    agent = agent_of(target)
+    if agent.want != "running":
+        raise RefusedError(f"{agent.name} is {agent.want}. Start it first.")
+    return agent
+
+
+def confirm(verb: str, text: str, command: to.Command, *, danger: bool = False) -> Step:
+    return Choose(f"{verb}?", text, [(verb, command)], danger)
+
+
+def _holding(target: Target, fate: str) -> str:
+    task = target.state.task_of(agent_of(target))
+    return f"\n\n{task.id} “{task.title}” {fate}." if task else ""
+
+
+def send(target: Target) -> Step:
+    agent = agent_of(target)
+    asked = f"It asked: {agent.question.text}" if agent.question else ""
+    field = Field("text", "Message", required=True, long=True)
+    return Form(f"Send to {agent.name}", [field], lambda given: to.Send(agent.name, given["text"]), asked)
+
+
+def answer(target: Target) -> Step:
+    agent = agent_of(target)
+    seen = agent.seen
+    if not seen.choices:
+        raise RefusedError(f"{agent.name} shows no dialog whose choices orcui can read. Attach to see its pane.")
+    options: list[tuple[str, Step]] = [
+        (f"{number}. {choice.label}", to.Answer(agent.name, str(number), seen.question))
+        for number, choice in enumerate(seen.choices, 1)
+    ]
+    return Choose(f"Answer {agent.name}", seen.question, options)
+
+
+def attach(target: Target) -> Step:
+    if target.pane is None:
+        raise RefusedError(f"{agent_of(target).name} has no pane. Start it first.")
+    return Attach(target.pane)
+
+
+def reset(target: Target) -> Step:
+    name = _running(target).name
+    text = "Its conversation is archived, and it starts afresh in the same pane. Uncommitted work is untouched."
+    return confirm(f"Reset {name}", text + _holding(target, "stays with it"), to.Reset(name), danger=True)
+
+
+def compact(target: Target) -> Step:
+    name = _running(target).name
+    return confirm(f"Compact {name}", "Its CLI replaces the conversation with a summary.", to.Compact(name))
+
+
+def kill(target: Target) -> Step:
+    agent = agent_of(target)
+    protected = not agent.ephemeral
+    text = "Its process is ended, and stays down until you start it again."
+    text += " It is protected, so this kill is forced." * protected + _holding(target, "goes back to the board")
+    return confirm(f"Kill {agent.name}", text, to.Kill(agent.name, force=protected), danger=True)
+
+
+def pause(target: Target) -> Step:
+    team = target.state.teams.get(target.team_name or "")
+    if team and team.paused:
+        return to.Resume(team.name)
+    agent = agent_of(target)
+    return to.Resume(agent.name) if agent.paused else to.Pause(agent.name)
+
+
+def pause_all(target: Target) -> Step:
+    return to.Resume() if target.state.meta.paused else to.Pause()
+
+
+def dry_run(target: Target) -> Step:
+    if target.state.meta.dry_run:
+        return confirm("End the dry run", "orcui will act on its agents again.", to.DryRun(False))
+    return confirm("Begin a dry run", "orcui will record what it would do, and do none of it.", to.DryRun(True))
+
+
+def start(target: Target) -> Step:
+    agent = agent_of(target)
+    if agent.want == "running":
+        raise RefusedError(f"{agent.name} is already started.")
+    return to.Spawn(agent.name)
+
+
+def spawn(target: Target) -> Step:
+    fields = [
+        Field("name", "Name", required=True),
+        Field("kind", "Kind", options=get_args(Kind)),
+        Field("role", "Role", hint="worker"),
+        Field("team", "Team", target.team or "", hint="main"),
+        Field("task", "First task", hint="none"),
+        Field("worktree", "Worktree", options=("no", "yes")),
+        Field("permanent", "Role file", hint="makes it permanent"),
+    ]
+
+    def command(given: dict[str, str]) -> Step:
+        role, team, task, permanent = (given[key] or None for key in ("role", "team", "task", "permanent"))
+        kind = cast(Kind, given["kind"])
+        return to.Spawn(given["name"], kind, role, team, task, given["worktree"] == "yes", permanent)
+
+    return Form("Start a new agent", fields, command)
+
+
+def adopt(target: Target) -> Step:
+    found = target.found
+    if found is None:
+        raise RefusedError("Select an agent under “not supervised” first.")
+    fields = [
+        Field("name", "Name", f"{found.kind}-{found.pane.lstrip('%')}", required=True),
+        Field("role", "Role", hint="worker; pm for a manager"),
+        Field("team", "Team", hint="none: it is given no tasks"),
+    ]
+    return Form(
+        f"Adopt {found.pane}",
+        fields,
+        lambda given: to.Adopt(found.pane, given["name"], given["role"] or None, given["team"] or None),
+        f"orcui will supervise the {found.kind} in {found.folder}.",
+    )
+
+
+def adopt_session(target: Target) -> Step:
+    found = target.found
+    if found is None:
+        raise RefusedError("Select an agent under “not supervised” first.")
+    peers = [each for each in target.state.meta.found if each.session == found.session]
+    options: list[tuple[str, Step]] = [("With no PM", to.Adopt(found.session))]
+    options += [
+        (f"With {each.pane} as PM ({each.kind} in {PurePath(each.folder).name})", to.Adopt(found.session, pm=each.pane))
+        for each in peers
+    ]
+    return Choose(f"Adopt session {found.session} as a team?", ", ".join(each.pane for each in peers), options)
+
+
+def release(target: Target) -> Step:
+    name = agent_of(target).name
+    text = "Supervision ends, and its pane is left as it is." + _holding(target, "goes back to the board")
+    return confirm(f"Release {name}", text, to.Release(name))
+
+
+def demote(target: Target) -> Step:
+    agent = agent_of(target)
+    if not agent.permanent or agent.is_pm:
+        raise RefusedError(f"{agent.name} is not a permanent worker.")
+    options: list[tuple[str, Step]] = [
+        (f"Demote {agent.name}", to.Demote(agent.name)),
+        ("Demote every permanent worker", to.Demote()),
+    ]
+    return Choose(f"Demote {agent.name}?", "It becomes ephemeral: no longer kept running or protected.", options, True)
+
+
+def goal(target: Target) -> Step:
+    team = target.state.teams.get(target.team or "")
+    if team is None:
+        raise RefusedError("Select a team first.")
+    field = Field("goal", "Goal", team.goal or "", hint="empty closes the goal", long=True)
+    return Form(f"Goal of {team.name}", [field], lambda given: to.SetGoal(given["goal"] or None, team.name))
+
+
+def merge(target: Target) -> Step:
+    if target.team is None:
+        raise RefusedError("Select a team first.")
+    return confirm(
+        f"Merge {target.team}", "The team's verified work is brought into your branch.", to.Merge(target.team)
+    )
+
+
+def note(target: Target) -> Step:
+    field = Field("text", "Note", required=True, long=True)
+    return Form("Write in the journal", [field], lambda given: to.WriteNote(given["text"]))
+
+
+def reload(target: Target) -> Step:
+    return Call(lambda commander: commander.reload())
+
+
+def down(target: Target) -> Step:
+    return confirm("Stop the whole team", "The engine stops, with every agent that it started.", to.Down(), danger=True)

@@ -1,0 +1,92 @@
+"""Text that is read once, off the UI thread: evidence, a diff, check output, the report and the help."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from orcui.client.report import build_report
+from orcui.model.errors import OrcuiError, RefusedError
+from orcui.ui.panes import evidence
+from orcui.ui.panes.evidence import LEFT_OUT, Layout
+from orcui.ui.panes.report import report_rows
+from orcui.ui.sheet import Row, Scene, Sheet, paragraph
+from orcui.ui.source import Source, Target
+from orcui.ui.task_orders import task_of
+
+PERIODS = {"the last 24 hours": 86_400, "the last 7 days": 7 * 86_400, "all time": None, "the last hour": 3600}
+LINES_SHOWN = 5_000
+
+
+@dataclass(eq=False)
+class Page:
+    title: str
+    read: Callable[[], Layout]
+    target: Target | None = None
+    note: str = ""
+    empty: str = ""
+    tail: bool = False
+    live: bool = False  # its layout also draws on the latest snapshot
+    layout: Layout | None = None
+    _laid: dict[int, list[Row]] = field(default_factory=dict)
+
+    def take(self, result: Layout | OrcuiError) -> None:
+        self.layout = (lambda width: paragraph(str(result), width, "bad")) if isinstance(result, OrcuiError) else result
+        self._laid = {}
+
+    def sheet(self, width: int) -> Sheet:
+        if self.layout and (self.live or width not in self._laid):
+            self._laid = {width: self.layout(width)}
+        note = ((self.note, "muted"),) if self.note else ()
+        empty = self.empty if self.layout else "Reading…"
+        return Sheet(self.title, self._laid.get(width, []), note, empty=empty, prose=True, tail=self.tail)
+
+
+def evidence_page(scene: Scene, target: Target) -> Page:
+    live = not target.event and target.refs is None
+    return Page(evidence.title_of(target), lambda: evidence.fetch(target), target, LEFT_OUT * scene.summary, live=live)
+
+
+def diff_page(scene: Scene, target: Target) -> Page:
+    task = task_of(target)
+    if scene.summary:
+        raise RefusedError(LEFT_OUT)
+
+    def read() -> Layout:
+        lines = target.source.reader.diff(task.id).splitlines()
+        more = [f"… and {len(lines) - LINES_SHOWN} more lines"] if lines[LINES_SHOWN:] else []
+        return lambda width: evidence.diff_rows(lines[:LINES_SHOWN] + more, width)
+
+    return Page(f"Diff of {task.id}", read, target, task.title, "It has changed nothing yet.")
+
+
+def check_page(scene: Scene, target: Target) -> Page:
+    task = task_of(target)
+
+    def read() -> Layout:
+        lines = target.source.reader.check_output(task.id).splitlines()
+        more = [f"… after {len(lines) - LINES_SHOWN} earlier lines"] if lines[LINES_SHOWN:] else []
+        return lambda width: [row for line in more + lines[-LINES_SHOWN:] for row in paragraph(line, width)]
+
+    note = f"{task.run.command}: {task.run.outcome}" if task.run else ""
+    empty = LEFT_OUT if scene.summary else "No check has printed anything for it yet."
+    return Page(f"Check of {task.id}", read, target, note, empty, tail=True)
+
+
+def report_page(scene: Scene, period: str) -> Page:
+    def read_one(source: Source) -> Layout:
+        seconds = PERIODS[period]
+        try:
+            report = build_report(source.reader, source.reader.snapshot().time - seconds if seconds else 0)
+        except OrcuiError as error:
+            fault = str(error)
+            return lambda width: paragraph(fault, width, "bad")
+        return lambda width: report_rows(source, report, width)
+
+    def read() -> Layout:
+        parts = [(source.label, read_one(source)) for source in scene.sources]
+        if len(parts) == 1:
+            return parts[0][1]
+        return lambda width: [
+            row for label, part in parts for row in (Row(((f" {label} ", "chip-accent"),)), *part(width), Row())
+        ]
+
+    return Page("Report", read, note=period)

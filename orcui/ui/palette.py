@@ -1,0 +1,32 @@
+"""The command palette. It offers the registry's actions and nothing else."""
+
+from functools import partial
+
+from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.content import Content
+
+from orcui.ui.actions import GROUPS, why_not
+from orcui.ui.room import Room
+from orcui.ui.spans import clean
+
+
+class RoomActions(Provider):
+    async def discover(self) -> Hits:
+        async for hit in self.search(""):
+            yield DiscoveryHit(hit.prompt, hit.command, hit.text)
+
+    async def search(self, query: str) -> Hits:
+        room = self.screen
+        assert isinstance(room, Room)
+        offered = [action for action in room.keymap.actions.values() if action not in GROUPS["Move"][:-1]]
+        for action in sorted(offered, key=lambda action: not action.order):
+            text = f"{action.name.replace('_', ' ')} {action.help}".casefold()
+            if all(word in text for word in query.casefold().split()):
+                reason = why_not(action, room.target) if room.target else ""
+                shown = Content.assemble(
+                    (f"{room.keymap.shown[action.name]:<7}", "bold $primary"),
+                    (action.help, "dim" if reason else ""),
+                    (f"  {clean(reason)}", "dim italic"),
+                )
+                score = 1 if text.startswith(query.casefold()) else 0.5
+                yield Hit(score, shown, partial(room.act, action.name), action.help)

@@ -1,0 +1,81 @@
+"""The task board."""
+
+from collections import Counter
+
+from orcui.model.state import State
+from orcui.model.task import LAST_ATTEMPT, Task
+from orcui.ui.looks import STATUSES, counted, score_span, status_span
+from orcui.ui.sheet import Row, Scene, Sheet, matches
+from orcui.ui.source import Target
+from orcui.ui.spans import Line, Span, cell, joined, spread, width_of
+
+CLOSED_SHOWN = 200
+_ORDER = list(STATUSES)
+_PRIORITIES = {"critical": ("‼", "bold bad"), "high": ("↑", "warn"), "medium": (" ", ""), "low": ("↓", "muted")}
+
+
+def board_sheet(scene: Scene, width: int, needle: str) -> Sheet:
+    rows = []
+    counts: Counter[str] = Counter()
+    for source in scene.sources:
+        state = source.state
+        counts.update(task.status for task in state.tasks.values())
+        tasks = [
+            task
+            for task in state.tasks.values()
+            if matches(needle, task.id, task.title, task.status, task.priority, task.assignee, task.team, task.role)
+        ]
+        id_width = max((len(task.id) for task in tasks), default=0)
+        teams = sorted({task.team for task in tasks})
+        for team in teams:
+            if len(teams) > 1 or len(scene.sources) > 1:
+                rows.append(Row(((scene.titled(source, team), "bold accent"),)))
+            own = [task for task in tasks if task.team == team]
+            opened = sorted(
+                (task for task in own if task.open), key=lambda task: (_ORDER.index(task.status), task.rank)
+            )
+            closed = sorted((task for task in own if not task.open), key=lambda task: -task.changed)
+            for task in opened + closed[:CLOSED_SHOWN]:
+                rows.append(
+                    Row(_line(state, task, id_width, width), Target(source, task_id=task.id), (source.label, task.id))
+                )
+            if closed[CLOSED_SHOWN:]:
+                rows.append(Row(((f"and {len(closed) - CLOSED_SHOWN} closed earlier; filter to find one", "muted"),)))
+    total = counts.total() - counts["cancelled"]
+    filled = 12 * counts["done"] // max(1, total)
+    note = (("━" * filled, "ok"), ("─" * (12 - filled), "border"), (f" {counts['done']} of {total} done", "muted"))
+    empty = "No tasks yet." + scene.hint("add", "to add one") + scene.hint("import", "to import a checklist")
+    return Sheet("Tasks", rows, note=note if total else (), empty=empty)
+
+
+def _line(state: State, task: Task, id_width: int, width: int) -> Line:
+    status, tone = status_span(task, 14)
+    left = (
+        (f"{task.id:<{id_width}} ", "bold" if task.open else "muted"),
+        (status if width >= 56 else status[:2], tone),
+        _PRIORITIES[task.priority],
+        (" " + task.title, "" if task.open else "muted"),
+    )
+    right = joined(_remarks(state, task), " ")
+    right = right if width_of(right) <= width // 3 else right[:1]
+    return spread(left, (*right, (" " + cell(task.assignee or "", 13), "muted")) if width >= 70 else right, width)
+
+
+def _remarks(state: State, task: Task) -> list[Span]:
+    if task.status == "done":
+        doubts = [
+            ("verified", "ok") if task.verified else ("unverified", "warn"),
+            (counted(len(task.old_failures), "old failure") if task.old_failures else "", "warn"),
+        ]
+        return [*doubts, (counted(len(task.findings), "finding") if task.findings else "", "warn")]
+    if not task.open:
+        return []
+    unmet, rungs = state.unmet(task), task.ladder.rungs
+    return [
+        score_span(task),
+        (task.reason or "", "bad" if task.needs_human else "info"),
+        (task.stage or "", "info"),
+        (f"rung {rungs[-1].attempt}/{LAST_ATTEMPT}" if rungs and not task.needs_human else "", "warn"),
+        (counted(len(task.findings), "finding") if task.findings else "", "warn"),
+        (f"after {' '.join(unmet[:3])}" if unmet else "", "muted"),
+    ]

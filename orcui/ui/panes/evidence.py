@@ -1,0 +1,177 @@
+"""Why orcui did what it did: the pages behind an event, a strike, a rung, an agent, a task and a team."""
+
+from collections.abc import Callable
+
+from orcui.model.agent import Agent
+from orcui.model.durations import format_duration
+from orcui.model.event import Event, EvidenceKey
+from orcui.model.task import Task
+from orcui.ui.looks import EVENT_TONES, age, clock, score_span, state_span, status_span
+from orcui.ui.panes.ladders import subject_rows
+from orcui.ui.panes.log import event_row
+from orcui.ui.sheet import Row, facts, heading, paragraph
+from orcui.ui.source import Source, Target
+from orcui.ui.spans import joined, screen_lines
+
+LEFT_OUT = "This is a summary: screens, replies and diffs are left out."
+_PARTS: dict[EvidenceKey, str] = {
+    "rule": "The rule",
+    "reply": "The agent's reply",
+    "sent": "What was sent",
+    "result": "The result",
+    "screen": "The screen then",
+}
+
+Layout = Callable[[int], list[Row]]
+
+
+def title_of(target: Target) -> str:
+    if target.event:
+        return f"Evidence: {target.event.kind}"
+    if target.item:
+        return "Needs you"
+    return target.about or target.task_id or target.agent_name or target.team_name or target.found_pane or ""
+
+
+def fetch(target: Target) -> Layout:
+    """Read the events behind a target. It blocks."""
+    source, reader = target.source, target.source.reader
+    if target.event or target.refs is not None:
+        refs = (target.event.ref,) if target.event else target.refs or ()
+        story = [event for ref in reversed(dict.fromkeys(refs)) if ref for event in reader.events(ref=ref)]
+        story = story or ([target.event] if target.event else [])
+        return lambda width: story_rows(source, story, width)
+    recent = []
+    if target.task_id or target.agent_name:
+        recent = reader.events(task=target.task_id, agent=None if target.task_id else target.agent_name, limit=40)
+
+    def rows(width: int) -> list[Row]:
+        listed = [event_row(source, event, width) for event in reversed(recent)]
+        return describe(target, width) + (heading("Recent events", width) + listed if listed else [])
+
+    return rows
+
+
+def story_rows(source: Source, events: list[Event], width: int) -> list[Row]:
+    rows: list[Row] = []
+    for event in events:
+        about = [(event.agent or "", ""), (event.task or "", ""), (f"by {event.actor}", "muted")]
+        chip = (f" {event.kind} ", f"chip-{EVENT_TONES.get(event.kind, 'muted')}")
+        rows += [Row(), Row((chip, (f" {clock(event.time, source.now)}  ", "muted"), *joined(about)))]
+        rows += paragraph(event.text, width, "bold")
+        for key, label in _PARTS.items():
+            if text := event.evidence.get(key):
+                lines = screen_lines(text) if key == "screen" else [row.line for row in paragraph(text, width - 2)]
+                rows += [Row(((label, "accent"),)), *(Row((("│ ", "border"), *line)) for line in lines)]
+    return rows[1:] or paragraph("No events are recorded for this.", width, "muted")
+
+
+def describe(target: Target, width: int) -> list[Row]:
+    """What the snapshot alone says of a target."""
+    if target.event:
+        return story_rows(target.source, [target.event], width)
+    rows: list[Row] = []
+    if item := target.item:
+        rows += [*paragraph(item.text, width, "bold warn"), *facts([("Remedy", item.command)], width), Row()]
+    if target.task_id and target.task:
+        return rows + _task_rows(target, target.task, width)
+    if target.agent:
+        return rows + _agent_rows(target, target.agent, width)
+    if found := target.found:
+        pairs = [
+            ("Kind", found.kind),
+            ("Session", found.session),
+            ("Folder", found.folder),
+            ("Process", str(found.pid)),
+        ]
+        return [Row((state_span(found.state), ("  orcui types nothing here", "muted"))), *facts([*pairs], width)]
+    if team := target.state.teams.get(target.team_name or ""):
+        ready = "\n".join(f"{task.id} {task.title}" for task in target.state.ready_tasks(team.name)[:20])
+        return rows + facts(
+            [
+                ("Goal", team.goal or "none"),
+                ("Paused", team.paused),
+                (
+                    "Strikes",
+                    f"{team.strikes.level}; the clock " + (f"stands: {team.standing}" if team.standing else "runs"),
+                ),
+                ("Failing", "\n".join(team.red)),
+                ("Ready", ready),
+            ],
+            width,
+        )
+    return rows or paragraph("It is gone.", width, "muted")
+
+
+def _agent_rows(target: Target, agent: Agent, width: int) -> list[Row]:
+    source, seen, spec, task = target.source, agent.seen, agent.spec, target.task
+    tenure = "adopted" if agent.adopted else "permanent" if agent.permanent else "ephemeral"
+    context = agent.session.context_percent
+    waiting = [message for message in source.state.messages.values() if message.to == agent.name]
+    present = source.state.human_present(agent, source.now)
+    pairs = [
+        ("Read as", f"{seen.state}: {seen.why}" if seen.why else None),
+        ("Dialog", "\n".join([seen.question, *(f"{n}. {each.label}" for n, each in enumerate(seen.choices, 1))])),
+        ("Notice", seen.notice),
+        ("Resets", (agent.resets_time and f"{clock(agent.resets_time, source.now)}") or None),
+        ("Trouble", "\n".join(agent.troubles.values())),
+        ("Rules", "paused" if agent.paused else "held, since you typed in its pane" if present else None),
+        ("Draft", seen.draft),
+        ("Asked", f"{agent.question.to}: {agent.question.text}" if agent.question else None),
+        ("Task", f"{task.id} {task.title}" if task else None),
+        ("Messages", "\n".join(f"{each.id} from {each.sender}, {each.status}. {each.why}" for each in waiting)),
+        ("Agent", f"{tenure} {spec.kind} {spec.role}" + f" in team {spec.team}" * agent.teamed),
+        ("Runs in", ", ".join(filter(None, [agent.pane, agent.folder, f"generation {agent.generation}"]))),
+        ("Context", None if context is None else f"{context:.0f}% full"),
+        ("Last reply", agent.last_reply[-1200:]),
+    ]
+    lasted = f" for {age(source.now - agent.since_time)}" if agent.since_time else ""
+    return [Row(((agent.name + "  ", "bold"), state_span(agent.state), (lasted, "muted"))), *facts(pairs, width)]
+
+
+def _task_rows(target: Target, task: Task, width: int) -> list[Row]:
+    run = task.run
+    verdict = ("verified", "ok") if task.verified else ("unverified" * (task.status == "done"), "warn")
+    status = [status_span(task), (task.reason or "", "bad"), verdict, score_span(task), (task.priority, "muted")]
+    rows = [*paragraph(f"{task.id} {task.title}", width, "bold"), Row(joined(status))]
+    rows += paragraph(task.detail, width) if task.detail else []
+    pairs = [
+        ("Trouble", task.trouble),
+        ("Report", task.summary),
+        ("Worker", task.assignee and task.assignee + (f", assigned by {task.assigned_by}" if task.assigned_by else "")),
+        ("Role", task.role),
+        ("After", ", ".join(task.after)),
+        ("You added", "\n".join(task.amendments)),
+        ("Branch", task.branch),
+        (
+            "Check",
+            f"{run.command}: {run.outcome} in {format_duration(run.seconds)}{', flaky' * run.flaky}"
+            if run
+            else task.check,
+        ),
+        ("Failing", "\n".join(run.failures[:20]) if run else None),
+        ("Failed too", "before it began: " + ", ".join(task.old_failures[:20]) if task.old_failures else None),
+        ("Findings", "\n".join(f"{each.kind} in {each.path}: {each.text}" for each in task.findings)),
+    ]
+    rows += [Row(), *facts(pairs, width)]
+    if task.ladder.rungs:
+        rows += heading("Retry ladder", width) + subject_rows(target, task.ladder, width)
+        advice = next((rung.advice for rung in reversed(task.ladder.rungs) if rung.advice), "")
+        rows += facts([("Advice", advice)], width)
+    return rows
+
+
+def diff_rows(lines: list[str], width: int) -> list[Row]:
+    tones = {
+        "diff ": "bold accent",
+        "+++": "muted",
+        "---": "muted",
+        "index ": "muted",
+        "@@": "info",
+        "+": "ok",
+        "-": "bad",
+    }
+    rows = []
+    for line in lines:
+        rows += paragraph(line, width, next((tone for start, tone in tones.items() if line.startswith(start)), ""))
+    return rows

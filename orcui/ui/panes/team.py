@@ -1,0 +1,150 @@
+"""Team status: every agent under its team, then the agents that nobody supervises."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+
+from orcui.model.agent import Agent
+from orcui.model.durations import format_duration
+from orcui.model.message import Message
+from orcui.model.text import gist
+from orcui.ui.looks import STATES, age, score_span, state_span
+from orcui.ui.sheet import Row, Scene, Sheet, matches
+from orcui.ui.source import Source, Target
+from orcui.ui.spans import Line, Span, cell, joined, spread
+
+_URGENCY = list(STATES)
+SORTS: dict[str, Callable[[Agent], tuple[object, ...]]] = {
+    "role": lambda agent: (not agent.is_pm, not agent.permanent, len(agent.id), agent.id),
+    "state": lambda agent: (_URGENCY.index(agent.state), agent.name),
+    "time in state": lambda agent: (agent.since_time, agent.name),
+    "name": lambda agent: (agent.name.casefold(),),
+}
+
+
+def team_sheet(scene: Scene, width: int, needle: str) -> Sheet:
+    everyone = [agent for source in scene.sources for agent in source.state.agents.values()]
+    name_width = min(max((len(agent.name) for agent in everyone), default=0), max(12, width // 4))
+    grain_s = 1 if len(everyone) <= 5 else 10 if len(everyone) <= 30 else 30
+    rows: list[Row] = []
+    for source in scene.sources:
+        held = defaultdict(list)
+        for message in source.state.messages.values():
+            if message.status == "held" and message.why:
+                held[message.to].append(message)
+        for team, agents in _groups(source, needle).items():
+            rows += _team_rows(scene, source, team, agents, width)
+            for agent in sorted(agents, key=SORTS[scene.sort]):
+                line = _agent_line(source, agent, name_width, grain_s, width)
+                rows.append(Row(line, Target(source, agent.name), (source.label, agent.name)))
+                rows += [_held_row(held[agent.name])] if agent.name in held else []
+        rows += _found_rows(scene, source, width, needle)
+    first = next((row.key for row in rows if row.target and not row.target.team_name), None)
+    loading = not all(source.loaded or source.error for source in scene.sources)
+    empty = "No agents yet. One that you start in tmux appears here, and `orcui init` sets up a team."
+    return Sheet(
+        "Team",
+        rows,
+        note=_census(everyone),
+        foot=((f"by {scene.sort}", "muted"),) if scene.sort != "role" else (),
+        empty="Reading…" if loading else empty + scene.hint("spawn", "to start one now"),
+        start=first,
+    )
+
+
+def _groups(source: Source, needle: str) -> dict[str, list[Agent]]:
+    """By team. Adopted agents with none come last, under the empty name."""
+    groups = defaultdict(list)
+    for agent in source.state.agents.values():
+        task, spec = source.state.task_of(agent), agent.spec
+        team = spec.team if agent.teamed else ""
+        words = (agent.name, agent.state, spec.role, spec.kind, team, agent.task, task.title if task else None)
+        if matches(needle, *words, source.label):
+            groups[team].append(agent)
+    return dict(sorted(groups.items(), key=lambda group: (not group[0], group[0])))
+
+
+def _census(agents: Iterable[Agent]) -> Line:
+    counts = Counter(agent.state for agent in agents)
+    return joined((f"{counts[state]} {state}", tone) for state, (_, tone) in STATES.items() if counts[state])
+
+
+def _team_rows(scene: Scene, source: Source, name: str, agents: list[Agent], width: int) -> list[Row]:
+    team = source.state.teams.get(name)
+    parts: list[Span] = [
+        (scene.titled(source, name or "no team"), "bold accent"),
+        ("STALE" * bool(source.stale), "bold bad"),
+    ]
+    if team:
+        parts += [
+            (f"‖ paused: {team.paused}" if team.paused else "", "bold warn"),
+            (f"✕ {len(team.red)} failing" if team.red else "", "bad"),
+            (f"merging {team.merging}" if team.merging else "", "info"),
+            (gist(team.goal or ""), "italic muted"),
+        ]
+    line = spread(joined(parts, "  "), _census(agents) if len(agents) > 8 and width >= 70 else (), width)
+    return [Row(line, Target(source, team_name=name) if team else None, (source.label, "team", name))]
+
+
+def _agent_line(source: Source, agent: Agent, name_width: int, grain_s: int, width: int) -> Line:
+    lasted = age(source.now - agent.since_time, grain_s) if agent.since_time else ""
+    line: Line = (
+        ("★ " if agent.permanent else "  ", "warn"),
+        (cell(agent.name, name_width) + "  ", "bold" if agent.is_pm else ""),
+        state_span(agent.state, 12),
+        (f"{lasted:>5}  ", "muted"),
+    )
+    if width >= 96:
+        line += ((f"{cell(agent.spec.role, 9)} {agent.spec.kind:<9}", "muted"),)
+    return (*line, *joined(_doing(source, agent)))
+
+
+def _doing(source: Source, agent: Agent) -> list[Span]:
+    """The most pressing first, since the end may be cut off."""
+    state, seen = source.state, agent.seen
+    parts: list[Span] = [("‖ paused" * agent.paused, "bold warn")]
+    if state.human_present(agent, source.now):
+        left = state.settings.timing.human - (source.now - (agent.human_time or 0))
+        parts.append((f"✎ yours for {age(left + 59)}", "accent"))
+    if agent.cycle:
+        parts.append((f"{agent.cycle.why}: {agent.cycle.step}", "info"))
+    elif agent.state == "limited" and agent.resets_time:
+        left = agent.resets_time - source.now
+        parts.append((f"resets in {age(left, 5)}" if left > 0 else "reset is due", "special"))
+    elif agent.state == "error" and agent.retry_at is not None:
+        parts.append((f"retry in {format_duration(agent.retry_at - state.pulse.clock)}", "bad"))
+    elif agent.state in ("waiting", "limited", "error"):
+        parts.append((gist(seen.question or seen.notice, 48), STATES[agent.state][1].removeprefix("bold ")))
+    if agent.setback:
+        parts.append(("with the reviewer", "special"))
+    if agent.question:
+        parts.append((f"asked {agent.question.to}", "warn"))
+    if task := state.task_of(agent):
+        parts += [score_span(task), (f"{task.id} {task.title}", "")]
+    return parts
+
+
+def _held_row(messages: list[Message]) -> Row:
+    which = messages[0].id if len(messages) == 1 else f"{len(messages)} messages"
+    return Row((("  └ ", "border"), (f"{which} held: ", "warn"), (messages[0].why, "muted")))
+
+
+def _found_rows(scene: Scene, source: Source, width: int, needle: str) -> list[Row]:
+    found = [
+        each
+        for each in source.state.meta.found
+        if matches(needle, each.pane, each.kind, each.session, each.folder, each.state)
+    ]
+    if not found:
+        return []
+    hint = f"  {scene.keys['adopt']} adopts" if scene.keys.get("adopt") else ""
+    rows = [Row(((scene.titled(source, "not supervised"), "bold special"), (hint, "muted")))]
+    place_width = min(max(len(each.session + each.pane) + 1 for each in found), width // 3)
+    for each in sorted(found, key=lambda each: (each.session, len(each.pane), each.pane)):
+        line = (
+            (f"  {cell(f'{each.session} {each.pane}', place_width)}  ", ""),
+            state_span(each.state, 11),
+            (f"{each.kind:<9}", ""),
+            (each.folder, "muted"),
+        )
+        rows.append(Row(line, Target(source, found_pane=each.pane), (source.label, each.pane)))
+    return rows

@@ -1,0 +1,235 @@
+"""What each key does in the room."""
+
+from collections.abc import Callable
+from inspect import isawaitable
+from typing import TypeVar
+
+from orcui.model.errors import OrcuiError, RefusedError
+from orcui.ui import layout, pages
+from orcui.ui.feed import in_background
+from orcui.ui.layout import ENDLESS
+from orcui.ui.pages import PERIODS, Page
+from orcui.ui.pane import Bar, Pane
+from orcui.ui.panes.evidence import Layout
+from orcui.ui.panes.help import help_rows
+from orcui.ui.panes.team import SORTS
+from orcui.ui.remedies import words_of
+from orcui.ui.sheet import Scene
+from orcui.ui.source import Target
+from orcui.ui.spans import Line
+from orcui.ui.stage import HOME, Stage
+
+Item = TypeVar("Item")
+
+
+def _after(item: Item, items: list[Item], step: int = 1) -> Item:
+    return items[(items.index(item) + step) % len(items)] if item in items else items[0]
+
+
+class Room(Stage):
+    period = next(iter(PERIODS))
+    _seek = False  # search the scrollback when it arrives
+
+    async def act(self, name: str) -> None:
+        """The one way in for a key, a click and the palette."""
+        action, target = self.keymap.actions.get(name), self.target
+        try:
+            if action and not action.order:
+                result = (getattr(self, f"do_{name}", None) or getattr(self.app, f"action_{name}"))()
+                if isawaitable(result):
+                    await result
+            elif action and action.order and self.desk and target:
+                if name == "remedy" and self._shows_remedy(target):
+                    return
+                await self.desk.take(action.order(target))
+        except RefusedError as refusal:
+            self.app.notify(str(refusal), severity="warning")
+
+    def _shows_remedy(self, target: Target) -> bool:
+        """Some remedies are only to look. With no item selected, the key first goes to one, so that none is unseen."""
+        verb, noun = words_of(target.item) if target.item else ("", None)
+        if target.item is None:
+            self.do_attention()
+        elif verb == "log":
+            self.do_log()
+        elif verb == "show":
+            self._open(pages.evidence_page(self.scene, Target(target.source, task_id=noun)))
+        return target.item is None or verb in ("log", "show")
+
+    async def on_bar_pressed(self, message: Bar.Pressed) -> None:
+        await self.act(message.action)
+
+    async def on_pane_touched(self, message: Pane.Touched) -> None:
+        if not self.pages:
+            self.current = str(message.pane.id)
+        self._move(message.scroll)
+        if message.opened:
+            await self.act("open")
+
+    def _move(self, steps: int) -> None:
+        pane = self.pane
+        pane.move(steps)
+        if pane.id == "live" and steps:
+            self.scrollback = steps < 0 or bool(pane.from_end)
+        elif pane.id in ("tasks", "log"):
+            self.panes["detail"].rewind()
+        self.redraw(only=("live", "detail"))
+
+    def do_down(self) -> None:
+        self._move(1)
+
+    def do_up(self) -> None:
+        self._move(-1)
+
+    def do_page_down(self) -> None:
+        self._move(self.pane.room)
+
+    def do_page_up(self) -> None:
+        self._move(-self.pane.room)
+
+    def do_top(self) -> None:
+        self._move(-ENDLESS * 10)
+
+    def do_bottom(self) -> None:
+        self._move(ENDLESS * 10)
+
+    def do_next_pane(self, step: int = 1) -> None:
+        if not self.pages:
+            sheets = ((name, self.panes[name]) for name in layout.names(self.plan()))
+            self.current = _after(
+                self.current, [n for n, p in sheets if p.sheet.rows or p.sheet.empty or p.needle], step
+            )
+            self.redraw(only=("live", "detail"))
+
+    def do_previous_pane(self) -> None:
+        self.do_next_pane(-1)
+
+    def _show(self, view: str) -> None:
+        self.view, self.current, self.zoomed, self.pages = view, HOME[view], False, []
+        self.panes["detail"].rewind()
+        self.redraw()
+
+    def do_room(self) -> None:
+        self._show("room")
+
+    def do_tasks(self) -> None:
+        self._show("tasks")
+
+    def do_log(self) -> None:
+        self._show("log")
+
+    def do_report(self) -> None:
+        self.report = self._load(pages.report_page(self.scene, self.period))
+        self._show("report")
+
+    def do_period(self) -> None:
+        self.period = _after(self.period, list(PERIODS)) if self.view == "report" else self.period
+        self.do_report()
+
+    def do_attention(self) -> None:
+        if not any(source.state.attention for source in self.scene.sources):
+            raise RefusedError("Nothing needs you.")
+        pane = self.panes["attention"]
+        here = pane.cursor if self.pane is pane else None
+        pane.search("")
+        self._show("room")
+        pane.select(pane.sheet.rows[0 if here is None else (here + 1) % len(pane.sheet.rows)].key)
+        self.current = "attention"
+        self.redraw(only=("live",))
+
+    def do_zoom(self) -> None:
+        self.zoomed = not self.zoomed and not self.pages
+        self.redraw()
+
+    def do_sort(self) -> None:
+        self.scene.sort = _after(self.scene.sort, list(SORTS))
+        self.redraw()
+
+    def _load(self, page: Page) -> Page:
+        def loaded(result: Layout | OrcuiError) -> None:
+            page.take(result)
+            self.redraw(only=("page", "report"))
+
+        in_background(self.app.post_message, page.read, loaded)
+        return page
+
+    def _open(self, page: Page) -> None:
+        self.pages.append(self._load(page))
+        self._turn_page()
+
+    def _turn_page(self) -> None:
+        self.panes["page"].rewind()
+        self.panes["page"].search("")
+        self.redraw()
+
+    def _open_for_target(self, page: Callable[[Scene, Target], Page]) -> None:
+        if target := self.target:
+            self._open(page(self.scene, target))
+
+    def do_open(self) -> None:
+        if self.pane.target or (not self.pages and self.current == "detail"):
+            self._open_for_target(pages.evidence_page)
+        elif self.pane.id == "live":
+            self.do_zoom()
+
+    def do_diff(self) -> None:
+        self._open_for_target(pages.diff_page)
+
+    def do_check(self) -> None:
+        self._open_for_target(pages.check_page)
+
+    def do_help(self) -> None:
+        if self.pages and self.pages[-1].title == "Keys":
+            self.do_back()
+        else:
+            self._open(Page("Keys", lambda: lambda width: help_rows(self.keymap, width)))
+
+    def do_back(self) -> None:
+        if self.pane.needle:
+            self._find("")
+        elif self.pages:
+            self.pages.pop()
+            self._turn_page()
+        elif self.zoomed:
+            self.do_zoom()
+        else:
+            self.scrollback = False
+            self.panes["live"].rewind()
+            self._show(self.view if self.current != HOME[self.view] else "room")
+
+    async def do_filter(self) -> None:
+        from orcui.ui.dialogs import FindBar
+
+        await self.app.push_screen(FindBar(self.pane.needle, self._find), lambda needle: self._find(needle or ""))
+
+    def _find(self, needle: str) -> None:
+        pane = self.pane
+        if needle == pane.needle:
+            return
+        pane.search(needle)
+        if pane.id == "live":
+            self._seek = bool(needle) and (self._seek or not self.scrollback)
+            self.scrollback = bool(needle)
+            pane.from_end = 0
+        if pane.sheet.prose:
+            pane.find(-1 if pane.sheet.tail else 1)
+        self.redraw()
+
+    def take_output(self, lines: list[Line], fault: str) -> None:
+        super().take_output(lines, fault)
+        if self._seek and self.scrollback:
+            self._seek, pane = False, self.panes["live"]
+            pane.search(pane.needle)
+            pane.find(-1)
+            pane.draw()
+
+    def do_next_match(self, step: int = 1) -> None:
+        pane = self.pane
+        if not (pane.sheet.prose and pane.needle):
+            raise RefusedError("Search some text first." + self.scene.hint("filter", "in a page or in live output"))
+        if not pane.find(-step if pane.sheet.tail else step):
+            raise RefusedError(f"Nothing matches “{pane.needle}”.")
+        pane.draw()
+
+    def do_previous_match(self) -> None:
+        self.do_next_match(-1)

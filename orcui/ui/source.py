@@ -1,0 +1,88 @@
+"""One project as the room last saw it, and a thing in it that a row stands for."""
+
+import time
+from dataclasses import dataclass, field
+
+from orcui.client.interface import Reader
+from orcui.model.agent import Agent
+from orcui.model.durations import format_duration
+from orcui.model.event import Attention, Event
+from orcui.model.observation import Found
+from orcui.model.state import Snapshot, State
+from orcui.model.task import Task
+
+STALE_S = 6
+
+
+@dataclass(eq=False)
+class Source:
+    label: str
+    reader: Reader
+    snapshot: Snapshot = field(default_factory=lambda: Snapshot(State(), 0, running=False))
+    events: list[Event] = field(default_factory=list)  # oldest first
+    error: str = ""
+    loaded: bool = False
+    heard: float = field(default_factory=time.monotonic)
+
+    @property
+    def state(self) -> State:
+        return self.snapshot.state
+
+    @property
+    def now(self) -> float:
+        return self.snapshot.time
+
+    @property
+    def stale(self) -> str:
+        """Why its data cannot be trusted, if so."""
+        if self.error:
+            return self.error
+        if time.monotonic() - self.heard > STALE_S:
+            return "it does not answer"
+        if self.snapshot.running and self.now - self.state.pulse.time > STALE_S:
+            return f"the engine has not ticked for {format_duration(self.now - self.state.pulse.time)}"
+        return ""
+
+
+@dataclass(frozen=True)
+class Target:
+    """It holds names, so it means the same thing however the lists change."""
+
+    source: Source
+    agent_name: str | None = None
+    task_id: str | None = None
+    team_name: str | None = None
+    found_pane: str | None = None
+    item: Attention | None = None
+    event: Event | None = None
+    refs: tuple[str, ...] | None = None  # the stories behind a strike or a ladder
+    about: str = ""  # what those stories are
+
+    @property
+    def state(self) -> State:
+        return self.source.state
+
+    @property
+    def agent(self) -> Agent | None:
+        task = self.state.tasks.get(self.task_id or "")
+        return self.state.agents.get(self.agent_name or (task and task.assignee) or "")
+
+    @property
+    def task(self) -> Task | None:
+        agent = self.state.agents.get(self.agent_name or "")
+        return self.state.tasks.get(self.task_id or (agent and agent.task) or "")
+
+    @property
+    def team(self) -> str | None:
+        task, agent = self.task, self.agent
+        only = next(iter(self.state.teams)) if len(self.state.teams) == 1 else None
+        return self.team_name or (task.team if task else agent.spec.team if agent and agent.teamed else only)
+
+    @property
+    def found(self) -> Found | None:
+        return next((found for found in self.state.meta.found if found.pane == self.found_pane), None)
+
+    @property
+    def pane(self) -> str | None:
+        agent = self.agent
+        return agent.pane if agent else self.found_pane

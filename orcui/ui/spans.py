@@ -1,0 +1,129 @@
+"""Lines of styled text, as plain tuples that are cheap to build and compare.
+
+Nothing here is markup, and `clean` stands between every span and the terminal.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from rich.ansi import AnsiDecoder
+from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.style import Style
+
+from orcui.model.text import plain
+
+# A style is a theme colour with attributes, as "bold warn", or one that an agent printed.
+Span = tuple[str, str | Style]
+Line = tuple[Span, ...]
+
+_COLOUR_CODE = re.compile(r"(\x1b\[[0-9;:]{0,80}m)")
+_REORDERS = re.compile("[\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def clean(text: str) -> str:
+    """One line that moves the cursor only by its own width."""
+    return text if text.isprintable() else _REORDERS.sub("", plain(text)).replace("\n", " ").expandtabs(4)
+
+
+def text_of(line: Line) -> str:
+    return "".join(text for text, _ in line)
+
+
+def width_of(line: Line) -> int:
+    return sum(cell_len(clean(text)) for text, _ in line)
+
+
+def cell(text: str, width: int) -> str:
+    """Exactly that wide."""
+    return text_of(fit(((text, ""),), width))
+
+
+def fit(line: Line, width: int, ellipsis: str = "…") -> Line:
+    """Cut or padded to exactly that width."""
+    spans = [(clean(text), style) for text, style in line if text]
+    sizes = [cell_len(text) for text, _ in spans]
+    if sum(sizes) <= width:
+        return (*spans, (" " * (width - sum(sizes)), ""))
+    room = width - len(ellipsis)
+    for index, size in enumerate(sizes):
+        if size > room >= 0:
+            text, style = spans[index]
+            return (*spans[:index], (set_cell_size(text, room) + ellipsis, style))
+        room -= size
+    return ()
+
+
+def spread(left: Line, right: Line, width: int) -> Line:
+    """The left part gives way to the right."""
+    return (*fit(left, max(0, width - width_of(right) - 1)), (" ", ""), *right) if right else left
+
+
+def joined(parts: Iterable[Span], gap: str = " · ") -> Line:
+    spans = [span for part in parts if part[0] for span in ((gap, "muted"), part)]
+    return tuple(spans[1:])
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """Broken between words where it can be."""
+    width = max(width, 8)
+    lines = []
+    for paragraph in plain(text).strip("\n").split("\n"):
+        line, used = "", 0
+        for word in re.findall(r"\s*\S+", clean(paragraph)):
+            size = cell_len(word)
+            if used + size <= width:
+                line, used = line + word, used + size
+                continue
+            *full, rest = chop_cells(word.lstrip() if line else word, width)
+            lines += [line, *full] if line else full
+            line, used = rest, cell_len(rest)
+        lines.append(line)
+    return lines
+
+
+def screen_lines(screen: str) -> list[Line]:
+    """A terminal's text with its colours, and with no other escape."""
+    lines, style = [], Style.null()
+    for raw in screen.split("\n"):
+        line, style = _coloured(raw.rstrip("\r "), style)
+        lines.append(line)
+    while lines and not text_of(lines[-1]).strip():
+        lines.pop()
+    return lines
+
+
+@lru_cache(4096)
+def _coloured(raw: str, style: Style) -> tuple[Line, Style]:
+    spans = []
+    for index, part in enumerate(_COLOUR_CODE.split(raw)):
+        if index % 2:
+            style = _after(style, part)
+        elif part:
+            spans.append((clean(part), style))
+    return tuple(spans), style
+
+
+@lru_cache(1024)
+def _after(style: Style, code: str) -> Style:
+    decoder = AnsiDecoder()
+    decoder.style = style
+    decoder.decode_line(code)
+    return decoder.style
+
+
+def highlight(line: Line, needle: str) -> Line:
+    """With every match marked, also one that runs across spans."""
+    matches = re.finditer(re.escape(needle), text_of(line), re.IGNORECASE)
+    marked = {index for match in matches for index in range(*match.span())}
+    if not marked:
+        return line
+    letters = ((letter, style) for text, style in line for letter in text)
+    spans: list[Span] = []
+    for index, (letter, own) in enumerate(letters):
+        style = "chip-warn" if index in marked else own
+        if spans and spans[-1][1] == style:
+            spans[-1] = (spans[-1][0] + letter, style)
+        else:
+            spans.append((letter, style))
+    return tuple(spans)

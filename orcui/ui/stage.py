@@ -1,0 +1,187 @@
+"""The screen that holds the panes: which are shown, where, and with what in them."""
+
+from collections.abc import Callable, Collection
+
+from textual.app import ComposeResult
+from textual.geometry import Region
+from textual.screen import Screen
+
+from orcui.model.bounds import CAPTURE_LINES
+from orcui.ui import chrome, layout
+from orcui.ui.actions import Keymap
+from orcui.ui.desk import Desk
+from orcui.ui.feed import Captured, OutputPoller
+from orcui.ui.ink import Ink
+from orcui.ui.layout import ENDLESS, Want
+from orcui.ui.pages import Page
+from orcui.ui.pane import FRAME, Bar, Canvas, Pane
+from orcui.ui.panes import evidence
+from orcui.ui.panes.attention import attention_sheet
+from orcui.ui.panes.board import board_sheet
+from orcui.ui.panes.ladders import ladders_sheet
+from orcui.ui.panes.live import live_sheet
+from orcui.ui.panes.log import activity_sheet, log_sheet
+from orcui.ui.panes.strikes import strikes_sheet
+from orcui.ui.panes.team import team_sheet
+from orcui.ui.sheet import Scene, Sheet
+from orcui.ui.source import Target
+from orcui.ui.spans import Line
+
+_LISTS: dict[str, Callable[[Scene, int, str], Sheet]] = {
+    "attention": attention_sheet,
+    "team": team_sheet,
+    "strikes": strikes_sheet,
+    "ladders": ladders_sheet,
+    "activity": activity_sheet,
+    "tasks": board_sheet,
+    "log": log_sheet,
+}
+_FOLLOWERS = ("live", "detail")  # they show what is selected in another pane
+_WEIGHTS = {"attention": 5, "team": 8, "strikes": 4, "ladders": 4, "live": 4, "tasks": 6, "log": 6, "detail": 4}
+_GROWING = ("live", "activity", "tasks", "log", "detail")
+HOME = {"room": "team", "tasks": "tasks", "log": "log", "report": "report"}
+
+
+class Stage(Screen[None]):
+    def __init__(self, scene: Scene, keymap: Keymap, ink: Ink, desk: Desk | None) -> None:
+        super().__init__()
+        self.scene, self.keymap, self.desk = scene, keymap, desk
+        self.panes = {name: Pane(name, ink) for name in (*_LISTS, *_FOLLOWERS, "report", "page")}
+        self._header, self._footer = Bar("header", ink), Bar("footer", ink)
+        self._banner, self._progress = Canvas("banner", ink), Canvas("progress", ink)
+        self.view, self.current, self.zoomed = "room", "team", False
+        self.pages: list[Page] = []
+        self.report: Page | None = None
+        self.engine_note = ""
+        self.scrollback = False
+        self.output = OutputPoller(self.post_message)
+        self._subject: Target | None = None
+        self._live: tuple[list[Line], str] = ([], "")
+        self._widths: dict[str, int] = {}
+
+    def compose(self) -> ComposeResult:
+        yield from (self._header, self._banner, *self.panes.values(), self._progress, self._footer)
+
+    def on_mount(self) -> None:
+        self.output.start()
+
+    def on_unmount(self) -> None:
+        self.output.end()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_captured(self, message: Captured) -> None:
+        self.output.taken.set()
+        if message.wanted == self.output.wanted:
+            self.take_output(message.lines, message.error)
+
+    def take_output(self, lines: list[Line], fault: str) -> None:
+        self._live = lines, fault
+        self.redraw(only=("live",))
+
+    @property
+    def pane(self) -> Pane:
+        """The one that has the keys."""
+        return self.panes["page" if self.pages else self.current]
+
+    @property
+    def target(self) -> Target | None:
+        """What an action applies to."""
+        own = self.pane.target
+        if self.pages:
+            own = own or self.pages[-1].target
+        elif self.current in _FOLLOWERS:
+            own = self._subject if self.current == "live" else self.panes[self.view].target
+        return own or next((Target(source) for source in self.scene.sources), None)
+
+    def set_ink(self, ink: Ink) -> None:
+        for canvas in self.query(Canvas):
+            canvas.ink = ink
+            canvas.refresh()
+
+    def plan(self) -> layout.Node:
+        return layout.plan(self.view, *self.app.size)
+
+    def redraw(self, only: Collection[str] | None = None) -> None:
+        """`only` names the panes whose sheets may have changed. The rest keep theirs, unless their width changes."""
+        if self.desk and self.desk.attached:
+            return None
+        area = self._edges()
+        node = "page" if self.pages else self.current if self.zoomed else self.plan()
+        names = sorted(layout.names(node), key=lambda name: name in _FOLLOWERS)
+        for name in names:
+            if only is None or name in only or not self.panes[name].place:
+                self._fill(name, self._widths.get(name, area.width))
+        places = layout.arrange(node, area, self._wants(names))
+        for name in (name for name in names if name in places and places[name].width != self._widths[name]):
+            self._fill(name, places[name].width)
+        places = layout.arrange(node, area, self._wants(names))
+        if not self.pages and self.current not in places and self.current != HOME[self.view]:
+            self.current, self.zoomed = HOME[self.view], False
+            return self.redraw()
+        for name, pane in self.panes.items():
+            pane.put(places.get(name, Region()))
+            pane.active = pane is self.pane
+            if pane.place:
+                pane.draw()
+        if "live" not in places:
+            self.output.follow(None)
+        first = "next_match previous_match" * bool(self.pane.needle and self.pane.sheet.prose)
+        first += " back" * bool(self.zoomed or self.pane.needle)
+        self._footer.show(chrome.footer(self.keymap, str(self.pane.id), self.target, area.width, first=first))
+        return None
+
+    def _edges(self) -> Region:
+        """Draw what surrounds the panes, and give the area that is left."""
+        width, height = self.app.size
+        notes = chrome.banner(self.scene, self.engine_note, width)
+        waits = chrome.progress(self.desk.under_way if self.desk else [], width)
+        self._header.put(Region(0, 0, width, 1))
+        self._banner.put(Region(0, 1, width, len(notes)))
+        self._progress.put(Region(0, height - 1 - len(waits), width, len(waits)))
+        self._footer.put(Region(0, height - 1, width, 1))
+        self._header.show(chrome.header(self.scene, self.keymap, self.view, width, acting=self.desk is not None))
+        self._banner.paint(notes)
+        self._progress.paint(waits)
+        return Region(0, 1 + len(notes), width, max(1, height - 2 - len(notes) - len(waits)))
+
+    def _wants(self, names: list[str]) -> dict[str, Want]:
+        wants = {}
+        for name in names:
+            pane = self.panes[name]
+            if pane.sheet.rows or pane.sheet.empty or pane.needle:
+                grows = name in _GROWING and not (name == "live" and self.scene.summary)
+                height = ENDLESS if grows else len(pane.sheet.rows) + 2 if pane.sheet.rows else 6
+                wants[name] = Want(height, _WEIGHTS.get(name, 1) * (2 if pane is self.pane else 1))
+        return wants
+
+    def _fill(self, name: str, width: int) -> None:
+        self._widths[name] = width
+        pane, inner = self.panes[name], max(1, width - FRAME)
+        if name in _LISTS:
+            pane.fill(_LISTS[name](self.scene, inner, pane.needle))
+        elif name == "live":
+            self._follow()
+            pane.fill(live_sheet(self.scene, self._subject, *self._live, frozen=self.scrollback))
+        elif name == "detail":
+            chosen = self.panes[self.view].target
+            rows = evidence.describe(chosen, inner) if chosen else []
+            pane.fill(Sheet(evidence.title_of(chosen) if chosen else "", rows, prose=True))
+        elif page := self.report if name == "report" else self.pages[-1]:
+            pane.fill(page.sheet(inner))
+
+    def _follow(self) -> None:
+        """Point the live pane at the selected agent, or leave it on the last one."""
+        rows = self.panes["team"].sheet.rows
+        candidates = (self.pane.target, self._subject, *(row.target for row in rows))
+        subject = next((each for each in candidates if each and (each.agent or each.found)), None)
+        subject = subject and Target(
+            subject.source, subject.agent.name if subject.agent else None, found_pane=subject.found_pane
+        )
+        if subject != self._subject or not (subject and subject.pane):
+            self._subject, self._live, self.scrollback = subject, ([], ""), False
+            self.panes["live"].rewind()
+        shown = subject and subject.pane and not self.scene.summary
+        history = CAPTURE_LINES * self.scrollback
+        self.output.follow((subject.source, subject.pane, history) if subject and subject.pane and shown else None)

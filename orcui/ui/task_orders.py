@@ -1,0 +1,151 @@
+"""The human's orders about tasks, built as those in orders.py are."""
+
+from typing import cast
+
+from orcui.model import command as to
+from orcui.model.errors import RefusedError
+from orcui.model.task import PRIORITIES, Priority, Task
+from orcui.ui.orders import confirm
+from orcui.ui.source import Target
+from orcui.ui.steps import Call, Choose, Field, Form, Step
+
+
+def task_of(target: Target) -> Task:
+    if target.task:
+        return target.task
+    raise RefusedError(f"{target.agent.name} holds no task." if target.agent else "Select a task first.")
+
+
+def _open(target: Target) -> Task:
+    task = task_of(target)
+    if not task.open:
+        raise RefusedError(f"{task.id} is {task.status}.")
+    return task
+
+
+def assign(target: Target) -> Step:
+    """On a task it asks who; anywhere else it asks what."""
+    if target.task_id:
+        task = _open(target)
+        workers = [agent for agent in target.state.workers(task.team) if agent.want == "running"]
+        options: list[tuple[str, Step]] = [("The best worker", to.Assign(task.id))]
+        options += [
+            (f"{agent.name}  ({agent.spec.role}, {agent.task or agent.state})", to.Assign(task.id, agent.name))
+            for agent in sorted(workers, key=lambda agent: bool(agent.task))
+        ]
+        return Choose(f"Assign {task.id}", task.title, options, start=0)
+    if target.found:
+        raise RefusedError("Adopt this agent first.")
+    name = target.agent.name if target.agent and not target.agent.is_pm else None
+    team = None if name else target.team
+    ready = target.state.ready_tasks(target.team or "")[:5]
+    return Form(
+        f"Assign to {name or 'the best worker'}",
+        [Field("task", "Task", hint="an id, or the text of a new task", required=True, long=True)],
+        lambda given: to.Assign(given["task"], name, team=team),
+        "\n".join(f"{task.id} {task.title}" for task in ready),
+    )
+
+
+def _fields(task: Task) -> list[Field]:
+    return [
+        Field("text", "Task", f"{task.title}\n{task.detail}".strip(), "the first line is its title", True, long=True),
+        Field("priority", "Priority", task.priority, options=PRIORITIES),
+        Field("role", "Role", task.role or "", "any"),
+        Field("after", "After", " ".join(task.after), "ids of tasks to wait for"),
+        Field("check", "Check", task.check or "", "the project's"),
+    ]
+
+
+def _ids(text: str) -> tuple[str, ...]:
+    return tuple(text.replace(",", " ").split())
+
+
+def add(target: Target) -> Step:
+    def command(given: dict[str, str]) -> Step:
+        role, team, check = (given.get(key) or None for key in ("role", "team", "check"))
+        return to.AddTask(given["text"], cast(Priority, given["priority"]), role, team, _ids(given["after"]), check)
+
+    teams = [Field("team", "Team", target.team or "")] if len(target.state.teams) > 1 else []
+    return Form("Add a task", _fields(Task("", "")) + teams, command)
+
+
+def edit(target: Target) -> Step:
+    task = _open(target)
+    fields = _fields(task)
+
+    def command(given: dict[str, str]) -> Step:
+        new = {field.name: given[field.name] for field in fields if given[field.name] != field.value}
+        after = _ids(new["after"]) if "after" in new else None
+        priority = cast(Priority | None, new.get("priority"))
+        return to.EditTask(task.id, new.get("text"), priority, new.get("role"), after, new.get("check"))
+
+    return Form(f"Edit {task.id}", fields, command)
+
+
+def _neighbours(target: Target, step: int) -> tuple[Task, Task]:
+    task = task_of(target)
+    if task.status != "pending":
+        raise RefusedError(f"Only pending tasks have an order, and {task.id} is {task.status.replace('_', ' ')}.")
+    peers = (each for each in target.state.tasks.values() if each.status == "pending" and each.team == task.team)
+    queue = sorted((each for each in peers if each.priority == task.priority), key=lambda each: each.rank)
+    place = queue.index(task) + step
+    if not 0 <= place < len(queue):
+        end = "first" if step < 0 else "last"
+        raise RefusedError(f"{task.id} is the {end} of its priority. Edit its priority to move it further.")
+    return task, queue[place]
+
+
+def earlier(target: Target) -> Step:
+    task, above = _neighbours(target, -1)
+    return to.EditTask(task.id, before=above.id)
+
+
+def later(target: Target) -> Step:
+    task, below = _neighbours(target, 1)
+    return to.EditTask(below.id, before=task.id)
+
+
+def unblock(target: Target) -> Step:
+    task = task_of(target)
+    if not task.needs_human:
+        raise RefusedError(f"{task.id} does not wait for you.")
+    field = Field("text", "Guidance", hint="optional; the next worker is told", long=True)
+    text = f"{task.title}\n{task.summary}"
+    return Form(f"Unblock {task.id}", [field], lambda given: to.UnblockTask(task.id, given["text"]), text)
+
+
+def block(target: Target) -> Step:
+    task = _open(target)
+    field = Field("text", "Why", required=True)
+    return Form(f"Block {task.id}", [field], lambda given: to.BlockTask(task.id, given["text"]), task.title)
+
+
+def finish(target: Target) -> Step:
+    task = _open(target)
+    return confirm(
+        f"Finish {task.id}", f"{task.title}\n\nIt counts as done if its check passes.", to.FinishTask(task.id)
+    )
+
+
+def accept(target: Target) -> Step:
+    task = _open(target)
+    return confirm(f"Accept {task.id}", f"{task.title}\n\nIt is closed as done, unverified.", to.AcceptTask(task.id))
+
+
+def cancel(target: Target) -> Step:
+    task = _open(target)
+    options: list[tuple[str, Step]] = [(f"Drop {task.id} from the board", to.CancelTask(task.id))]
+    return Choose(f"Drop {task.id}?", f"{task.title}\n\nIt is closed as cancelled.", options, danger=True)
+
+
+def import_list(target: Target) -> Step:
+    fields = [
+        Field("path", "File", hint="a Markdown checklist", required=True),
+        Field("sync", "Tick it off", options=("no", "yes")),
+    ]
+    return Form(
+        "Import tasks",
+        fields,
+        lambda given: Call(lambda commander: commander.import_tasks(given["path"], given["sync"] == "yes")),
+    )
