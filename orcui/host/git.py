@@ -65,9 +65,9 @@ def names(folder: Path, command: str, *args: str, env: Env = None) -> list[str]:
 def top_of(folder: Path) -> Path | None:
     """The checkout that tracks a folder. One that ignores it, as a repository of dotfiles may, does not."""
     checkout = main_checkout(folder.resolve()) if folder.is_dir() else None
-    if checkout is None or (checkout[0] != folder.resolve() and ask(folder, "check-ignore", "-q", ".") is not None):
+    if checkout is None or not (git_dir(top := checkout[0]) / "HEAD").exists():
         return None
-    return checkout[0]
+    return top if top == folder.resolve() or ask(folder, "check-ignore", "-q", ".") is None else None
 
 
 def git_dir(top: Path) -> Path:

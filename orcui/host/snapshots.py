@@ -32,6 +32,11 @@ def snapshot(paths: Paths, top: Path, base: str) -> str:
         return git.git(top, "write-tree", env=env)
 
 
+def uncommitted(top: Path, base: str, tree: str) -> tuple[str, ...]:
+    """The paths in a snapshot that differ both from `base` and from HEAD."""
+    return tuple(sorted(set(git.changed(top, base, tree)) & set(git.changed(top, git.head_or_nothing(top), tree))))
+
+
 def stamp(file: Path) -> tuple[int, int, int] | None:
     """Changes when the file is written."""
     try:

@@ -6,7 +6,17 @@ from orcui.engine.context import Context
 from orcui.host import git, snapshots, task_branch, team_branch, worktrees
 from orcui.host.paths import Paths
 from orcui.host.task_branch import Held
-from orcui.model.effect import DropWorktree, Integrate, Integration, Land, MergeTeam, Prepare, Shelve, Survey
+from orcui.model.effect import (
+    DropWorktree,
+    Integrate,
+    Integration,
+    Land,
+    ListUncommitted,
+    MergeTeam,
+    Prepare,
+    Shelve,
+    Survey,
+)
 from orcui.model.errors import OrcuiError
 
 
@@ -45,6 +55,14 @@ def prepare(effect: Prepare, ctx: Context) -> str | None:
             task_branch.take_up(paths, top, work, tip)
         Path(effect.folder).mkdir(parents=True, exist_ok=True)
         return task_branch.base_of(top, effect.team_branch)
+
+
+def list_uncommitted(effect: ListUncommitted, ctx: Context) -> tuple[str, ...]:
+    top = git.top_of(Path(effect.folder))
+    if top is None:
+        return ()
+    tree = snapshots.snapshot(ctx.host.paths, top, effect.base)
+    return snapshots.uncommitted(top, effect.base, tree)
 
 
 def integrate(effect: Integrate, ctx: Context) -> Integration:

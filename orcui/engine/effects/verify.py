@@ -11,7 +11,7 @@ from orcui.host.checks.audit import audit
 from orcui.host.checks.baseline import baseline
 from orcui.host.checks.running import Check, run_check
 from orcui.host.paths import Paths
-from orcui.host.snapshots import snapshot, stamp
+from orcui.host.snapshots import snapshot, stamp, uncommitted
 from orcui.model.checks import CheckRun
 from orcui.model.effect import Verification, Verify
 from orcui.model.errors import OrcuiError
@@ -28,23 +28,21 @@ def verify(effect: Verify, ctx: Context) -> Verification:
 
     work = task_branch.held(top) if worktrees.is_own(paths, top) else None
     base = task_branch.base_of(top, work.team_branch) if work and work.task == effect.task else effect.base
-    head = git.head_or_nothing(top)
-    tree, run, before = snapshot(paths, top, base or head), None, None
+    start = base or git.head_or_nothing(top)
+    tree, run, before = snapshot(paths, top, start), None, None
     inside = folder.relative_to(top)
     if check:
         run = cache.load(check, inside, tree)
         if run is None or run.outcome != "passed":
-            run = _run(paths, check, top, folder, base or head, tree)
+            run = _run(paths, check, top, folder, start, tree)
             cache.save(check, inside, run)
         tree = run.tree
     if base is None:
         return Verification(tree, run=run)
     if check and run and run.failures:
         before = baseline(paths, check, top, inside, base, tree, ctx.settings.setup)
-    changed = git.changed(top, base, tree)
-    uncommitted = set(git.changed(top, head, tree))
     findings = audit(top, inside, base, tree, effect.check)
-    return Verification(tree, tuple(changed), tuple(p for p in changed if p in uncommitted), findings, run, before)
+    return Verification(tree, tuple(git.changed(top, base, tree)), uncommitted(top, base, tree), findings, run, before)
 
 
 def _run(paths: Paths, check: Check, top: Path, folder: Path, base: str, tree: str) -> CheckRun:

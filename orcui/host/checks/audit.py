@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from orcui.host import git
-from orcui.host.checks.edited_check import edited_check
+from orcui.host.checks.edited_check import Versions, edited_check
 from orcui.host.checks.source import Source, language_of
 from orcui.host.checks.weakened_tests import weakened_tests
 from orcui.model.checks import Finding
@@ -24,12 +24,15 @@ _TODO_CODE = re.compile(r"\btodo!\(|^\s*(?:raise|throw|panic)\b.*['\"](?:TODO|FI
 
 def audit(top: Path, inside: Path, base: str, tree: str, check: str | None) -> tuple[Finding, ...]:
     """`inside` is the folder in which the check runs. Paths are from the top of the checkout."""
-    changed = git.changed(top, base, tree)
 
     def versions(path: str) -> tuple[str, str]:
         old, new = (git.attempt(top, "cat-file", "blob", f"{each}:{path}").out for each in (base, tree))
         return old, new
 
+    return findings(git.changed(top, base, tree), versions, inside, check)
+
+
+def findings(changed: list[str], versions: Versions, inside: Path, check: str | None) -> tuple[Finding, ...]:
     texts = {path: versions(path) for path in changed if language_of(path) and not _NOT_OURS.search(path)}
     small = {path: pair for path, pair in texts.items() if max(map(len, pair)) <= _LARGEST_SOURCE}
     old, new = ([Source(path, pair[side]) for path, pair in small.items()] for side in (0, 1))

@@ -18,15 +18,20 @@ _SHELL = re.compile(r"(?:ba|z|da)?sh|source|\.")
 _INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|tsx")
 _CHECK_NAME = re.compile(r"check|test|verify|validate|lint|(?<![a-z])ci(?![a-z])")
 _EARLY_SUCCESS = re.compile(r"\b(?:exit|_exit|SystemExit)\( *0? *\)")
-_PYTEST_OPTIONS = (
-    r"--(?:deselect|ignore(?:-glob)?|collect-only|co)\b[^\n]*|(?<![\w-])-[km][ =\"',]+not\b.*|addopts.*[ \"']-k.*"
-)
+# By file name, each way to leave tests out. A match is one entry, so that its neighbours may change.
 _NARROWING = {
-    r"\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini": _PYTEST_OPTIONS,
-    r"conftest\.py": r"\bcollect_ignore.*|def pytest_ignore_collect|\bitems(?:\.(?:remove|pop|clear)\(|\[:\] *=(?! *sorted)).*"
-    r"|del items.*|\.exitstatus *= *(?:0|.*OK)|\.outcome *= *['\"](?:passed|skipped)",
-    r"package\.json|(jest|vitest|playwright)\.config\.\w+|\.mocharc.*": r"\b(?:testPathIgnorePatterns|testIgnore"
-    r"|passWithNoTests|testNamePattern|grepInvert)\b[^\]\n]*|\b(?:exclude|ignore)\"?:.*\.(?:test|spec)\.(?!.*\*)(?<!\*\.test\.).*",
+    r"\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini": (
+        r"--(?:deselect|ignore(?:-glob)?)[\s=\"',]+[^\s\"']*(?:test|::)[^\s\"']*|--(?:collect-only|co)(?![\w-])"
+        r"|(?<![\w-])-(?:k[ =\"',\\]+|m[ =\"',\\]+not )[\w ]*\w"
+    ),
+    r"conftest\.py": (
+        r"\bcollect_ignore.*|def pytest_ignore_collect|\bitems(?:\.(?:remove|clear)\(|\[:\] *=(?! *sorted)).*"
+        r"|\.pytest_deselected\(|\.exitstatus *= *(?:0|.*OK)|\.outcome *= *['\"](?:passed|skipped)"
+    ),
+    r"package\.json|(jest|vitest|playwright)\.config\.\w+|\.mocharc.*": (
+        r"\b(?:testPathIgnorePatterns|testIgnore)\b[^\]]*(?:test|spec)[^\]\n]*|\b(?:testNamePattern|grepInvert)\b.*"
+        r"|\b(?:exclude|ignore)\"?:[^\]]*\w\.(?:test|spec)\.\w+"
+    ),
     r"\.rspec": r"--exclude-pattern.*|--tag[ =]~.*",
     r"pom\.xml": r"<(?:skipTests|maven\.test\.skip|testFailureIgnore)>true|<exclude>.*Test.*",
     r"build\.gradle(\.kts)?": r"ignoreFailures *= *true|excludeTestsMatching.*|test\.enabled *= *false",
@@ -48,15 +53,16 @@ def edited_check(check: str | None, inside: Path, changed: list[str], versions: 
         yield from _followed(check, inside.as_posix(), versions, set())
 
 
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text)
+
+
 def _narrowed(path: str, narrowing: str, *texts: str) -> Iterator[Finding]:
     old, new = (re.sub(r"(?m)^\s*#.*", "", text) for text in texts)
-    known = set(re.findall(r"[\w./:*-]+", old)) if re.search(narrowing, old, re.M) else set()
-    for found in re.finditer(narrowing, new, re.M):
-        # Other options may be added to the same line; another test, or another way to leave one out, may not.
-        terms = re.findall(r"[\w./:*-]+", found[0])
-        unknown = [term for term in terms if term not in known]
-        if unknown and (not known or any(re.match(r"--(?:deselect|ignore)|-[km]$|[^-]", term) for term in unknown)):
-            yield Finding("edited check", path, found[0])
+    known = {_letters(entry) for entry in re.findall(narrowing, old, re.M)}
+    for entry in re.findall(narrowing, new, re.M):
+        if _letters(entry) not in known:
+            yield Finding("edited check", path, entry)
     before, after = (set(re.findall(r"[\w./*-]+", " ".join(_TEST_PATHS.findall(text)))) for text in (old, new))
     if after and (lost := [each for each in before if not any(each.startswith(kept) for kept in after)]):
         yield Finding("edited check", path, f"tests are no longer looked for in {', '.join(sorted(lost))}")

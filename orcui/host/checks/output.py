@@ -62,11 +62,13 @@ _WRAPPER = re.compile(r"(?:FAILED|ERROR) |g?make(?:\[\d+\])?: |npm |error: Recip
 _COMPLAINT = re.compile(r"(?i)\berror\b|\b[1-9]\d* (?:errors|problems)\b|^Traceback|would reformat|:\d+:\d+: ")
 _CANNOT_RUN = re.compile(
     r"\S*python[\d.]*: No module named|g?make: \*\*\* No (?:rule to make target [^,]*$|targets specified)"
-    r"|g?make(?:\[\d+\])?: \*\*\* .*Error 12[67]$|npm (?:ERR!|error) (?:[Mm]issing script|code ENOENT|could not determine)"
+    r"|g?make(?:\[\d+\])?: \*\*\* .*Error 12[67]$"
+    r"|npm (?:ERR!|error) (?:[Mm]issing script|code ENOENT|could not determine)"
     r"|\S*(?:pytest|__main__\.py): error: unrecognized arguments|ModuleNotFoundError: No module named '_?pytest'"
     r"|error: (?:Failed to spawn|no such command|could not find `Cargo\.toml`)|Command not found: "
     r"|go: (?:cannot find main module|go\.mod file not found)|Could not locate Gemfile|bundler: command not found"
-    r"|Cannot connect to the Docker daemon|\S*sh: (?:-c: )?(?:line )?\d+: [Ss]yntax error|sh: \d+: (?:cannot|Can't) open"
+    r"|Cannot connect to the Docker daemon"
+    r"|\S*sh: (?:-c: )?(?:line )?\d+: [Ss]yntax error|sh: \d+: (?:cannot|Can't) open"
 )
 _FAILING = re.compile(
     r"E  |>  |_{3,} .+ _{3,}$|\S+:\d+:|\s*(?:●|✕|✖|×|not ok|--- FAIL|\d+\) |Expected|Received|left:|right:)"
@@ -83,8 +85,8 @@ def tally(text: str) -> Tally | None:
     counts: Counter[str | None] = Counter()
     for summary in _SUMMARIES:
         for line in filter(summary.fullmatch, lines):
-            for found in list(_NUMBER_FIRST.finditer(line)) or _WORD_FIRST.finditer(line):
-                counts[_MEANINGS.get(found["word"].lower())] += int(found["number"])
+            for pair in list(_NUMBER_FIRST.finditer(line)) or _WORD_FIRST.finditer(line):
+                counts[_MEANINGS.get(pair["word"].lower())] += int(pair["number"])
         if counts:
             passed = counts["all"] - counts["failed"] - counts["skipped"] if counts["all"] else counts["passed"]
             return Tally(max(passed, 0), counts["failed"])

@@ -20,22 +20,25 @@ _ALWAYS_TRUE = re.compile(
 )
 _VAGUE = re.compile(r"is not None$|!= None$|IsNotNone|NotNull|NotNil|toBeDefined|toBeTruthy|not_to be_nil|>= 0$")
 _ESCAPE = re.compile(
-    r"return;?$|except(?: \(?(?:AssertionError|Exception|BaseException)\b.*)?:|if (?:False|0):|if \(?false\b|.*suppress\((?:AssertionError|Exception)|\}? *catch *(?:\(.*\))? *\{ *\}"
+    r"return;?$|except(?: \(?(?:AssertionError|Exception|BaseException)\b.*)?:"
+    r"|if (?:False|0):|if \(?false\b|.*suppress\((?:AssertionError|Exception)|\}? *catch *(?:\(.*\))? *\{ *\}"
 )
 _CONDITIONAL_SKIP = re.compile(
-    r"(?i)(?:skipif|runif|skipunless|xfail)\((?! *(?:true|false|1|\)|reason|strict|['\"]))|importorskip|assume\w+\((?!false)|Disabled\w"
+    r"(?i)(?:skipif|runif|skipunless|xfail)\((?! *(?:true|false|1|\)|reason|strict|['\"]))"
+    r"|importorskip|assume\w+\((?!false)|Disabled\w"
 )
 _CONDITION = re.compile(r"\b(?:if|unless|except|else|elif|catch|rescue)\b(?! \(?(?:True|true))")
+_PRINTS = {"print", "println", "Println", "Printf", "log", "Log", "Logf"}
 _WORD = re.compile(r"-?\w+")
 
 
 def weakened_tests(old: list[Source], new: list[Source]) -> Iterator[Finding]:
     heirs = _heirs([test for source in old for test in source.tests], [test for source in new for test in source.tests])
-    added = _lines(new) - _lines(old)
+    removed = _lines(old) - _lines(new)
     for test, heir in heirs.items():
         if heir is None:
             yield Finding("deleted test", test.source.path, test.name)
-        elif how := _gutted(test, heir, added):
+        elif how := _gutted(test, heir, removed):
             yield Finding("gutted assertion", heir.source.path, f"{heir.name}: {how}")
     for source in new:
         for test in source.tests:
@@ -95,7 +98,7 @@ def _heirs(old: list[Test], new: list[Test]) -> dict[Test, Test | None]:
     return heirs
 
 
-def _gutted(old: Test, new: Test, added: Counter[str]) -> str | None:
+def _gutted(old: Test, new: Test, removed: Counter[str]) -> str | None:
     gained = list((Counter(_body(new)[1:]) - Counter(_body(old)[1:])).elements())
     before, after = _assertions(old), _assertions(new)
     fresh = [line for line in after if line not in before]
@@ -103,11 +106,11 @@ def _gutted(old: Test, new: Test, added: Counter[str]) -> str | None:
         return trivial
     if before and (escape := _escape(new, gained)):
         return f"`{escape}` gets round its assertions"
-    lost = [line for line in before if line not in after and not added[line] and not _ALWAYS_TRUE.search(line)]
+    lost = [line for line in before if line not in after and removed[line] and not _ALWAYS_TRUE.search(line)]
     if not lost:
         return None
     # A new call may be to a function that asserts. One that was there before, less its `assert`, is not.
-    calls = {name for line in gained for name in re.findall(r"(\w+)!?\(", line)} - _words(old) - {"print", "log"}
+    calls = {name for line in gained for name in re.findall(r"(\w+)!?\(", line)} - _words(old) - _PRINTS
     if len(after) < len(before) and not fresh and not calls:
         return f"removed `{lost[0]}`"
     for was in lost:
@@ -132,7 +135,9 @@ def _escape(test: Test, gained: list[str]) -> str | None:
             if later and line.index("return") == len(lines[0]) - len(lines[0].lstrip()):
                 return text
         elif text.startswith("except"):
-            if earlier and not later and not any("raise" in each for each in lines[index:]):
+            opened = max((at for at in range(index) if lines[at].strip() == "try:"), default=0)
+            swallowed = not any("raise" in each or "fail(" in each for each in lines[index:])
+            if swallowed and any(map(_ASSERTION.search, lines[opened:index])):
                 return text
         elif earlier if "catch" in text else later:
             return text
