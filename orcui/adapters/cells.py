@@ -1,0 +1,66 @@
+"""Conversations that are drawn as cells, each with a mark in the margin, and menus that are drawn as numbered rows."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from orcui.model.observation import Choice
+
+_FEWEST_ROWS = 3  # in an input box that has begun to scroll
+_ITEM = re.compile(r"\s*([-*•]|\d+\.) ")
+_OPTION = re.compile(r" {0,2}([›●] )? *(\d+)\. +(\S.*)")
+
+
+class Cell(NamedTuple):
+    row: int
+    mark: str  # empty if its head has scrolled away
+    lines: list[str]  # without the mark
+
+    @property
+    def flat(self) -> str:
+        return " ".join(" ".join(self.lines).split())
+
+    def prose(self, width: int) -> str:
+        """With the lines that were wrapped at this width joined again."""
+        lines = [self.lines[0], *(line.removeprefix("  ") for line in self.lines[1:])]
+        text = lines[0]
+        for above, line in pairwise(lines):
+            wrapped = above and line and len(above) + len(line.split()[0]) + 3 >= width and not _ITEM.match(line)
+            text += f" {line.lstrip()}" if wrapped else f"\n{line}"
+        return text.strip()
+
+
+def cells(rows: Sequence[str], head: re.Pattern[str], start: int = 0) -> list[Cell]:
+    """A cell begins at each row that `head` matches, and what it matches is the mark."""
+    found = [Cell(start, "", [""])]
+    for row in range(start, len(rows)):
+        if match := head.match(rows[row]):
+            found.append(Cell(row, match[0].strip() or " ", [rows[row][match.end() :]]))
+        else:
+            found[-1].lines.append(rows[row])
+    return [cell for cell in found if cell.mark or cell.flat]
+
+
+def menu(rows: Sequence[str]) -> tuple[int, tuple[Choice, ...]]:
+    """The row where the last menu begins, and its choices. With no menu, the end and none."""
+    options: list[tuple[int, re.Match[str]]] = []
+    for row, text in enumerate(rows):
+        if match := _OPTION.match(text):
+            if options and int(match[2]) != int(options[-1][1][2]) + 1:
+                options = []
+            options.append((row, match))
+    cursor = next((index for index, (_, match) in enumerate(options) if match[1]), None)
+    if cursor is None:
+        return len(rows), ()
+    choices = []
+    for index, (_, match) in enumerate(options):
+        moves = ("Down" if index > cursor else "Up",) * abs(index - cursor)
+        choices.append(Choice(" ".join(match[3].split()), (*moves, "Enter")))
+    return options[0][0], tuple(choices)
+
+
+def shows_whole_or_end(draft: str, text: str) -> bool:
+    """Whether an input box holds all of `text`, or the last rows of it, as a box that has scrolled does."""
+    shown, ours = "".join(draft.split()), "".join(text.split())
+    return bool(shown) and (shown == ours or (draft.count("\n") >= _FEWEST_ROWS - 1 and ours.endswith(shown)))

@@ -1,0 +1,50 @@
+"""The user's Codex settings. A setting on the command line replaces theirs, so orcui reads them and adds to them."""
+
+import json
+import tomllib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from orcui.adapters.codex.command_line import CONFIG, OPTIONS, PROFILE
+
+
+def codex_home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("CODEX_HOME") or Path(env.get("HOME") or Path.home()) / ".codex")
+
+
+def settings(env: Mapping[str, str], args: Sequence[str], folder: Path | None = None) -> dict[str, Any]:
+    """By dotted key. The project's file is read only if the user has trusted it, as Codex does."""
+    home = codex_home(env)
+    found = _read(home / "config.toml")
+    for profile in OPTIONS.values(args, PROFILE):
+        found |= _read(home / f"{profile}.config.toml")
+    if folder and found.get(f"projects.{folder}.trust_level") == "trusted":
+        found |= _read(folder / ".codex" / "config.toml")
+    for pair in OPTIONS.values(args, CONFIG):
+        key, _, value = pair.partition("=")
+        try:
+            found |= _dotted({key.strip(): tomllib.loads(f"value = {value}")["value"]})
+        except tomllib.TOMLDecodeError:
+            found[key.strip()] = value
+    return found
+
+
+def overrides(values: Mapping[str, object]) -> list[str]:
+    # Strings, booleans and lists are written in TOML as in JSON, but for this one character.
+    written = {key: json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f") for key, value in values.items()}
+    return [word for key, value in written.items() for word in ("-c", f"{key}={value}")]
+
+
+def _read(path: Path) -> dict[str, Any]:
+    with suppress(OSError, ValueError):  # Codex reports a bad file itself
+        return _dotted(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    return {}
+
+
+def _dotted(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        flat |= _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat

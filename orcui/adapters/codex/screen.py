@@ -1,0 +1,175 @@
+"""What Codex's screen means.
+
+From the top: the conversation, as cells with a mark in column 0; a status line while a turn runs; the input box,
+between two rules, which stays while it is busy; and a footer. A dialog takes the place of the box and the footer.
+"""
+
+import re
+from datetime import datetime
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from orcui.adapters.api_errors import failed
+from orcui.adapters.cells import Cell, cells, menu
+from orcui.adapters.lines import Lines
+from orcui.model.observation import Reading, Screen
+from orcui.model.text import is_shell
+
+_RULE = re.compile(r"─{8}")
+_BOX_MARK = re.compile(r"[›»!](?: |$)")
+_PLACEHOLDER = "Ask Codex to do anything"
+_WORKING_TITLE = re.compile(r"[⠁-⣿] |\[ . \] Action Required")
+_ELAPSED = re.compile(r"\((?:\d+[hms] ?)+(?:•|\))")
+_BUSY_HINT = re.compile(r"(?:^|· |  )(?:\S+ to interrupt|tab to queue)", re.MULTILINE)
+_STATUS_LINE = re.compile(r"\S · [/~…]|\d+% (context )?(left|used)|for agents")
+_HEAD = re.compile(r"[^\w\s\"'{\[(] |  (?=Worked for <?\d|└ Tip:|\d+ background terminals? running|Keyboard shortcuts)")
+_TOOL = re.compile(r"(Ran|Running|Explor|Added|Edited|Deleted|Call|Search|Updated|Wait|Viewed|Interacted|Spawned)")
+_NOTICE = re.compile(r"Context compacted|Model changed|Thread forked|Queued follow-up|Permissions updated")
+_INTERRUPTED = re.compile(r"(Conversation|Model) interrupted")
+_KEY_HINT = re.compile(r"\b(enter|esc)\b", re.IGNORECASE)
+_QUOTA_HEADING = re.compile(r"(You.ve (hit|reached) your )?usage limit|(You.re|Your workspace is) out of", re.I)
+_LAUNCHED = re.compile(r"OpenAI Codex \(v|[$%#>] .*\bcodex\b")
+
+
+class _Box(NamedTuple):
+    top: int
+    bottom: int
+
+
+def read_screen(screen: Screen, now: datetime) -> Reading:
+    if is_shell(screen.command):
+        return Reading("exited", "a shell holds the pane")
+    lines = Lines(screen.screen)
+    rows = [row.rstrip() for row in lines.text]
+    box = _find_box(rows)
+    if not box:
+        return _without_box(lines, rows, screen, now)
+    prompt, turn = _last_turn(lines, rows[: box.top], screen.width)
+    footer = "\n".join(rows[box.bottom + 1 :])
+    draft = _draft(lines, rows, box)
+    if why := _why_busy(lines, turn, footer, screen):
+        reading = Reading("busy", why)
+    elif not prompt and not _STATUS_LINE.search(footer) and _is_loading(turn, footer):
+        reading = Reading("starting", "the input box is drawn, but the footer names no model yet")
+    elif _WORKING_TITLE.match(screen.title) and not _has_ended(turn):
+        fresh = not prompt and any("OpenAI Codex (v" in cell.flat for cell in turn)
+        reading = Reading("starting" if fresh else "busy", "the title shows work, and no end of a turn is on screen")
+    else:
+        # Searching or browsing the history takes the cursor away, and `!` makes the text a shell command.
+        focused = screen.cursor_visible and box.top < screen.cursor_y < box.bottom and rows[box.top + 1][0] != "!"
+        reading = replace(_at_rest(lines, turn, screen.width, now), accepts_text=focused and not draft)
+    background = any("background terminal" in cell.lines[0] for cell in turn if cell.mark == " " or _is_timed(cell))
+    return replace(reading, draft=draft, last_prompt=prompt, background=background)
+
+
+def _find_box(rows: list[str]) -> _Box | None:
+    margin = [row for row, text in enumerate(rows) if text[:1].strip()][-3:]
+    if len(margin) < 3:
+        return None
+    top, first, bottom = margin
+    fits = _RULE.match(rows[top]) and first == top + 1 and _BOX_MARK.match(rows[first]) and _RULE.match(rows[bottom])
+    return _Box(top, bottom) if fits else None
+
+
+def _draft(lines: Lines, rows: list[str], box: _Box) -> str:
+    text = "\n".join(row[2:] for row in rows[box.top + 1 : box.bottom]).strip()
+    plain = not any(style.bold for style in lines.styles(box.top + 1))  # a capture without styles
+    return "" if lines.style(box.top + 1, 2).dim or (plain and text == _PLACEHOLDER) else text
+
+
+def _last_turn(lines: Lines, rows: list[str], width: int) -> tuple[str | None, list[Cell]]:
+    """The newest prompt, and the cells after it."""
+    found = cells(rows, _HEAD)
+    for cell in reversed(found):
+        if cell.mark not in ("›", "»") or cell.flat.startswith("/"):  # the second is the menu of commands
+            continue
+        # A prompt that has scrolled away is pinned to the top row, straight above the middle of its reply.
+        shade = lines.style(cell.row, 2).bg
+        end = cell.row + 1
+        while end < cell.row + len(cell.lines) and (
+            (not rows[end] or lines.style(end, 2).bg == shade) if shade is not None else cell.row and rows[end]
+        ):
+            end += 1
+        return cell._replace(lines=cell.lines[: end - cell.row]).prose(width), cells(rows, _HEAD, end)
+    return None, found
+
+
+def _is_timed(cell: Cell) -> bool:
+    return bool(_ELAPSED.search(cell.lines[0]))
+
+
+def _why_busy(lines: Lines, turn: list[Cell], footer: str, screen: Screen) -> str:
+    if _BUSY_HINT.search(footer):
+        return "the footer offers to interrupt"
+    for cell in turn:
+        if cell.mark in ("•", "◦") and (timer := _ELAPSED.search(lines.text[cell.row])):
+            # A reply that quotes the status line is not dim.
+            drawn = lines.style(cell.row, timer.start()).dim and lines.style(cell.row, timer.start() + 1).dim
+            if "•" in timer[0] and (drawn or ("\x1b" not in screen.screen and cell is turn[-1])):
+                return "a status line with a timer is above the input box"
+    return ""
+
+
+def _is_loading(turn: list[Cell], footer: str) -> bool:
+    """Once it is ready, the footer has a line of status above its hints, unless the user has turned that off."""
+    return len(footer.strip().split("\n")) == 1 and "·" not in footer and all(not cell.mark for cell in turn)
+
+
+def _has_ended(turn: list[Cell]) -> bool:
+    return any(cell.mark == "■" or (cell.mark in (" ", "▸") and cell.flat.startswith("Worked for")) for cell in turn)
+
+
+def _at_rest(lines: Lines, turn: list[Cell], width: int, now: datetime) -> Reading:
+    for cell in reversed(turn):
+        if cell.mark == "■":
+            if _INTERRUPTED.match(cell.flat):
+                return Reading("idle", "the last turn was interrupted", interrupted=True)
+            return failed(cell.flat, "the last turn ended in an error cell", now)
+        if cell.mark in ("•", ""):
+            if _is_reply(lines, cell, turn):
+                return Reading("idle", "a reply is last, and no turn runs", last_reply=cell.prose(width))
+            if not _NOTICE.match(cell.flat):
+                break
+    return Reading("idle", "the input box is ready, and no turn runs")
+
+
+def _is_reply(lines: Lines, cell: Cell, turn: list[Cell]) -> bool:
+    if not cell.mark:
+        return _has_ended(turn) and "OpenAI Codex (v" not in cell.flat and not cell.flat.startswith(("▸", "└", "│"))
+    return not _NOTICE.match(cell.flat) and not (_TOOL.match(cell.flat) and lines.style(cell.row, 2).bold)
+
+
+def _without_box(lines: Lines, rows: list[str], screen: Screen, now: datetime) -> Reading:
+    shown = [row for row in rows if row]
+    if not shown:
+        return Reading("starting", "nothing is drawn yet")
+    start, choices = menu(rows)
+    if any(row[:1].strip() and row[0] not in "›↓↑" for row in rows[start:]):  # a prompt that begins "1. "
+        start, choices = len(rows), ()
+    hinted = any(_KEY_HINT.search(row) for row in shown[-2:]) and not screen.cursor_visible
+    asks = "Action Required" in screen.title
+    if not asks and not choices and _WORKING_TITLE.match(screen.title):
+        return Reading("busy", "the title has a spinner, and the input box is hidden")
+    if not asks and "T R A N S C R I P T" in shown[0]:
+        return Reading("idle", "the transcript view is open, and the title shows no work")
+    if asks or hinted or (choices and not screen.cursor_visible):
+        top = _dialog_top(lines, rows, start)
+        question = "\n".join(row.strip() for row in rows[top:start] if row)
+        reading = Reading("waiting", "a dialog has taken the place of the input box")
+        if _QUOTA_HEADING.match(question):
+            reading = replace(failed(" ".join(question.split()), "a menu is about a usage limit", now), state="limited")
+        prompt, _ = _last_turn(lines, rows[:top], screen.width)
+        return replace(reading, question=question, choices=choices, last_prompt=prompt)
+    if any(row.startswith(("To continue this session", "Token usage: total")) for row in shown[-4:]):
+        return Reading("exited", "it has said how to resume the session")
+    if any(_LAUNCHED.search(row) for row in shown[-3:]):
+        return Reading("starting", "it was launched, and has drawn no input box yet")
+    return Reading("unknown", "neither an input box nor a dialog is at the foot of the screen")
+
+
+def _dialog_top(lines: Lines, rows: list[str], end: int) -> int:
+    """Its heading is the first bold line that stands apart, below the conversation's last mark."""
+    after = max((row + 1 for row in range(end) if rows[row][:1].strip() and rows[row][0] != "↑"), default=0)
+    apart = (row for row in range(after, end) if rows[row][2:3].strip() and (not row or not rows[row - 1]))
+    return next((row for row in apart if lines.style(row, 2).bold), after)

@@ -1,0 +1,78 @@
+"""Starting Gemini CLI with a role, able to run `orcui`, and changing none of the user's files.
+
+It has no option for a role, but it loads the GEMINI.md of each folder that is added to its workspace.
+"""
+
+import json
+import uuid
+from pathlib import Path
+
+import tomli_w
+
+from orcui.adapters.base import Launch, Plan
+from orcui.adapters.gemini.command_line import MODEL, ONE_START_ONLY, OPTIONS, PICKS_CONVERSATION, split
+from orcui.adapters.gemini.config import gemini_home, read_json
+from orcui.adapters.gemini.session import can_resume
+
+_TRUST_FILE = "GEMINI_CLI_TRUSTED_FOLDERS_PATH"
+_STRONGEST = "pro"  # every model already thinks as hard as it can
+
+
+def launch(plan: Plan, command: list[str]) -> Launch:
+    launcher, args = split(command)
+    role, policy, trust_file = plan.home / "role", plan.home / "policy.toml", plan.home / "trustedFolders.json"
+    trust = _users_trust(plan, trust_file)
+    trusted = _is_trusted(plan.folder, trust)
+    if plan.resume or plan.deep:
+        args = OPTIONS.without(args, (*ONE_START_ONLY, *(MODEL if plan.deep else ())))
+    ours = [f"--policy={path}" for path in (*_users_policies(plan, args, trusted), policy)]
+    ours += [f"--include-directories={path}" for path in (role, plan.artifacts)]
+    if plan.deep:
+        ours.append(f"--model={_STRONGEST}")
+    conversation = None
+    if plan.resume and can_resume(plan.env, plan.folder, plan.resume):
+        conversation = plan.resume
+        ours.append(f"--resume={conversation}")
+    # After its trust dialog the CLI starts itself again, and would then refuse the id as taken.
+    elif (trusted or "--skip-trust" in args) and not OPTIONS.has(args, PICKS_CONVERSATION):
+        conversation = str(uuid.uuid4())
+        ours.append(f"--session-id={conversation}")
+    # --allowed-tools is no substitute: it forbids every shell command that it does not name.
+    rule = {
+        "toolName": "run_shell_command",
+        "commandPrefix": ["orcui", str(plan.orcui)],
+        "decision": "allow",
+        "priority": 900,
+    }
+    files = {
+        role / "GEMINI.md": plan.role,
+        policy: tomli_w.dumps({"rule": [rule]}),
+        # An added folder that is not trusted raises a dialog.
+        trust_file: json.dumps(trust | dict.fromkeys((str(role), str(plan.artifacts)), "TRUST_FOLDER")),
+    }
+    return Launch([*launcher, *args, *ours], {_TRUST_FILE: str(trust_file)}, files, conversation)
+
+
+def _users_trust(plan: Plan, copy: Path) -> dict[str, str]:
+    """With their answer to this agent's trust dialog, which the CLI saved in our copy."""
+    answered = {path: level for path, level in read_json(copy).items() if path == str(plan.folder.resolve())}
+    return answered | read_json(Path(plan.env.get(_TRUST_FILE) or gemini_home(plan.env) / "trustedFolders.json"))
+
+
+def _is_trusted(folder: Path, trust: dict[str, str]) -> bool:
+    """The longest rule that covers the folder decides."""
+    for path in sorted(trust, key=len, reverse=True):
+        covered = Path(path).parent if trust[path] == "TRUST_PARENT" else Path(path)
+        if folder.resolve().is_relative_to(covered.resolve()):
+            return trust[path] != "DO_NOT_TRUST"
+    return False
+
+
+def _users_policies(plan: Plan, args: list[str], trusted: bool) -> list[str]:
+    """Any --policy turns off those that would otherwise load, so they are named again."""
+    if OPTIONS.has(args, ("--policy",)):
+        return []
+    home = gemini_home(plan.env)
+    folders = (home, plan.folder / ".gemini") if trusted else (home,)
+    named = [path for folder in folders for path in read_json(folder / "settings.json").get("policyPaths", ())]
+    return named or [str(home / "policies")]
