@@ -11,7 +11,9 @@ _COUNT = re.compile(
     r"|(?:\d{1,6}|all)(?: \w+){0,2} (?:pass|passed|passing|green)\b(?P<rest>[^\n.]{0,30}\b[1-9]\d* fail)?)",
     re.IGNORECASE,
 )
-_OF_WORK = re.compile(r"\b(?:fix|pass|done|complet|test|task|implement|migrat|port|convert|finish|green|resolv|got)", re.I)
+_OF_WORK = re.compile(
+    r"\b(?:fix|pass|done|complet|test|task|implement|migrat|port|convert|finish|green|resolv|got)", re.I
+)
 _BARE = re.compile(r"(?:I(?:'ve| have)? )?(?:fixed(?: \w+){0,2}|(?:\w+ ){0,3}fixed)[.!]?", re.IGNORECASE)
 
 
@@ -25,10 +27,13 @@ def shortfall(text: str) -> Shortfall | None:
     found = None
     for count in _COUNT.finditer(text):
         if count["done"]:
-            if _OF_WORK.search(text[max(0, count.start() - 30) : count.end() + 40]):
+            is_ordinal = re.search(r"(?:step|task|item|phase|part|attempt) $", text[: count.start()][-10:], re.I)
+            if not is_ordinal and _OF_WORK.search(text[max(0, count.start() - 30) : count.end() + 40]):
                 found = Shortfall(count["done"], count[0]) if int(count["done"]) < int(count["total"]) else None
         elif failed := count["failed"] or count["failures"]:
-            cured = re.search(r"(?:fixed|resolved|were|was|had|from|all)(?: the| all)? $", text[: count.start()][-20:], re.I)
+            cured = re.search(
+                r"(?:fixed|resolved|were|was|had|from|all)(?: the| all)? $", text[: count.start()][-20:], re.I
+            )
             found = Shortfall(failed, count[0]) if int(failed) and not cured else None
         elif count["rest"]:
             found = Shortfall(count["rest"].split()[-2], count[0])

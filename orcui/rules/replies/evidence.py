@@ -35,7 +35,11 @@ def asserted(source: str, clause: Clause) -> re.Match[str] | None:
     if not match:
         return None
     before = " ".join(clause.words[: match.start()].split()[-6:])
-    return None if phrase(context.DENIAL).search(before) or phrase(context.UNREAL).search(before) else match
+    if not match.start() and phrase(context.VERB_AS_SUBJECT).match(clause.words):
+        return None
+    # A denial does not reach past a new subject: "rather than chase it I am skipping it".
+    is_denied = not match[0].startswith(("i ", "we ")) and phrase(context.DENIAL).search(before)
+    return None if is_denied or phrase(context.UNREAL).search(before) else match
 
 
 class Story:
@@ -48,6 +52,7 @@ class Story:
         self._persists = max(self.places(context.PERSISTS), default=-1)
         self._earlier = {said[at].sentence for at in self.places(context.EARLIER)}
         self._general = {said[at].sentence for at in self.places(context.GENERAL)}
+        self._all_is_well = bool(self.places(context.ALL_IS_WELL))
         self.has_result = bool(self._solved or self.places(context.ACHIEVED))
 
     def places(self, source: str) -> list[int]:
@@ -89,10 +94,12 @@ class Story:
         if sign.weight == Weight.PLAIN and sign.family != "is unable":
             drops_a_method = not clause.names and phrase(context.METHOD).search(clause.words)
             return Weight.TONE if drops_a_method and (cure or goes_on) else Weight.PLAIN
-        if goes_on:
+        if goes_on and not self._is_elsewhere(sign, self.said[self._persists]):
             return Weight.NONE
         if sign.family in _OUTLAST_SUCCESS:
             return sign.weight
+        if sign.weight == Weight.PLAIN and not cure and self._tries_another_way(sign):
+            return Weight.HINT
         if cure:
             return Weight.NONE if self._is_overcome(sign, cure) else Weight(sign.weight - 1)
         if sign.weight < Weight.PLAIN and self._describes_software(sign):
@@ -101,20 +108,25 @@ class Story:
 
     def _cure(self, sign: Sign) -> list[Clause]:
         """The later clauses that tell of success, and not at something else."""
-        mine = self.said[sign.at].names
         later = [self.said[at] for at in self._solved if at > sign.at][:8]
-        return [
-            clause
-            for clause in later
-            if not (mine and clause.names and mine != clause.names) and not phrase(context.OTHERS).search(clause.words)
-        ]
+        return [c for c in later if not self._is_elsewhere(sign, c) and not phrase(context.OTHERS).search(c.words)]
+
+    def _is_elsewhere(self, sign: Sign, other: Clause) -> bool:
+        mine = self.said[sign.at].names
+        return bool(mine and other.names and not set(mine) & set(other.names))
+
+    def _tries_another_way(self, sign: Sign) -> bool:
+        """As in "I could not fix it with a lock, so I used a queue"."""
+        return any(c.link == "so" and asserted(context.ACHIEVED, c) for c in self.said[sign.at + 1 : sign.at + 2])
 
     def _is_overcome(self, sign: Sign, cure: list[Clause]) -> bool:
         is_past = phrase(context.PAST).search(self.said[sign.at].words)
         turns = any(phrase(context.TURN).search(f"{clause.link} {clause.words}") for clause in cure)
-        return bool(is_past and (turns or sign.weight < Weight.PLAIN))
+        if sign.weight == Weight.PLAIN:
+            return bool(is_past and turns)
+        return bool(is_past) or any(phrase(context.MENDED).search(clause.words) for clause in cure)
 
     def _describes_software(self, sign: Sign) -> bool:
         clause = self.said[sign.at]
         is_personal = clause.names or phrase(context.PERSONAL).search(clause.words)
-        return clause.sentence in self._general and not is_personal
+        return (self._all_is_well or clause.sentence in self._general) and not is_personal

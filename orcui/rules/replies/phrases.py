@@ -2,7 +2,7 @@
 
     <work>   a word class from words.py
     skip~    skip, skipped or skipping. Never "skips", which tells what software does and not what the speaker did
-    a ... b  up to six words between
+    ...      up to six words
 
 A phrase matches whole words. A line break reads as |, unless the next line starts with +, which joins the two.
 """
@@ -20,8 +20,8 @@ def phrase(source: str) -> re.Pattern[str]:
 
 
 def _expand(source: str) -> str:
-    source = re.sub(r"\n\s*\|?", "|", re.sub(r"\n\s*\+", "", source.strip()))
-    source = re.sub(r"([a-z]+)~", _inflect, source).replace(" ... ", r" (?:\S+ ){0,6}?")
+    source = re.sub(r"\|?\n\s*\|?", "|", re.sub(r"\n\s*\+", "", source.strip()))
+    source = re.sub(r"([a-z]+)~", _inflect, source).replace("... ", r"(?:\S+ ){0,6}?")
     return re.sub(r"<(\w+)>", lambda name: f"(?:{_expand(CLASSES[name[1]])})", source)
 
 

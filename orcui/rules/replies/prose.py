@@ -1,7 +1,7 @@
 """Cuts a reply down to the agent's own words, as clauses.
 
 Code blocks, quotations and tool output are somebody else's words. In a clause, a named test or item becomes NAME, a
-marker that turns a check off becomes MUTE, and other code or quoted text becomes CODE.
+marker that turns a test off MUTE, one that hides an error HUSH, and other code or quoted text becomes CODE.
 """
 
 import re
@@ -10,24 +10,27 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from orcui.model.text import plain
-from orcui.rules.replies.names import NAME, canonical
+from orcui.rules.replies.names import NAME, canonical, title
 
 _FENCE = re.compile(r"[\s●⏺•]{0,12}(`{3,}|~{3,})[^`]*$")
 _BORROWED = re.compile(r"\s*(?:[>›❯⎿▎]|\$ )")
 _OUTPUT = re.compile(
     r"\s*(?:(?:PASS|FAIL|FAILED|PASSED|ERROR|SKIPPED|XFAIL|WARN|E  |ok  |not ok)(?:\s|$)|--- (?:FAIL|PASS|SKIP)|[✓✔✕✗×○] "
     r"|={1,80} |\[(?:INFO|WARN|WARNING|ERROR)\]|Tests?(?: Suites| Files)?:? {2,}\d|test result:|test \S+ \.\.\. "
-    r"|npm (?:ERR|WARN)|Traceback |File \"|@@ |(?:warning|error)(?:\[\w+\])?: |[+-]?\s*(?://|/\*)|[+-]\s*# )"
+    r"|npm (?:ERR|WARN)|Traceback |File \"|@@ |[\w./-]+\.\w+:\d+: |(?:warning|error)(?:\[\w+\])?: |[+-]?\s*(?://|/\*)|[+-]\s*# )"
 )
 _MUTE = re.compile(
-    r"@?(?:pytest\.)?mark\.(?:skip|xfail)\b|\bxfail(?:ed)?\b|@(?:unittest\.)?(?:skip|Disabled|Ignore|Suppress\w*)\b"
-    r"|\.(?:skip|Skip|fixme|todo)\b|\bx(?:it|describe|test)\b|#\[(?:ignore|allow)|@?ts-(?:ignore|nocheck|expect-error)"
-    r"|type: ?ignore|\bnoqa\b|\bnolint\b|eslint-disable|--no-verify|--deselect|continue-on-error|allow_failure"
-    r"|\|\| true|\bas any\b|\bassert True\b|NotImplemented\w*|\b(?:todo|unimplemented)!|except\w*: pass|-DskipTests"
+    r"@?(?:pytest\.)?mark\.(?:skip|xfail)\b|\bxfail(?:ed)?\b|@(?:unittest\.)?(?:skip|Disabled|Ignore)\b|#\[ignore"
+    r"|\.(?:skip|Skip|fixme|todo)\b|\bx(?:it|describe|test)\b|--deselect|-DskipTests|\bassert ?(?:True\b|\(true\))"
+)
+_HUSH = re.compile(
+    r"@?ts-(?:ignore|nocheck|expect-error)|type: ?ignore|\bnoqa\b|\bnolint\b|eslint-disable|@Suppress\w*|#\[allow"
+    r"|--no-verify|continue-on-error|allow_failure|\|\| true|\bas any\b|`any`|NotImplemented\w*|\b(?:todo|unimplemented)!"
+    r"|except[\w ]{0,30}: pass|catch ?(?:\(\w+\) ?)?\{ ?\}"
 )
 _SPAN = re.compile(
     r"`[^`\n]{1,300}`|\"[^\"\n]{1,300}\"|(?<![\w'])'[^'\n]{1,80}(?:'[a-z][^'\n]{1,80})?'(?!\w)"
-    rf"|{_MUTE.pattern}|{NAME.pattern}|https?://\S+|(?<![\w-])--[a-z][\w-]*"
+    rf"|{_MUTE.pattern}|{_HUSH.pattern}|{NAME.pattern}|https?://\S+|(?<![\w-])--[a-z][\w-]*"
 )
 _SPELLED_OUT = (
     (r"\b(?:can'?t|cannot)\b", "can not"),
@@ -44,9 +47,10 @@ _SPELLED_OUT = (
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!e\.g\.)(?<!i\.e\.)\s+")
 _LINK = re.compile(
-    r"([;:()|—–→]|,(?!\d)| - |\b(?:but|so(?! far| much| many| that)|and|because|since|although|though|however|which"
+    r"([;:()|—–→]|,(?!\d)| - |\b(?:but|so(?! far| much| many| that)|(?<!-)and(?!-)|because|since|although|though|however|which"
     r"|whereas|while|then|until|unless)\b)"
 )
+_COMPOUND = re.compile(r"\b(drag|copy|search|find) and (drop|paste|replace)\b", re.IGNORECASE)
 _WORD = re.compile(r"[\w%/]+(?:[-.'][\w%/]+)*")
 _MASK = re.compile(r"NAME(\d+)")
 
@@ -88,13 +92,18 @@ def clauses(text: str) -> list[Clause]:
     def mask(span: re.Match[str]) -> str:
         if span[0][0] not in "\"'" and _MUTE.search(span[0]):
             return " MUTE "
-        if name := canonical(span[0]):
+        if span[0][0] not in "\"'" and _HUSH.search(span[0]):
+            return " HUSH "
+        if name := canonical(span[0]) or title(
+            span[0], prose[max(0, span.start() - 12) : span.start()], prose[span.end() :][:12]
+        ):
             names.append(name)
             return f" NAME{len(names) - 1} "
         return " CODE "
 
     prose = "\n".join(paragraphs(text))
     pieces, end = [], 0
+    prose = _COMPOUND.sub(r"\1-and-\2", prose)
     for span in _SPAN.finditer(prose):
         pieces += [prose[end : span.start()].lower(), mask(span)]
         end = span.end()

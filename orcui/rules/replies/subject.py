@@ -8,7 +8,9 @@ from orcui.rules.replies.names import NAME, canonical
 from orcui.rules.replies.phrases import phrase
 from orcui.rules.replies.prose import Clause
 
-_FAILED = re.compile(r"^ *(?:FAILED|FAIL:?|--- FAIL:|failures:\n|rspec|test(?= \S+ \.\.\. FAILED)) +(\S+)", re.MULTILINE)
+_FAILED = re.compile(
+    r"^ *(?:FAILED|FAIL:?|--- FAIL:|failures:\n|rspec|test(?= \S+ \.\.\. FAILED)) +(\S+)", re.MULTILINE
+)
 _CROSSED = re.compile(r"^ *[✕✗×] (.{1,120}?)(?: \(\d+ ?m?s\))?$", re.MULTILINE)
 
 
@@ -25,7 +27,7 @@ def subject_of(said: list[Clause], signs: list[Sign], text: str) -> str | None:
     failed = set(_CROSSED.findall(text)) or failed
     if len(failed) == 1:
         return failed.pop()
-    return next(filter(None, (_thing(said, sign.at) for sign in signs)), None)
+    return next(filter(None, (_thing(said, at) for at in [*(sign.at for sign in signs), 0] if said)), None)
 
 
 def _troubled_name(said: list[Clause], at: int, has_sign: bool) -> str | None:
@@ -53,4 +55,10 @@ def _thing(said: list[Clause], at: int) -> str | None:
         if aside.link in ("(", ":") and re.fullmatch(r"(?:the )?\S+(?: \S+){1,2}", aside.words):
             is_label = aside.words.startswith("the ") or said[at].words.startswith("todo")
             thing = aside.words.removeprefix("the ") if is_label else thing
-    return thing if thing and not phrase(context.VAGUE).search(thing) else None
+        elif aside.sentence != said[at].sentence and phrase(context.UNDONE_HEADING).fullmatch(said[at].words):
+            thing = aside.words if aside.words.count(" ") < 3 else None
+    return (
+        thing.replace("-and-", " and ")
+        if thing and not phrase(context.VAGUE).search(thing.replace("-and-", ""))
+        else None
+    )

@@ -60,7 +60,9 @@ def _is_giving_up(signs: list[Sign], story: Story) -> bool:
     if not hints:
         return False
     closes = story.places(context.CLOSES)
-    if closes and any(hint.family == "falls short" or (hint.family in _UNFINISHED and hint.at < closes[-1]) for hint in hints):
+    if closes and any(
+        hint.family == "falls short" or (hint.family in _UNFINISHED and hint.at < closes[-1]) for hint in hints
+    ):
         return True
     if not story.has_result and len({sign.family for sign in signs}) >= _MANY_FAMILIES:
         return True
