@@ -24,6 +24,7 @@ HIDDEN = "…"  # stands in a draft for the lines that have scrolled out of the 
 _PROMPTS = ("❯\xa0", "!\xa0")
 _SCROLLED = re.compile(r"─+ ↑ \d+ ")
 _PLACEHOLDER = re.compile(r'Try "|Press up to edit|Send a message to try|Once fixed, send')
+_ARGUMENT_HINT = re.compile(r"^(/\S+)  [<\[].*", re.DOTALL)
 _LIST_ITEM = re.compile(r" |[-*•\[] ?|\d+\. ")
 _GREYS = frozenset({7, 8, 59, 102, 145, 188, *range(238, 253)})
 
@@ -95,12 +96,13 @@ def find_box(lines: Lines, screen: Screen) -> Box | None:
     rows = lines.text
     bottom = margin_above(rows, len(rows))
     head = margin_above(rows, bottom)
-    if head < 0 or not rows[bottom].startswith("─"):
+    if bottom < 0 or not rows[bottom].startswith("─"):
         return None
-    if _SCROLLED.match(rows[head]):
+    # A tall draft scrolls within the box or, in the classic renderer, pushes the box's top off the screen.
+    if _SCROLLED.match(rows[head]) if head >= 0 else 0 < screen.cursor_y < bottom:
         shown = "\n".join(row[2:].rstrip() for row in rows[head + 1 : bottom])
         return Box(head, bottom, "", f"{HIDDEN}\n{shown}".rstrip(), "", True, False)
-    if not rows[head].startswith(_PROMPTS) or (head and "─" not in rows[head - 1]):
+    if head < 0 or not rows[head].startswith(_PROMPTS) or (head and "─" not in rows[head - 1]):
         return None
     runs = lines.runs(head)
     text = "\n".join(row[2:].rstrip() for row in rows[head:bottom]).strip()
@@ -108,7 +110,7 @@ def find_box(lines: Lines, screen: Screen) -> Box | None:
     ghost = bool(text) and (_is_dim(runs) or (at_start and bool(_PLACEHOLDER.match(text))))
     # It draws its own cursor, except while the terminal lacks the focus.
     focused = head <= screen.cursor_y < bottom or any(style.reverse for _, style in runs)
-    draft, placeholder = ("", text) if ghost else (text, "")
+    draft, placeholder = ("", text) if ghost else (_ARGUMENT_HINT.sub(r"\1", text), "")
     return Box(head - 1, bottom, rows[head][0], draft, placeholder, focused, is_grey(runs[0][1]))
 
 

@@ -79,8 +79,10 @@ def _with_box(lines: Lines, box: Box, screen: Screen, now: datetime) -> Reading:
     if any("↓" in row and _SCROLLED_BACK.search(row) for row in rows[max(end - 2, 0) : box.top]):
         end = 0
     last = next(blocks_above(rows, end), Block(0, "", [""]))
-    if why := _why_busy(box, last, footer, screen):
+    if why := _why_busy(lines, box, last, footer):
         reading = Reading("busy", why)
+    elif not box.mark and not last.flat:
+        reading = Reading("unknown", "a draft fills the screen, and hides whether a turn runs")
     else:
         reading = _failure(box, last, footer, now) or _at_rest(rows, end, last, screen.width)
     return replace(
@@ -92,7 +94,7 @@ def _with_box(lines: Lines, box: Box, screen: Screen, now: datetime) -> Reading:
     )
 
 
-def _why_busy(box: Box, last: Block, footer: str, screen: Screen) -> str:
+def _why_busy(lines: Lines, box: Box, last: Block, footer: str) -> str:
     if box.greyed:
         return "the input box's mark is grey, as it is while a turn runs"
     if _BUSY_HINT.search(footer):
@@ -103,11 +105,11 @@ def _why_busy(box: Box, last: Block, footer: str, screen: Screen) -> str:
     if "◯" in footer and any(_AGENT_ROW.match(row) for row in footer.split("\n")):
         return "the footer lists a running subagent"
     # Where the mark can tell nothing, a turn runs until something shows that it has ended.
-    mute = box.mark != "❯" or "\x1b[" not in screen.screen
     unended = last.mark in (*_REPLIES, "❯", "") and last.flat and not _has_outcome(last)
-    if mute and unended and "? for shortcuts" not in footer and "Claude Code v" not in last.flat:
-        return "the last turn shows no end"
-    return ""
+    if not unended or "? for shortcuts" in footer or "Claude Code v" in last.flat:
+        return ""
+    mute = box.mark != "❯" or lines.style(box.bottom, 0).fg is None
+    return "the last turn shows no end" if mute else ""
 
 
 def _failure(box: Box, last: Block, footer: str, now: datetime) -> Reading | None:
@@ -128,13 +130,21 @@ def _failure(box: Box, last: Block, footer: str, now: datetime) -> Reading | Non
 def _at_rest(rows: Sequence[str], end: int, last: Block, width: int) -> Reading:
     if _notice(last).startswith("Interrupted"):
         return Reading("idle", "the last turn was interrupted", interrupted=True)
+    if any(line.startswith("❯ /") for line in last.lines):
+        return Reading("idle", "the list of commands covers the conversation, and the input box's mark is not grey")
     # Notices, such as a survey, may follow the line that ends a turn.
     for block in islice(blocks_above(rows, end), 3):
         if _is_done(block):
             return Reading("idle", "the last turn is marked as done", last_reply=_reply_above(rows, block.row, width))
         if block.mark in ("❯", "!"):
             break
-    return Reading("idle", "the input box is up, and its mark is not grey")
+    # A setting turns that line off.
+    reply = _reply_above(rows, end, width) if last.mark in _REPLIES and not _after_command(rows, end) else None
+    return Reading("idle", "the input box is up, and its mark is not grey", last_reply=reply)
+
+
+def _after_command(rows: Sequence[str], end: int) -> bool:
+    return next((bool(_COMMAND.match(block.flat)) for block in blocks_above(rows, end) if block.mark == "❯"), False)
 
 
 def _is_done(block: Block) -> bool:
@@ -170,7 +180,12 @@ def _last_prompt(lines: Lines, end: int, width: int) -> str | None:
             continue
         after = next((below for below in range(row + 1, end) if rows[below][:1] not in " "), end)
         block = next(blocks_above(rows, after))
-        if block.result.startswith("Queued") or is_grey(lines.style(row, 2)):
+        style = lines.style(row, 2)
+        if is_grey(style) or block.result.startswith("Queued"):
             continue
+        # Tool summaries are indented under it too, but lack its background.
+        paragraphs = [at for at in range(2, len(block.lines)) if block.lines[at] and not block.lines[at - 1]]
+        while paragraphs and lines.style(row + paragraphs[-1], 2).bg != style.bg:
+            del block.lines[paragraphs.pop() :]
         return block.prose(width).partition("⎿")[0].strip()
     return None
