@@ -1,8 +1,8 @@
 """The real Claude Code CLI, set up in a sandbox to talk to the scripted API and to nothing else."""
 
 import json
-import os
-import shutil
+
+from tests.support.installed import lend
 
 KEY = "sk-ant-api03-dummy-00000000000000000000"
 _SWITCHES = (
@@ -19,17 +19,10 @@ def set_up_claude(sandbox, api, *, settings=None, subscription=False, trusted=Tr
 
     `settings` are the user's own. The permission mode is manual unless they say otherwise.
     """
-    program = shutil.which("claude")
-    assert program, "claude is not on the PATH: run real tests through .ci/offline"
-    folder = sandbox.root / "claude-bin"
-    folder.mkdir()
-    (folder / "claude").symlink_to(os.path.realpath(program))
+    lend(sandbox, "claude", api)
     login = {"CLAUDE_CODE_OAUTH_TOKEN": "sk-ant-oat01-dummy"} if subscription else {"ANTHROPIC_API_KEY": KEY}
     sandbox.env |= {
-        "PATH": f"{folder}{os.pathsep}{sandbox.env['PATH']}",
         "ANTHROPIC_BASE_URL": api.url,
-        "HTTPS_PROXY": api.url,
-        "NO_PROXY": "127.0.0.1",
         "CLAUDE_CODE_MAX_RETRIES": str(retries),
         "CLAUDE_CODE_TMPDIR": str(sandbox.root),
         **dict.fromkeys(_SWITCHES, "1"),

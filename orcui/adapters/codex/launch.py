@@ -20,7 +20,7 @@ def launch(plan: Plan, command: list[str]) -> Launch:
     ours: dict[str, object] = {
         _ROLE: "\n\n".join(filter(None, (theirs.get(_ROLE), plan.role))),
         # With --add-dir instead, Codex would exit in a folder that is not yet trusted.
-        _WRITABLE: [*theirs.get(_WRITABLE, ()), str(plan.state / "inbox")],
+        _WRITABLE: [*theirs.get(_WRITABLE, ()), str(plan.state / "store")],
         # Commands run in a login shell, whose profile may reset PATH.
         _PATH: os.pathsep.join(dict.fromkeys([str(plan.orcui.parent), *path])),
     }
