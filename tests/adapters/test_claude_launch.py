@@ -75,6 +75,12 @@ def test_a_resume_keeps_the_wrapper_and_options_but_replays_no_prompt(tmp_path):
     assert not {"-c", "fix it"} & set(argv)
 
 
+def test_an_option_that_is_not_known_keeps_its_value(tmp_path):
+    argv = launch(tmp_path, args=["--brand-new", "value", "--verbose", "fix it"]).argv
+    assert (argv[1:4], argv[-2:]) == (["--brand-new", "value", "--verbose"], ["--", "fix it"])
+    assert ADAPTER.restart_command(argv)[1:4] == ["--brand-new", "value", "--verbose"]
+
+
 def test_launching_from_our_own_command_line_adds_nothing_twice(tmp_path):
     first = launch(tmp_path, "abc")
     assert launch(tmp_path, "abc", command=ADAPTER.restart_command(first.argv)) == first

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from orcui.adapters.argv import Options, invocation
 
@@ -10,7 +11,7 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-OPTIONS = Options(
+_OPTIONS = Options(
     valued=_names(
         """--advisor --agent --agents --append-system-prompt --append-system-prompt-file --autocompact --debug-file
         --effort --environment --fallback-model --input-format --json-schema --max-budget-usd --max-thinking-tokens
@@ -26,6 +27,11 @@ OPTIONS = Options(
         --mcp-config --tools"""
     ),
 )
+_SWITCHES = _names(
+    """--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --bare --brief --chrome -c
+    --continue --dangerously-skip-permissions --disable-slash-commands --exclude-dynamic-system-prompt-sections
+    --fork-session --ide --no-chrome --restricted --safe-mode --strict-mcp-config --tmux --verbose"""
+)
 PICKS_CONVERSATION = _names("-c --continue -r --resume --session-id --fork-session --from-pr --teleport")
 # A restart begins in the folder and the pane that these made.
 _MAKES_PLACE = _names("-w --worktree --tmux")
@@ -38,16 +44,23 @@ _SUBCOMMANDS = _names(
 _PROGRAM = re.compile(r"(^|/)(claude(\.exe)?|claude/versions/[\d.]+|claude-code/cli\.js)$|^\d+\.\d+\.\d+$")
 
 
+def options(args: Sequence[str]) -> Options:
+    """An option that is not known here, such as a newer version's, keeps the word that follows it."""
+    known = {*_OPTIONS.valued, *_OPTIONS.variadic, *_SWITCHES}
+    unknown = {word for word in args if word.startswith("--") and "=" not in word} - known
+    return replace(_OPTIONS, optional={*_OPTIONS.optional, *unknown})
+
+
 def is_session(argv: Sequence[str]) -> bool:
     called = invocation(argv)
-    if not _PROGRAM.search(called.path) or OPTIONS.has(called.args, _NOT_INTERACTIVE):
+    if not _PROGRAM.search(called.path) or _OPTIONS.has(called.args, _NOT_INTERACTIVE):
         return False
-    return not _SUBCOMMANDS.intersection(OPTIONS.positionals(called.args)[:1])
+    return not _SUBCOMMANDS.intersection(_OPTIONS.positionals(called.args)[:1])
 
 
 def restart_command(argv: Sequence[str]) -> list[str]:
     called = invocation(argv)
-    return [*called.launcher, *OPTIONS.without(called.args, PICKS_CONVERSATION | _MAKES_PLACE)]
+    return [*called.launcher, *options(called.args).without(called.args, PICKS_CONVERSATION | _MAKES_PLACE)]
 
 
 def split(command: Sequence[str]) -> tuple[list[str], list[str]]:

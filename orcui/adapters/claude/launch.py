@@ -12,7 +12,7 @@ from typing import Any
 
 from orcui.adapters.base import Launch, Plan
 from orcui.adapters.claude import command_line
-from orcui.adapters.claude.command_line import OPTIONS, PICKS_CONVERSATION
+from orcui.adapters.claude.command_line import PICKS_CONVERSATION
 from orcui.adapters.claude.session import GAUGES, config_folder
 from orcui.host.run import words
 from orcui.model.errors import UsageError
@@ -27,11 +27,12 @@ _ROLE_FILE = "--append-system-prompt-file"
 def launch(plan: Plan, program: Sequence[str]) -> Launch:
     launcher, args = command_line.split(words(plan.spec.command or program))
     args += plan.spec.args
+    options = command_line.options(args)
     settings_file, role_file = plan.home / "settings.json", plan.home / "role.md"
 
     def theirs(option: str, ours: Path) -> str | None:
         # The command line of an agent that was released and adopted again names our own files.
-        return next((value for value in reversed(OPTIONS.values(args, [option])) if value != str(ours)), None)
+        return next((value for value in reversed(options.values(args, [option])) if value != str(ours)), None)
 
     given = theirs(_SETTINGS, settings_file)
     settings = _with_ours(_given_settings(given, plan) if given else {}, plan)
@@ -45,9 +46,9 @@ def launch(plan: Plan, program: Sequence[str]) -> Launch:
         *(["--effort=max"] if plan.deep else []),
     ]
     dropped = {_SETTINGS, _ROLE_FILE, *PICKS_CONVERSATION, *(["--effort"] if plan.deep else [])}
-    prompt = [] if plan.resume else OPTIONS.positionals(args)
+    prompt = [] if plan.resume else options.positionals(args)
     return Launch(
-        [*launcher, *OPTIONS.without(args, dropped), *ours, *(["--", *prompt] if prompt else [])],
+        [*launcher, *options.without(args, dropped), *ours, *(["--", *prompt] if prompt else [])],
         files={
             settings_file: json.dumps(settings, indent=2),
             role_file: role,

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from orcui.adapters.base import Launch
 from orcui.adapters.claude import command_line
-from orcui.adapters.claude.command_line import OPTIONS
 from orcui.adapters.claude.transcript import tokens
 from orcui.host.run import words
 from orcui.model.effect import Advice
@@ -30,7 +29,8 @@ _READ_ONLY = (
 
 def reviewer(spec: AgentSpec, program: Sequence[str]) -> Launch:
     launcher, args = command_line.split(words(spec.command or program))
-    return Launch([*launcher, *OPTIONS.only([*args, *spec.args], _CARRIED_OVER), *_READ_ONLY], env=dict(spec.env))
+    args += spec.args
+    return Launch([*launcher, *command_line.options(args).only(args, _CARRIED_OVER), *_READ_ONLY], env=dict(spec.env))
 
 
 def read_review(output: str) -> Advice:
