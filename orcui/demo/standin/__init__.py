@@ -9,5 +9,5 @@ import sys
 
 def command(script: str | os.PathLike[str]) -> list[str]:
     """The `command` of an agent of kind `claude` that plays this script."""
-    program = os.path.join(os.path.dirname(os.path.abspath(__file__)), "claude.py")
-    return [sys.executable, "-IS", program, "--script", os.path.abspath(script)]
+    program = os.path.join(os.path.dirname(os.path.abspath(__file__)), "claude")
+    return [sys.executable, "-IS", program, f"--script={os.path.abspath(script)}"]

@@ -149,7 +149,8 @@ class Player:
                 _leave(self._words(value))
                 self.view.shells += 1
                 call = self._call(str(value), run_in_background=True)
-                self._show_result(call, str(value), "Command running in background with ID: b1", failed=False)
+                result = {"backgroundTaskId": f"b{self.view.shells}"}
+                self._show_result(call, str(value), "Running in the background", failed=False, toolUseResult=result)
             case "child":
                 with open(fill(value), "w") as file:
                     file.write(str(_leave(["sh", "-c", _STUBBORN_CHILD])))
@@ -232,11 +233,11 @@ class Player:
         self.files.assistant({**block, "input": {"command": command, **more}}, "tool_use", self._spend(command))
         return call
 
-    def _show_result(self, call: str, title: str, output: str, failed: bool) -> None:
+    def _show_result(self, call: str, title: str, output: str, failed: bool, **more: object) -> None:
         self.view.add("ran", "Ran 1 shell command")
         lines = [title, *re.sub(r"[\x00-\x09\x0b-\x1f]", " ", output).strip().splitlines()[-6:]]
         self.view.add("output", "\n".join(lines))
-        self.files.user([{"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}])
+        self.files.user([{"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}], **more)
         self._unread += len(output) // 4
 
     def _spend(self, text: str) -> dict[str, int]:
