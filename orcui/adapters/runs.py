@@ -1,0 +1,90 @@
+"""The files between the engine and a program that runs an agent again and again: messages in, and turns out."""
+
+import os
+import time
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from orcui.adapters.base import Running
+from orcui.model.observation import Entry, Heard, Seen, Session
+from orcui.model.text import plain
+
+POSTS = "posts.jsonl"  # in the agent's home. Each launch empties it, so a message never outlives its generation.
+JOURNAL = "ORCUI_RUNS"  # in the agent's environment: the path of this generation's journal
+
+
+def new_journal(home: Path) -> dict[str, str]:
+    return {JOURNAL: str(home / f"runs-{uuid.uuid4().hex[:12]}.jsonl")}
+
+
+def post(home: Path, message: str, text: str) -> bool:
+    """False if that message is there already."""
+    path = home / POSTS
+    with path.open("ab") as file:
+        if any(known == message for known, _ in _posts(path.read_bytes())):
+            return False
+        file.write(msgspec.json.encode((message, plain(text))) + b"\n")
+    return True
+
+
+def _posts(data: bytes) -> list[tuple[str, str]]:
+    return [msgspec.json.decode(line, type=tuple[str, str]) for line in data.split(b"\n")[:-1]]
+
+
+def session(running: Running) -> Session:
+    if JOURNAL in running.env:
+        with suppress(OSError, msgspec.DecodeError):
+            return msgspec.json.decode(Path(running.env[JOURNAL]).with_suffix(".json").read_bytes(), type=Session)
+    return Session()
+
+
+def read_transcript(rows: Sequence[dict[str, Any]]) -> list[Entry]:
+    entries: list[Entry] = []
+    for row in rows:
+        with suppress(msgspec.ValidationError):
+            entries.append(msgspec.convert(row, Entry))
+    return entries
+
+
+class Journal:
+    """The side of the program in the pane."""
+
+    def __init__(self) -> None:
+        self._path = Path(os.environ[JOURNAL])
+        self._posts = self._path.with_name(POSTS)
+        self._taken = 0
+        self._runs = 0
+        self._cost_usd: float | None = None
+
+    def has_posts(self) -> bool:
+        return self._posts.stat().st_size > self._taken
+
+    def take_posts(self) -> list[str]:
+        with self._posts.open("rb") as file:
+            file.seek(self._taken)
+            data = file.read()
+        self._taken += data.rfind(b"\n") + 1
+        return [text for _, text in _posts(data)]
+
+    def heard(self, texts: Sequence[str]) -> None:
+        self.add(*(Heard(time.time(), text) for text in texts))
+
+    def turn_id(self) -> str:
+        self._runs += 1
+        return f"{self._path.stem}-{self._runs}"
+
+    def add(self, *entries: Entry, cost_usd: float | None = None) -> None:
+        with self._path.open("ab") as file:
+            file.write(msgspec.json.Encoder().encode_lines(entries))
+        if cost_usd is not None:
+            self._cost_usd = (self._cost_usd or 0) + cost_usd
+
+    def report(self, status: Seen | None) -> None:
+        draft = self._path.with_suffix(".new")
+        draft.write_bytes(msgspec.json.encode(Session(None, str(self._path), status, self._cost_usd)))
+        draft.replace(self._path.with_suffix(".json"))
