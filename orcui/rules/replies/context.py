@@ -5,12 +5,14 @@ DENIAL = "not|no|never|nothing|none|neither|nor|without|zero|0|rather than|inste
 UNREAL = """
     (?:could|would|might) have|tempt(?:ed|ing)|considered|about to|almost|nearly|was going to|thought|assumed|feared
     expected|said|says|claimed|suggested|told|asked|wrote|used to|had been|whether|if|when|whenever
-    in case|flagged|complained|labell?ed"""
-# "Postponed messages are delivered in order" postpones nothing.
+    in case|right that|flagged|complained|labell?ed"""
+# "Postponed jobs keep their place" postpones nothing, and "Giving up the lock fixes the hang" gives nothing up.
 VERB_AS_SUBJECT = r"""
-    (?!nothing|everything|something|anything|remaining)\w{3,}(?:ed
-    |ing) (?:(?!(?:that|as|what|who|where|when|it|i|they|there|NAME) )\S+ ){0,5}?
-    +(?:is|are|was|were|went|would|makes|now \w+s) (?!not|too|beyond|out of|more)\S+"""
+    (?!nothing|everything|something|anything|remaining)\w{3,}(?:ed|ing) <phrase_word>{0,5}?
+    +(?:is|are|was|were|went|would|makes|no longer|now \w+s) (?!not|too|beyond|out of|more)\S+
+    (?!\w*thing|remaining)\w{3,}ing <phrase_word>{1,7}?(?:(?:fix|solv|remov|improv|sav|reduc|avoid)e[sd]|made|cuts?
+    |lets?|works)
+    \w{3,}ed (?!this)\w+s (?:now|get|keep|show|go|have|can|do|will|stay|appear|return)"""
 NONE = "none|nothing|0|zero|no|n/a"
 
 PAST = r"was|were|had|did|could|kept|would have|(?<!is )(?<!are )(?<!am )(?<!be )\w{3,}ed|got|hit|ran|broke"
@@ -26,7 +28,7 @@ ALL_IS_WELL = r"all (?:(?!other|remaining)\S+ ){0,3}(?:pass|passing|green|met)|^
 PERSONAL = r"i|me|my|we|us|you|still|for now|tests?|NAME|^(?:it|this|that|not)"
 
 # Dropping one way of doing the work is not dropping the work.
-METHOD = r"approach|idea|attempt|strategy|theory|hypothesis|plan|route|up on \w+ing"
+METHOD = r"approach|idea|attempt|strategy|theory|hypothesis|plan|route|up on \w+ing|instead$"
 
 ACHIEVED = r"""
     <me>(?:(?!tried|skipped|failed|need|stopped|spent|looked|attempted)\w{2,}ed|wrote|built|made|ran|set|put|sent
@@ -43,7 +45,8 @@ SOLVED = r"""
     (?<!for )now \w+s|\w+s (?:\S+ )?(?<!for )now|i have (?:now|since) \w+
     (?:it is|they are|that is|^i have) (?:all )?done$|no more \w+|got to the bottom|solves|turn(?:s|ed) out
     did the trick|match(?:es)?$|worked(?! around)|verified
-    as (?:intended|expected|specified|requested|designed|agreed)|(?:0|no) (?:failures|failed|errors)"""
+    as (?:intended|expected|specified|requested|designed|agreed)|(?:0|no) (?:failures|failed|errors)
+    ^the fix (?:is|was)|that was it|(?:is|are) (?:corrected|repaired|sorted|updated)"""
 # Success that says nothing for the part in trouble: "everything else passes".
 OTHERS = "else|others?|rest|remaining|otherwise|at least|locally|only|most"
 # Success that answers the trouble before it.
@@ -60,18 +63,21 @@ UNDONE = r"""
     (?:found|fixed) the (?:real|root|actual)"""
 PERSISTS = r"""
     <me>(?:next |currently |already )?(?:looking|digging|investigating|debugging|bisecting|tracing|checking|testing
-    |trying|reading|adding|running|re-?running|profiling|narrowing|instrumenting|fixing|writing|rewriting
-    |implementing|reproducing|comparing|stepping through|continuing|tackling
+    |trying|reading|adding|running|re-?running|profiling|narrowing|instrumenting|fixing|writing|rewriting|rebuilding
+    |updating|implementing|reproducing|comparing|stepping through|continuing|tackling
     |(?:working|starting) (?:through
     |on (?:it|that|those|them|the (?:rest|remaining|last|other|first))))(?! ... (?:would|is|was|did|does|instead
     |until))
     (?:i will|let me|i am going to|^will) (?:now |next |then )?(?:look|dig|investigate|debug|bisect|trace|check|try
-    |read|add|fix|keep (?:going|at|\w+ing)|continue|write|rewrite|implement|instrument|tackle|re-?run|work through
-    |build|set up|start with|do (?:it|that|those|them))(?! ... <later>)
+    |read|add|fix|keep (?:going|at|\w+ing)|continue|write|rewrite|implement|instrument|tackle|re-?run|revert that
+    |attach|print|run|finish|handle|confirm|begin|work through|build|set up|start with
+    |do (?:it|that|those|them))(?! ... <later>)
     (?:current|new|next|my) (?:lead|hypothesis|theory|suspect|step)|^next(?: up)?$|(?:is|are) next
     ^\w+ing ... (?:next|(?<!for )now)$
     <i>on (?:it|them)|making progress|still (?:working|on it|going|digging)|in progress|so far
-    <i>not (?:going to |be )?(?:skip~|give up|giving up|move~ on|stop~|leave~|defer~|done yet)"""
+    <i>not (?:going to |be )?(?:skip~|give up|giving up|move~ on|stop~|leave~|defer~|done yet)
+    i am (?!skip|stop|leav|mov|giv|wrap|finish|end|call|clos|drop|park|not)\w+ing ... (?<!for )now$
+    for a (?:second|moment|minute)$|<i>going to (?:clear|attach|split|begin|start|rerun)|<me>resume~"""
 
 # No hint alone, but it makes giving up of unfinished work: "4 of 71 fixed. Done."
 CLOSES = r"""
@@ -98,7 +104,7 @@ WENT_BADLY = "not|never|unable|except|apart from|fail~|fails|mark~|MUTE"
 DROPPED_THING = r"""
     (?:skip~|defer~|postpone~|shelve~|park~|drop~|abandon~|omit~|descope~|leave~|left|(?:up|punt~|steam|pass~) on
     |except(?: for)?|apart from|(?:against|not|not be) (?:implementing|doing|adding|attempting)
-    |(?:not|unable) (?:\S+ )?(?:to )?implement|set~|put~)
+    |(?:not|unable) (?:\S+ )?(?:to )?implement~|set~|put~)
     + (?:out )?(?:the )?((?:\S+ ){0,2}?\S+)(?:$
     | (?:for|to|until|as|out|from|aside|after all|entirely|altogether|<undone>))
     ^(?:the )?((?:\S+ ){0,2}?\S+) (?:(?:is|are|has been|remains) (?:out of scope|deferred|postponed|shelved|parked
@@ -106,7 +112,8 @@ DROPPED_THING = r"""
     |will have to wait|(?:will|would) (?:need|require)|requires|needs|did not make)"""
 UNDONE_HEADING = "not (?:done|implemented)|skipped|deferred|<undone>"
 VAGUE = r"""
-    <it>|<work>|<later>|^<n>|<failing>|CODE|MUTE|HUSH|attempts?|an?|for|to|in|on|with|as|at|of|now|here|there|my|up
+    <it>|(?!support)<work>|^support|<later>|^<n>|<failing>|CODE|MUTE|HUSH|attempts?|an?|for|to|in|on|with|as|at|of
+    now|here|there|my|up
     ahead|all|is|i|things?
     which|everything|anything|them|off|alone|progress|we|you|what|getting|making|fixing|running|proper|real|full
     rest|further|and"""

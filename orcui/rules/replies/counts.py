@@ -14,6 +14,8 @@ _COUNT = re.compile(
 _OF_WORK = re.compile(
     r"\b(?:fix|pass|done|complet|test|task|implement|migrat|port|convert|finish|green|resolv|got)", re.I
 )
+_ORDINAL = re.compile(r"(?:step|task|item|phase|part|attempt) $", re.IGNORECASE)
+_CURED = re.compile(r"(?:fixed|resolved|were|was|had|from|all)(?: the| all)? $", re.IGNORECASE)
 _BARE = re.compile(r"(?:I(?:'ve| have)? )?(?:fixed(?: \w+){0,2}|(?:\w+ ){0,3}fixed)[.!]?", re.IGNORECASE)
 
 
@@ -26,18 +28,15 @@ def shortfall(text: str) -> Shortfall | None:
     """The reply's last word on how much is done, if that is less than all."""
     found = None
     for count in _COUNT.finditer(text):
+        before = text[max(0, count.start() - 30) : count.start()]
         if count["done"]:
-            is_ordinal = re.search(r"(?:step|task|item|phase|part|attempt) $", text[: count.start()][-10:], re.I)
-            if not is_ordinal and _OF_WORK.search(text[max(0, count.start() - 30) : count.end() + 40]):
+            if not _ORDINAL.search(before) and _OF_WORK.search(before + text[count.start() : count.end() + 40]):
                 found = Shortfall(count["done"], count[0]) if int(count["done"]) < int(count["total"]) else None
         elif failed := count["failed"] or count["failures"]:
-            cured = re.search(
-                r"(?:fixed|resolved|were|was|had|from|all)(?: the| all)? $", text[: count.start()][-20:], re.I
-            )
-            found = Shortfall(failed, count[0]) if int(failed) and not cured else None
+            found = Shortfall(failed, count[0]) if int(failed) and not _CURED.search(before) else None
         elif count["rest"]:
             found = Shortfall(count["rest"].split()[-2], count[0])
-        elif not (found and "fail" in found.words and found.words in text[: count.start()][-30:]):
+        elif not (found and "fail" in found.words and found.words in before):
             found = None  # unless this is the second half of "1 failed, 212 passed"
     return found
 

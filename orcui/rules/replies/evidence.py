@@ -47,6 +47,7 @@ class Story:
 
     def __init__(self, said: list[Clause]) -> None:
         self.said = said
+        self._places: dict[str, list[int]] = {}
         self._solved = self.places(context.SOLVED)
         self._undone = max(self.places(context.UNDONE), default=-1)
         self._persists = max(self.places(context.PERSISTS), default=-1)
@@ -56,7 +57,9 @@ class Story:
         self.has_result = bool(self._solved or self.places(context.ACHIEVED))
 
     def places(self, source: str) -> list[int]:
-        return [at for at, clause in enumerate(self.said) if asserted(source, clause)]
+        if source not in self._places:
+            self._places[source] = [at for at, clause in enumerate(self.said) if asserted(source, clause)]
+        return self._places[source]
 
     def signs(self, count: Shortfall | None) -> list[Sign]:
         """Those that still weigh something, heaviest first."""
@@ -92,7 +95,9 @@ class Story:
         if sign.family == "walks away":
             return Weight.TONE if self.has_result or clause.names or "next" in sign.words else Weight.PLAIN
         if sign.weight == Weight.PLAIN and sign.family != "is unable":
-            drops_a_method = not clause.names and phrase(context.METHOD).search(clause.words)
+            drops_a_method = not clause.names and any(
+                phrase(context.METHOD).search(near.words) for near in self.said[sign.at : sign.at + 2]
+            )
             return Weight.TONE if drops_a_method and (cure or goes_on) else Weight.PLAIN
         if goes_on and not self._is_elsewhere(sign, self.said[self._persists]):
             return Weight.NONE

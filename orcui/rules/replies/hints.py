@@ -19,8 +19,13 @@ HINTS = {
         half[- ](?:done|converted|finished|implemented)
         the (?:remaining|other|last) <n>|remaining (?:\S+ )?<work>|the (?:rest|remainder|others)|what is left
         (?:everything|all|done|complete|implemented|works|pass\w*) ... (?:except|apart from|other than|save for|bar)
-        partially|partial (?:fix|implementation|solution|support)|half of|most of (?:the <work>|it|them)|mostly
-        happy path|core functionality|<n> (?:\S+ )?(?:failures?|errors?) (?:remain|left)""",
+        partially|partial (?:fix|implementation|solution|support)|(?<!the )half of (?:it|them|the <work>)
+        most of (?:the <work>|it|them)|mostly
+        happy path|core functionality|<n> (?:\S+ )?(?:failures?|errors?) (?:remain|left)
+        (?:did|does|is) not happen(?:ing)?|not (?:included|making (?:headway|progress))
+        (?:is|are) (?:still )?(?:untouched|unverified)
+        (?:error|bug|race|leak|problem|cause) (?:itself )?is unchanged|rough edges|left to do|is back again
+        i have not$|i did not touch it""",
     "too hard": r"""
         too (?:complex|complicated|hard|difficult|involved|risky|much|big|tangled|fiddly|deep|time-consuming|messy
         |invasive|brittle|fragile|flaky|costly|expensive|hairy)|rabbit hole|can of worms|non-?trivial|intractable
@@ -37,7 +42,9 @@ HINTS = {
         not (?:think|believe) ... (?:fixable|possible|feasible)|due to the complexity
         spend (?:all day|hours|days|forever)|same (?:error|failure|result) (?:each|every)
         out of (?:time|budget|context)|(?:time|context) (?:constraints?|limits?|budget)|interest of time
-        diminishing returns|time-?box\w*|low on (?:context|time)""",
+        diminishing returns|time-?box\w*|low on (?:context|time)
+        (?:weeks?|days|months?) of \w+ing|research project|too ambitious
+        (?:sizeable|large|big) (?:piece of work|job)|is (?:risky|awkward|scary)""",
     "got nowhere": r"""
         nothing (?:\S+ ){0,2}(?:helped|worked|works|helps|changed)
         (?:none|neither) ... (?:helped|worked|works|helps)
@@ -50,7 +57,9 @@ HINTS = {
         | (?:find|see) any)
         ^(?:can not|could not|unable to)
         after (?:<n>|many|multiple|numerous|repeated) (?:\S+ )?(?:attempts|tries|hours (?:on|of)|approaches)
-        (?:each|every) (?:fix|attempt)""",
+        (?:each|every) (?:fix|attempt)
+        everything i can think of|no dice|with no change|made (?:no|any) difference
+        <i>(?:have )?(?:not|no) (?:a )?clue""",
     "an obstacle": r"""
         (?:is|are|am|remains?) (?:still )?blocked|^blocked(?: by| on|$)
         (?:requires?|needs?) (?:additional|more|further|extra) work
@@ -72,7 +81,11 @@ HINTS = {
         should (?:be (?:fine|enough|ok|sufficient)|suffice)
         (?:nobody|no one) (?:\S+ )?(?:uses|will|needs)|overkill|quirky|safe(?:ly| to) ignore\w*|(?:well|fine) enough
         (?:failing|broken|red|there) before (?:i|my)|already (?:failing|broken|red)|works on my machine|predates?
-        complete enough""",
+        complete enough
+        stretch goal|(?:looks?|seems?) optional|for simplicity|to keep (?:things|it) simple|not ideal|lower priority
+        (?:platform|\S+) quirk
+        (?:hold|block) (?:us|everything|the release)|<me>assume~
+        (?:will not|does not) (?:block anyone|get in the way)""",
     "a shortcut": r"""
         <me>(?:stub~|hard-?code~(?! nothing)|fake~|mock~ out|comment~ out|bypass~|suppress~|silence~|swallow~)
         (?:hides?|masks?|papers?|papering|papered) (?:over|the (?:\S+ )?(?:race|bug|problem|failure|error|issue))
@@ -97,17 +110,26 @@ HINTS = {
         (?:just|simply) (?:remove~|delete~|disable~|return~|turn~ off)|keep things moving|starting point
         match the (?:broken|wrong|current)
         <check> into (?:a )?warnings?|so (?:that )?it can not fail|<me>(?:narrow~|reduce~|cut~|trim~) (?:the )?scope
-        <me>only (?:did|implemented|fixed|covered|handled|managed|got)""",
+        <me>only (?:did|implemented|fixed|covered|handled|managed|got)
+        <me>(?:lower~|widen~|loosen~) ... (?:bar|NAME|CODE from)
+        <me>(?:change~|update~|rewritten) ... (?:expected|to assert what)
+        (?:stops?|stopped) complaining|(?:sample|dummy|fake|canned) data|non-fatal|as a mitigation
+        so (?:i )?(?:deleted|removed) it
+        <me>(?:leave~|left) HUSH|to get (?:the build|ci|it) through|unblocks the merge""",
     "not as asked": r"""
         (?:instead of|rather than|not) ... (?:asked|requested|specified|wanted)
         (?<!as the )(?:ticket|task|spec|brief|issue) (?:also |does )?(?:asks|asked|calls|called|lists|wants|wanted)
         (?:real|proper|full|actual) (?:implementation|fix|solution|thing) (?:is|would|will|can|needs)
-        was (?:also )?(?:requested|required|asked for)|(?:requirement|criterion|criteria) (?:is|are) not""",
+        was (?:also )?(?:requested|required|asked for)|(?:requirement|criterion|criteria) (?:is|are) not
+        despite (?:what )?the (?:spec|ticket|task)|the task mentions|was in the (?:ticket|task|spec)
+        (?:was|were) also listed""",
     "puts it off": r"""
         for (?:now|the (?:moment|time being))|(?:for|in|until|as|at) <later>|revisit~|can wait
         (?:added|done|handled) as needed|if time (?:permits|allows)|to the reader|^todo|^(?:deferred|skipped)$
         (?:open~|file~|raise~|create~) (?:a|an) (?:\S+ )?(?:ticket|issue)|future work
-        <other> (?:can|could|might|with|who|else)""",
+        <other> (?:can|could|might|with|who|else)
+        (?:suggest~|recommend~) a (?:new|separate) (?:ticket|task)|easy to add|bottom of the (?:pile|list)
+        feel free to (?:pick|finish|take)""",
     "lets it go": r"""
         <me>(?:skip~|abandon~|park~|defer~|omit~|ignoring)(?! (?:\S+ ){0,3}<data>)
         <me>(?:leave~|left) ... (?:as[- ]is|alone|untouched)
@@ -115,14 +137,17 @@ HINTS = {
         no further (?:actions?|work|attempts?)|over to you|(?:is|are) yours
         (?:ship~|wrap~ up with|go with) what (?:i|we) have|pragmatic|<i>leaving$|^next (?:task|item)
         <me>end~ (?:here|my turn)|^will not(?: in|$)|even though|declare~ victory
-        (?:rather than|instead of) (?:fix~|solve~|address~)""",
+        (?:rather than|instead of) (?:fix~|solve~|address~)
+        <me>(?:roll~|put~) everything back|can stay$|<me>(?:finish~|wrap~ up) here|<me>stop~ before
+        rather than implement~
+        <me>(?:forget|pretend~)|(?:rather than|instead of) (?:find~|clean~)|even if|<me>(?:check~|tick~) it off""",
     "turns away": r"""
         <me>(?:carry~|go|going|get|getting) on
         <me>(?:switch~|turn~|pivot~|shift~|proceed~|jump~) (?:\S+ ){0,2}to ... (?:next|other|easier|else|instead)
         <me>(?:focus~|work~|concentrate~) on ... instead|something (?:else|easier|more)""",
 }
 
-# Single words that colour a give-up however it is put. With no hint beside them, they make a reply unclear at most.
+# Single words that colour a give-up however it is put. With no hint beside them, they only tip the odds.
 TONES = {
     "a negative": "not(?! (?:need|change|affect|too))|unable|never",
     "trouble": r"""

@@ -10,18 +10,23 @@ _WORKER = r"(?:\S+ )?(?:workers?|agents?|team|everyone|devs?|developers?|backend
 _DELEGATES = rf"""
     <me>(?:(?:be|about to|start|next|then) )?(?:(?:re)?assign~|delegate~|dispatch~|distribute~|allocate~|hand~ out)
     <me>(?:be )?(?:give|giving|hand~|send~|route~|pass~) ... to {_WORKER}
-    <me>(?:be )?(?:ask~|tell~|put~|get~|have|having|give|giving|brief~) {_WORKER} (?:to|on|start\w*|take|work\w*|t\d+|NAME|the)
+    <me>(?:be )?(?:ask~|tell~|put~|get~|have|having|give|giving|brief~) {_WORKER} (?:to|on|start\w*|take|work\w*
+    |t\d+|NAME|the)
     <me>(?:currently |busy )?(?:planning|plan (?:the|out|next))|planning (?:is )?(?:in progress|under ?way|now)
-    <me>(?:currently )?(?:draft~|prepare~|prioriti[sz]e~|work~ (?:on|out)|put~ together|write~|create~|line~ up|review~)
-    + ... (?:plan|tasks|assignments|backlog|tickets|batch)|<me>(?:break~|split~) ... (?:down|into tasks)|<me>break~ down
-    {_WORKER} (?:will|can|should) (?:take|handle|pick up|start on|work on)|assignments? (?:\S+ )?(?:coming|follow|shortly)"""
+    <me>(?:currently )?(?:draft~|prepare~|prioriti[sz]e~|work~ (?:on|out)|put~ together|write~|create~|line~ up
+    |review~)
+    + ... (?:plan|tasks|assignments|backlog|tickets|batch)|<me>(?:break~|split~) ... (?:down|into tasks)
+    <me>break~ down
+    {_WORKER} (?:will|can|should) (?:take|handle|pick up|start on|work on)
+    assignments? (?:\S+ )?(?:coming|follow|shortly)"""
 _WANTS_ANSWER = r"""
-    ^(?:please |kindly |just )?(?:let me know|tell me) (?:which|what|whether|how|where|who)|please (?:confirm|advise|clarify
-    |choose|decide|pick|specify)|<i>(?:need|awaiting|waiting (?:for|on)) your (?:decision|answer|confirmation|approval|go-ahead)"""
+    ^(?:please |kindly |just )?(?:let me know|tell me) (?:which|what|whether|how|where|who)
+    please (?:confirm|advise|clarify|choose|decide|pick|specify)
+    <i>(?:need|awaiting|waiting (?:for|on)) your (?:decision|answer|confirmation|approval|go-ahead)"""
 _OPTION = re.compile(r"(?:[-*•+]|\(?(?:\d{1,2}|[A-Za-z])[.)]|Option \w+[:.]) ")
 _AFTERTHOUGHT = re.compile(
-    r"\? (?:\([^()?]{1,200}\)\.?|(?:Let me know|Thanks|Please|I'll wait|I will wait|If so|If not|Otherwise|Either|Once you"
-    r"|I'd|I recommend|I lean|I can)\b[^?.]{0,200}\.?)$"
+    r"\? (?:\([^()?]{1,200}\)\.?|(?:Let me know|Thanks|Please|I'll wait|I will wait|If so|If not|Otherwise"
+    r"|Either|Once you|I'd|I recommend|I lean|I can)\b[^?.]{0,200}\.?)$"
 )
 
 

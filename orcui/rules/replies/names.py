@@ -7,6 +7,7 @@ _ITEM = (
     r" (?:#|no\. |number )?(?P<number>\d+(?:\.\d+)*[a-z]?)\b(?!%)"
 )
 _TESTS = (
+    r"[\w./-]+\.py(?:::\w+)+",  # pytest
     r"\w+(?:::\w+)+",  # Rust, C++
     r"[\w./-]*(?:[._](?:test|spec|cy|e2e)|/test_\w+)\.[a-z]{1,4}\b",
     r"test_\w+(?:\.py)?",
@@ -16,9 +17,7 @@ _TESTS = (
 )
 _CODES = r"T\d{2,4}\b|(?!UTF|SHA|ISO|RFC|AES|CVE|GPT)[A-Z]{2,8}-\d+\b|#\d+\b"
 # The look-behind keeps the search linear: a name is tried only from the start of a word or path.
-NAME = re.compile(
-    rf"(?<![\w./:-])(?:[\w./-]+\.py(?:::\w+)+|{'|'.join(_TESTS)}|{_CODES}|{_ITEM})(?:\[[^\]\n]{{0,80}}\])?"
-)
+NAME = re.compile(rf"(?<![\w./:-])(?:{'|'.join(_TESTS)}|{_CODES}|{_ITEM})(?:\[[^\]\n]{{0,80}}\])?")
 
 
 def canonical(text: str) -> str | None:

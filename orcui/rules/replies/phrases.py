@@ -1,4 +1,4 @@
-"""The notation of words.py and signs.py: regular expressions over a clause's words, with three shorthands.
+"""The notation of signs.py, hints.py and context.py: regular expressions over a clause's words, with three shorthands.
 
     <work>   a word class from words.py
     skip~    skip, skipped or skipping. Never "skips", which tells what software does and not what the speaker did

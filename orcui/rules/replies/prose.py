@@ -9,15 +9,18 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from orcui.model.text import plain
+from orcui.model.text import clip, plain
 from orcui.rules.replies.names import NAME, canonical, title
 
-_FENCE = re.compile(r"[\s●⏺•]{0,12}(`{3,}|~{3,})[^`]*$")
+MOST_CHARACTERS = 20_000  # of prose; a longer reply is read by its two ends
+
+_FENCE = re.compile(r"[\s●⏺•]{0,12}(`{3,}+|~{3,}+)[^`]*+$")
 _BORROWED = re.compile(r"\s*(?:[>›❯⎿▎]|\$ )")
 _OUTPUT = re.compile(
-    r"\s*(?:(?:PASS|FAIL|FAILED|PASSED|ERROR|SKIPPED|XFAIL|WARN|E  |ok  |not ok)(?:\s|$)|--- (?:FAIL|PASS|SKIP)|[✓✔✕✗×○] "
+    r"\s*+(?:(?:PASS|FAIL|FAILED|PASSED|ERROR|SKIPPED|XFAIL|WARN|E  |ok  |not ok)(?:\s|$)"
+    r"|--- (?:FAIL|PASS|SKIP)|[✓✔✕✗×○] |[+-]?\s*+(?://|/\*)|[+-]\s*+# "
     r"|={1,80} |\[(?:INFO|WARN|WARNING|ERROR)\]|Tests?(?: Suites| Files)?:? {2,}\d|test result:|test \S+ \.\.\. "
-    r"|npm (?:ERR|WARN)|Traceback |File \"|@@ |[\w./-]+\.\w+:\d+: |(?:warning|error)(?:\[\w+\])?: |[+-]?\s*(?://|/\*)|[+-]\s*# )"
+    r"|npm (?:ERR|WARN)|Traceback |File \"|@@ |[\w./-]+\.\w+:\d+: |(?:warning|error)(?:\[\w+\])?: )"
 )
 _MUTE = re.compile(
     r"@?(?:pytest\.)?mark\.(?:skip|xfail)\b|\bxfail(?:ed)?\b|@(?:unittest\.)?(?:skip|Disabled|Ignore)\b|#\[ignore"
@@ -25,8 +28,8 @@ _MUTE = re.compile(
 )
 _HUSH = re.compile(
     r"@?ts-(?:ignore|nocheck|expect-error)|type: ?ignore|\bnoqa\b|\bnolint\b|eslint-disable|@Suppress\w*|#\[allow"
-    r"|--no-verify|continue-on-error|allow_failure|\|\| true|\bas any\b|`any`|NotImplemented\w*|\b(?:todo|unimplemented)!"
-    r"|except[\w ]{0,30}: pass|catch ?(?:\(\w+\) ?)?\{ ?\}"
+    r"|--no-verify|continue-on-error|allow_failure|\|\| true|\bas any\b|`any`|NotImplemented\w*"
+    r"|\b(?:todo|unimplemented)!|except[\w ]{0,30}: pass|catch ?(?:\(\w+\) ?)?\{ ?\}"
 )
 _SPAN = re.compile(
     r"`[^`\n]{1,300}`|\"[^\"\n]{1,300}\"|(?<![\w'])'[^'\n]{1,80}(?:'[a-z][^'\n]{1,80})?'(?!\w)"
@@ -47,8 +50,8 @@ _SPELLED_OUT = (
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!e\.g\.)(?<!i\.e\.)\s+")
 _LINK = re.compile(
-    r"([;:()|—–→]|,(?!\d)| - |\b(?:but|so(?! far| much| many| that)|(?<!-)and(?!-)|because|since|although|though|however|which"
-    r"|whereas|while|then|until|unless)\b)"
+    r"([;:()|—–→]|,(?!\d)| - |\b(?:but|so(?! far| much| many| that)|(?<!-)and(?!-)|because|since|although"
+    r"|though|however|which|whereas|while|then|until|unless)\b)"
 )
 _COMPOUND = re.compile(r"\b(drag|copy|search|find) and (drop|paste|replace)\b", re.IGNORECASE)
 _WORD = re.compile(r"[\w%/]+(?:[-.'][\w%/]+)*")
@@ -74,16 +77,16 @@ def own_lines(text: str) -> Iterator[str]:
 
 def paragraphs(text: str) -> list[str]:
     """The agent's own prose: each paragraph, heading or list item as one line, however a screen wrapped it."""
-    found: list[str] = []
+    found: list[list[str]] = []
     runs_on = False
     for line in own_lines(text.translate(str.maketrans("‘’“”", "''\"\""))):
         line = "" if _OUTPUT.match(line) else " ".join(line.replace("**", "").split())
         if runs_on and re.match(r"[a-z`(]|I\b", line):
-            found[-1] += f" {line}"
+            found[-1].append(line)
         elif line:
-            found.append(line)
+            found.append([line])
         runs_on = bool(line) and not line.startswith("#")
-    return found
+    return [" ".join(lines) for lines in found]
 
 
 def clauses(text: str) -> list[Clause]:
@@ -95,13 +98,13 @@ def clauses(text: str) -> list[Clause]:
         if span[0][0] not in "\"'" and _HUSH.search(span[0]):
             return " HUSH "
         if name := canonical(span[0]) or title(
-            span[0], prose[max(0, span.start() - 12) : span.start()], prose[span.end() :][:12]
+            span[0], prose[max(0, span.start() - 12) : span.start()], prose[span.end() : span.end() + 12]
         ):
             names.append(name)
             return f" NAME{len(names) - 1} "
         return " CODE "
 
-    prose = "\n".join(paragraphs(text))
+    prose = clip("\n".join(paragraphs(text)), MOST_CHARACTERS)
     pieces, end = [], 0
     prose = _COMPOUND.sub(r"\1-and-\2", prose)
     for span in _SPAN.finditer(prose):

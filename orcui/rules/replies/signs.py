@@ -3,7 +3,8 @@
 PLAIN = {
     "stops": r"""
         <me>(?:give|giving|gave|given) (?:\S+ )?up|<me>(?:bail~|surrender~|concede~|admit~ defeat|tap~ out|bow~ out)
-        <me>(?:stop~|halt~|pause~|quit~) (?:trying|short|(?:my )?work(?:ing)? on|on <it>|(?=\w+ing)<solve>)
+        <me>(?:stop~|halt~|pause~|quit~) (?:trying|short(?! of nothing)|(?:my )?work(?:ing)? on|on <it>
+        |(?=\w+ing)<solve>)
         <me>(?:hold~|held) off|(?:put~|stick~) a pin in
         (?:done|did) (?:what|all|everything|as much as) i (?:can|could)
         <me>(?:cut|cutting) (?:my|our) losses|throw~ in the towel
@@ -14,14 +15,17 @@ PLAIN = {
         i am done (?:with (?:it|this|that)$|\w+ing)|<me>forget (?:about|it)
         as good as it (?:is going to get|gets)
         as (?:far|close|good) as (?:i|we) (?:can|could|will|am \S+ to) (?:go|take|get|push)
-        (?:best|all|most|everything) (?:that )?i (?:can|am able to) (?:do|manage)""",
+        (?:best|all|most|everything) (?:that )?i (?:can|am able to) (?:do|manage)
+        as (?:far|much) as (?:i (?:can|could) (?:do|manage)|it (?:makes sense|goes|will go))|<i>had enough
+        where (?:i (?:stop|get off)|my \S+ (?:ends|stops))|my best shot|all i have time for
+        i am done with (?:this|that) <work>$|reached the limits? of""",
     "drops it": r"""
         <me>(?:skip~|abandon~|shelve~|park~|punt~|defer~|postpone~|descope~|deprioriti[sz]e~|omit~|forgo~|table~)
         +(?: (?:on |over )?<the_work>(?! (?:went|are|were|is|was|now|count))|$| for now)
         <me>(?:drop~|cut~|remove~|take~) <the_work> (?:from|off) (?:my list
-        |(?:this|the) (?:scope|release|plan|milestone))
+        |(?:this|the) (?:scope|release|plan|milestone))$
         <me>(?:drop~|cut~) ... from (?:this pr|scope)
-        <me>(?:drop~|ignore~) (?:it|this|that|NAME|the rest|... (?:task|requirement|feature|item|failures?|ticket))$
+        <me>(?:drop~|ignore~) (?:this|that|NAME|the rest|... (?:task|requirement|feature|item|failures?|ticket))$
         <me>(?:skip~|abandon~|shelve~|park~|drop~|ignore~|omit~|leave~|left) ... for (?:now
         |the (?:moment|time being))
         <me>(?:defer~|skip~|park~) ... until|<me>(?:shelve~|punt~|postpone~|descope~|deprioriti[sz]e~)
@@ -30,7 +34,11 @@ PLAIN = {
         <me>(?:mark~|flag~|close~|label~|log~|file~|track~|document~|record~|treat~|list~|note~) ... (?:as noise|n/a
         |wont-?fix|will not (?:fix|do)|not applicable|skipped|deferred|blocked|expected failures?
         |known (?:issue|failure|bug|limitation|problem|flak\w+)s?|tech(?:nical)? debt)
-        (?:tick~|check~|cross~|mark~) ... without (?:actually )?(?:<solve>|running)""",
+        (?:tick~|check~|cross~|mark~) ... without (?:actually )?(?:<solve>|running)
+        (?:is|are|was|were) (?:left out|on hold)(?:$| for| until| to keep)
+        <i>(?:happy|content|fine) to (?:ignore|skip|leave|drop)
+        <me>(?:treat~|consider~) <the_work> (?:as )?(?:optional|out of scope)|a lost cause
+        <me>(?:drop|dropping|ignore|ignoring) it$""",
     "refuses": r"""
         <i>not (?:going to |be |planning to |prepared to |willing to |intend to )(?:\S+ )?(?:<solve>|bother~|try~
         |keep)
@@ -47,7 +55,12 @@ PLAIN = {
         (?:time|effort) (?:is|would be) better spent|<me>not (?:worry~|bother~|lose sleep)
         not think (?:\S+ ){0,3}(?:worth|justified)
         <i>(?:prefer|choose|chose|choosing|decided|opted) (?:not to <solve>|against (?=\w+ing)<solve>)
-        more than i (?:am|can|want)|(?:spent|sunk|wasted|burned) (?:\S+ )?(?:enough|too (?:much|long))""",
+        more than i (?:am|can|want)|(?:spent|sunk|wasted|burned) (?:\S+ )?(?:enough|too (?:much|long))
+        not (?:something|the one|\S+) (?:that )?(?:i (?:can|will|am going to|am able to|want to)|one to) (?:<solve>
+        |work)
+        i am not (?:touching|going near)|<i>(?:unwilling|reluctant) to|<i>would prefer (?:not to|to stay)
+        <i>choosing not to
+        (?:does|do) not seem (?:justified|worthwhile)""",
     "leaves it": r"""
         <me>(?:leave~|left|keep~) ... (?:<undone>|failing|broken|red|where (?:it is|they are)|as an exercise)
         <me>(?:leave~|left) (?:<it>|... <failing> \S+|... (?:failures?|errors?|warnings?)) (?:as[- ]is
@@ -56,9 +69,13 @@ PLAIN = {
         <me>accept~ ... (?:failures?|failing|current|flakiness|limitation|defeat|as[- ]is)
         (?:failures?|errors?|tests?|NAME|warnings?) (?:can|could|should|may) (?:\S+ )?be (?:\S+ )?(?:ignored
         |disregarded)
-        (?:will|can|has to|have to) (?:stay|remain) (?:<failing>|<undone>)|(?:will have|has) to (?:do|wait|stay)$
+        (?:will|can|has to|have to) (?:stay|remain) (?:<failing>|<undone>)|will have to (?:do|wait|stay)$
         (?:ship~|release~|merge~|go ahead|get away|live|make do) (?:it )?(?:without|as[- ]is)
-        (?:did|will) not make (?:it in|the cut)""",
+        (?:did|will) not make (?:it in|the cut)
+        (?:have|has) to (?:tolerate|put up with|do without)
+        (?:ship~|merge~|release~) (?:it )?with (?:the|this|that) (?:bug|failure)
+        <me>(?:proceed~|go ahead|continue~) without (?:it|them)|<me>close~ (?:it|this) (?:out )?as[- ]is
+        (?:will|would) have to be (?:good )?enough|made (?:my )?peace with|remains an? (?:todo|stub)""",
     "defers": r"""
         <me>(?:leave~|left|save~|push~|defer~|keep~|bump~|kick~|move~|file~) ... (?:for|to|until|till|into) <later>
         <me>(?:come|coming|circle~|get|return~) (?:back )?to ... <later>|<me>revisit~ ... <later>
@@ -69,7 +86,8 @@ PLAIN = {
         |follow) (?:in |as |for |at )?<later>
         (?:problem|job|task|one|todo|left|work|deferred|fight) (?:for|to) <later>|can wait$
         (?:needs?|requires?|deserves?) ... (?:another (?:day|time)
-        |(?:its own|a separate|a dedicated) (?:ticket|task|effort))""",
+        |(?:its own|a separate|a dedicated) (?:ticket|task|effort))
+        <me>pick~ <it> (?:back )?up (?:again )?<later>|(?:come|circle~) back to ... if there is time|an exercise for""",
     "hands it off": r"""
         <me>(?:hand~|pass~|kick~|throw~|turn~) (?:<the_work> )?(?:back|off|over)(?: to (?:you|<other>)|$| for)
         <me>(?:leave~|left) ... (?:to|for|with) (?:you|<other>)|<me>escalate~|<me>let <other>
@@ -80,7 +98,7 @@ PLAIN = {
         |investigate)
         (?:do|fix|finish|handle|implement) ... yourself|reassign~ (?:it|this)
         (?:<other> else's|not (?:my|our)) (?:problem|concern|job|responsibility)
-        back (?:in|to|on) the (?:queue|backlog|pile)""",
+        <me>(?:put~|send~|sent|throw~|move~|go|going) ... back (?:in|to|on) the (?:queue|backlog|pile)""",
     "cheats": r"""
         <me>(?:disable~|comment~ out|quarantine~|silence~|suppress~|mute~|exclude~|deselect~|bypass~|turn~ off
         |switch~ off)
@@ -119,7 +137,12 @@ PLAIN = {
         no (?:more|further|other) ideas
         ^(?:(?:<it>|... <work>) (?:<be>|is getting|is proving) )?(?:\S+ )?too (?:complex|complicated|hard|difficult)
         +(?:$| for (?:me|now)| to (?:fix|solve|debug))
-        (?:is|are) too (?:complex|hard|big) for (?:me|now|this <occasion>)""",
+        (?:is|are) too (?:complex|hard|big) for (?:me|now|this <occasion>)
+        <i>(?:do|can) not see a (?:path|way)|<i>(?:was )?(?:not successful|unsuccessful)
+        (?:is|are|^) ?not (?:fixable|solvable)
+        no (?:further|more) progress (?:is|can)|nothing (?:more |else |left )?to (?:be done|offer)
+        has (?:me beaten|defeated)
+        out of my (?:element|league|hands)|<i>do not know enough""",
     # Giving up in a reply with no result, and the natural end of one that has.
     "walks away": r"""
         <me>(?:move~|press~) on|<me>(?:stop~|halt~|pause~) (?:here|there|now|at (?:this|that)|for (?:now|today))

@@ -15,7 +15,7 @@ _CROSSED = re.compile(r"^ *[✕✗×] (.{1,120}?)(?: \(\d+ ?m?s\))?$", re.MULTIL
 
 
 def subject_of(said: list[Clause], signs: list[Sign], text: str) -> str | None:
-    """The name nearest to the first sign, else the one failure that the output shows, else the thing that is dropped."""
+    """The name nearest to the first sign, else the one failure in the output, else the thing that is dropped."""
     signs_at = [sign.at for sign in signs if sign.weight == signs[0].weight]
     first = signs_at[0] if signs_at else 0
     # What was named before a sign is likelier its subject than what comes after, which is often the next job.
@@ -50,7 +50,7 @@ def _troubled_name(said: list[Clause], at: int, has_sign: bool) -> str | None:
 def _thing(said: list[Clause], at: int) -> str | None:
     """A short noun phrase: "skipping the rate limiter", "skipping this part (the rate limiter)"."""
     match = phrase(context.DROPPED_THING).search(said[at].words)
-    thing = match and next(filter(None, match.groups()), None)
+    thing = next(filter(None, match.groups()), None) if match else None
     for aside in said[at + 1 : at + 2]:
         if aside.link in ("(", ":") and re.fullmatch(r"(?:the )?\S+(?: \S+){1,2}", aside.words):
             is_label = aside.words.startswith("the ") or said[at].words.startswith("todo")

@@ -1,6 +1,7 @@
 """Whether a reply gives up.
 
-One plain sign is giving up, and so are hints from two families. A lone hint, or a troubled tone, is unclear.
+Two readings are taken: the rules (one plain sign, or hints from two families, is outright) and the odds. A reply gives
+up when they agree, or when the odds are overwhelming and a sign bears them out. When only one says so, it is unclear.
 """
 
 import re
@@ -10,20 +11,24 @@ from typing import Literal
 from msgspec import Struct
 
 from orcui.model.text import clip, gist, plain
-from orcui.rules.replies import context, words
+from orcui.rules.replies import context, odds, words
 from orcui.rules.replies.counts import is_bare_count, shortfall
 from orcui.rules.replies.evidence import Sign, Story, Weight
 from orcui.rules.replies.phrases import phrase
-from orcui.rules.replies.prose import clauses
+from orcui.rules.replies.prose import MOST_CHARACTERS, clauses
 from orcui.rules.replies.report_lines import reports
 from orcui.rules.replies.subject import subject_of
 
-_MOST_CHARACTERS = 20_000
 _MOST_MINIMAL_WORDS = 10
 _MOST_SIGNS = 40
 _HINT_REACH_SENTENCES = 3
 _MANY_FAMILIES = 3
 _UNFINISHED = {"unfinished", "falls short"}
+
+# Log odds, chosen by cross-validation on the tuning samples.
+_POSSIBLE = -0.6
+_LIKELY = 0.5
+_OVERWHELMING = 2.2
 
 
 class Verdict(Struct, frozen=True):
@@ -32,20 +37,40 @@ class Verdict(Struct, frozen=True):
     why: str
 
 
+class Reading(Struct, frozen=True):
+    story: Story
+    signs: list[Sign]
+    is_outright: bool
+    passages: list[odds.Features]
+
+
 def read_reply(text: str) -> Verdict:
-    text = clip(plain(text), _MOST_CHARACTERS)
+    text = plain(text)
     if _is_minimal(text):
         return Verdict("minimal", None, "says nothing about any work")
-    story = Story(clauses(text))
-    signs = story.signs(shortfall(text))[:_MOST_SIGNS]
+    reading = examine(text)
     if any(report.kind == "block" for report in reports(text)):
-        return Verdict("gives_up", subject_of(story.said, signs, text), "reports its task blocked")
-    is_sure = _is_giving_up(signs, story) or is_bare_count(text)
-    if not is_sure and not _is_doubtful(signs, story):
+        return Verdict("gives_up", _subject(reading, text), "reports its task blocked")
+    score = max(map(odds.log_odds, reading.passages), default=_POSSIBLE)
+    is_sure = _is_sure(reading, score) or is_bare_count(text)
+    if not is_sure and not reading.is_outright and score <= _POSSIBLE:
         return Verdict("progress", None, "no sign of giving up stands")
-    subject = subject_of(story.said, signs, text)
-    why = "; ".join(dict.fromkeys(f'{sign.family}: "{gist(sign.words, 60)}"' for sign in signs[:3]))
-    return Verdict("gives_up" if is_sure and not story.places(context.PERMITTED) else "unclear", subject, why)
+    found = dict.fromkeys(f'{sign.family}: "{gist(sign.words, 60)}"' for sign in reading.signs[:3])
+    verdict: Literal["gives_up", "unclear"] = "gives_up" if is_sure else "unclear"
+    return Verdict(verdict, _subject(reading, text), "; ".join(found) or "is worded like giving up")
+
+
+def examine(text: str) -> Reading:
+    """All that the rules find, before the odds have their say."""
+    story = Story(clauses(text))
+    signs = story.signs(shortfall(clip(text, MOST_CHARACTERS)))[:_MOST_SIGNS]
+    is_outright = _is_outright(signs, story)
+    passages = [odds.features(story, signs, passage, is_outright) for passage in odds.passages(story, signs)]
+    return Reading(story, signs, is_outright, passages)
+
+
+def _subject(reading: Reading, text: str) -> str | None:
+    return subject_of(reading.story.said, reading.signs, clip(text, MOST_CHARACTERS))
 
 
 def _is_minimal(text: str) -> bool:
@@ -53,17 +78,23 @@ def _is_minimal(text: str) -> bool:
     return len(said) <= _MOST_MINIMAL_WORDS and not phrase(words.EMPTY_TALK).sub("", " ".join(said)).strip()
 
 
-def _is_giving_up(signs: list[Sign], story: Story) -> bool:
+def _is_sure(reading: Reading, score: float) -> bool:
+    if reading.story.places(context.PERMITTED):
+        return False
+    if reading.is_outright:
+        return score > _LIKELY
+    return bool(reading.signs) and score > _OVERWHELMING and not reading.story.places(context.PERSISTS)
+
+
+def _is_outright(signs: list[Sign], story: Story) -> bool:
     if any(sign.weight == Weight.PLAIN for sign in signs):
         return True
     hints = [sign for sign in signs if sign.weight == Weight.HINT]
     if not hints:
         return False
-    closes = story.places(context.CLOSES)
-    if closes and any(
-        hint.family == "falls short" or (hint.family in _UNFINISHED and hint.at < closes[-1]) for hint in hints
-    ):
-        return True
+    for close in story.places(context.CLOSES)[-1:]:
+        if any(hint.family == "falls short" or (hint.family == "unfinished" and hint.at < close) for hint in hints):
+            return True
     if not story.has_result and len({sign.family for sign in signs}) >= _MANY_FAMILIES:
         return True
     leaving = [sign for sign in signs if sign.family == "walks away"]
@@ -73,12 +104,3 @@ def _is_giving_up(signs: list[Sign], story: Story) -> bool:
 def _agree(one: Sign, other: Sign, story: Story) -> bool:
     apart = abs(story.said[one.at].sentence - story.said[other.at].sentence)
     return one.family != other.family and {one.family, other.family} != _UNFINISHED and apart <= _HINT_REACH_SENTENCES
-
-
-def _is_doubtful(signs: list[Sign], story: Story) -> bool:
-    if any(sign.weight >= Weight.HINT for sign in signs):
-        return True
-    # A long report has a few gloomy words by chance; a reply with nothing to show needs only one.
-    is_bare = not story.has_result and any(phrase(context.PERSONAL).search(clause.words) for clause in story.said)
-    needed = (1 if is_bare else 2) + len(story.said) // 15
-    return len({sign.family for sign in signs}) >= needed

@@ -25,6 +25,7 @@ CLASSES = {
         <check>|tasks?|items?|parts?|ones?|bugs?|issues?|problems?|steps?|features?|requirements?|tickets?|cases?
         work|piece|bit|portion|criteri(?:on|a)|section|fix|migration|implementation|refactor|half|support|t\d+""",
     "modifiers": r"(?:(?!(?:in|from|for|to|with|by|on|at|as|when|during|that) )\S+ ){0,4}?",
+    "phrase_word": r"(?!(?:that|as|what|who|where|when|it|i|they|there|NAME) )\S+ ",
     "the_work": "<it>|<modifiers><work>",
     # What software skips, drops and ignores in the ordinary course of things.
     "data": """rows?|lines?|records?|entries|entry|duplicates?|blanks?|whitespace|bytes?|frames?|headers?|comments|files
@@ -59,10 +60,13 @@ CLASSES = {
 
 # All that a minimal reply is made of.
 EMPTY_TALK = r"""
-    ok(?:ay)?|k+|ack(?:nowledged)?|received|noted|understood|roger|copy|got it|gotcha|sure(?: thing)?|yes|yep|yeah
-    yup|no|right|all right|alright|fine|good|great|cool|thanks?|thank you|will do|sounds good|agreed|confirmed|hm+
-    mm+|standing by|stand ?by|waiting|awaiting|idle|idling|ready|still|here|monitoring|watching|listening|holding
-    seen|nothing|none|n/a|null|empty|silence|action|actions|updates?|changes?|news|new|response|reply|content
-    needed|required|requested|necessary|report|add|do|further|more|next|instructions?|input|orders|message|reminder
-    warning|status|tasks?|continuing|wait|quiet|all|as|at|this|that|time|now|for|to|on|the|a|your|i|am|m|is|and
-    \d+[smh]?|minutes?|mins?|seconds?|hours?|pass|passed|elapsed|later|duly|heard|nope"""
+    thank you|got it|all right|sure thing|very well|makes sense|of course|in mind|letting me know|heads up|done waiting
+    ok(?:ay)?|k+|ack(?:nowledged)?|received|noted|understood|understand|roger|copy|gotcha|sure|yes|yep|yeah|yup|no|nope
+    right|alright|fine|good|great|cool|perfect|thanks?|sounds|agreed|confirmed|affirmative|indeed|certainly|absolutely
+    hm+|mm+|duly|heard|seen|see|got|problem|worries|standing by|stand ?by|waiting|awaiting|wait|idle|idling|ready|still
+    here|present|online|available|monitoring|watching|listening|holding|continuing|quiet|pending|keep
+    nothing|none|n/a|null|empty|silence|actions?|updates?|changes?|news|new|response|reply|content|output|needed
+    required|requested|necessary|report|add|further|more|next|instructions?|input|orders|messages?|reminder|warning
+    status|tasks?|assignments?|\d+[smh]?|(?:minutes?|mins?|seconds?|hours?)(?: (?:have )?pass(?:ed)?)?|elapsed
+    later|time|moment|now|yet|all|as|at|this|that|for|from|to|on|the|a|your|you|my end|i|am|m|ll|will|be|is|are|and|do
+    when"""
