@@ -10,7 +10,9 @@ from orcui.model.observation import Choice
 _FRAMES = ("─", "▔")
 _DIVIDER = "╌"
 _HINT = re.compile(r"\b(esc|enter) to [a-z]+", re.IGNORECASE)
-_HELD = "Send or clear your message to answer"
+_HELD = re.compile(r"Send or clear your message[^·]*?(…| to answer( ·.{0,16})?)$")
+_NAMED_RULE = re.compile(r"─* \S.* ─$")
+_NOTICE_IN_FRAME = re.compile(r" \S.* ▔+$")
 _CURSOR = re.compile(r" +❯ +(?=\S)")
 _NUMBER = re.compile(r"\d+\. +")
 _MORE = re.compile(r" *[↑↓] \d+ more")
@@ -30,6 +32,8 @@ class Dialog(NamedTuple):
 def dialog_at_foot(rows: Sequence[str]) -> Dialog | None:
     """One that has taken the place of the input box."""
     end = next((row + 1 for row in reversed(range(len(rows))) if rows[row].strip()), 0)
+    if end and _NAMED_RULE.match(rows[end - 1]):  # a named session keeps its name under a dialog
+        end -= 1
     frame = _frame(rows, end)
     # A frame may have scrolled off, but nothing else comes between a dialog and the foot of the screen.
     if frame is None and any(row[:1] not in f" {_DIVIDER}" for row in rows[:end]):
@@ -37,7 +41,9 @@ def dialog_at_foot(rows: Sequence[str]) -> Dialog | None:
     top = frame or 0
     body = rows[top:end]
     first, choices = _choices(body)
-    if not choices and not _HINT.search(flatten(body[-4:])):
+    # Only a panel has this frame, and a tall one scrolls its hints out of sight.
+    panel = frame is not None and "▔" in rows[frame]
+    if not (choices or panel or _HINT.search(flatten(body[-4:]))):
         return None
     return Dialog(top, _question(body[:first]), choices)
 
@@ -46,8 +52,10 @@ def dialog_above_box(rows: Sequence[str], end: int) -> Dialog | None:
     """One that a draft holds back. Keys would go to the draft, so it offers no choices."""
     frame = _frame(rows, end)
     if frame is None:
-        last = "".join(rows[max(end - 5, 0) : end])
-        if "answer" not in last or _HELD not in flatten(rows[max(end - 5, 0) : end]):
+        # Its frame has scrolled off. A reply that quotes one has a mark above it, or more lines below.
+        feet = (flatten(rows[max(foot - 4, 0) : foot]) for foot in (end, end - 1))  # a notice may follow it
+        margin = margin_above(rows, end) if any(_HELD.search(foot) for foot in feet) else None
+        if margin is None or (margin >= 0 and not rows[margin].startswith(_DIVIDER)):
             return None
     body = rows[frame or 0 : end]
     first = max((at for at, row in enumerate(body) if row.lstrip(" ❯").startswith("1. ")), default=len(body))
@@ -56,9 +64,12 @@ def dialog_above_box(rows: Sequence[str], end: int) -> Dialog | None:
 
 def _frame(rows: Sequence[str], end: int) -> int | None:
     frame = None
-    while (end := margin_above(rows, end)) >= 0 and rows[end].startswith((*_FRAMES, _DIVIDER)):
-        if rows[end].startswith(_FRAMES):
-            frame = end
+    for row in range(end - 1, -1, -1):
+        text = rows[row]
+        if text[:1] in _FRAMES or (text[-1:] == "▔" and _NOTICE_IN_FRAME.match(text)):
+            frame = row
+        elif text[:1] not in f" {_DIVIDER}":
+            break
     return frame
 
 

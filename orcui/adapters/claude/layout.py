@@ -23,7 +23,8 @@ from orcui.model.observation import Screen
 HIDDEN = "…"  # stands in a draft for the lines that have scrolled out of the box
 _PROMPTS = ("❯\xa0", "!\xa0")
 _SCROLLED = re.compile(r"─+ ↑ \d+ ")
-_PLACEHOLDER = re.compile(r'Try "|Press up to edit|Send a message to try|Once fixed, send')
+_PLACEHOLDER = re.compile(r"Press up to edit|Send a message to try|Once fixed, send|Run /\w+ to ")
+_HINT_FOR_EMPTY_BOX = re.compile(r"^  [⏸⏵].* · (\? |← |esc )", re.MULTILINE)
 _ARGUMENT_HINT = re.compile(r"^(/\S+)  [<\[].*", re.DOTALL)
 _LIST_ITEM = re.compile(r" |[-*•\[] ?|\d+\. ")
 _GREYS = frozenset({7, 8, 59, 102, 145, 188, *range(238, 253)})
@@ -107,17 +108,23 @@ def find_box(lines: Lines, screen: Screen) -> Box | None:
     runs = lines.runs(head)
     text = "\n".join(row[2:].rstrip() for row in rows[head:bottom]).strip()
     at_start = (screen.cursor_x, screen.cursor_y) == (2, head)
-    ghost = bool(text) and (_is_dim(runs) or (at_start and bool(_PLACEHOLDER.match(text))))
+    ghost = bool(text) and _is_faint(runs, at_start)
+    if text and at_start and not ghost and is_colourless(lines, bottom):
+        ghost = bool(_PLACEHOLDER.match(text) or _HINT_FOR_EMPTY_BOX.search("\n".join(rows[bottom:])))
     # It draws its own cursor, except while the terminal lacks the focus.
     focused = head <= screen.cursor_y < bottom or any(style.reverse for _, style in runs)
     draft, placeholder = ("", text) if ghost else (_ARGUMENT_HINT.sub(r"\1", text), "")
     return Box(head - 1, bottom, rows[head][0], draft, placeholder, focused, is_grey(runs[0][1]))
 
 
-def _is_dim(runs: Sequence[tuple[str, Style]]) -> bool:
-    """Whether all that follows the mark is dim, but for a first character under the cursor."""
+def is_colourless(lines: Lines, rule: int) -> bool:
+    return lines.style(rule, 0).fg is None
+
+
+def _is_faint(runs: Sequence[tuple[str, Style]], at_start: bool) -> bool:
+    """Whether all that follows the mark is dim (grey, in true colour), but for a first character under the cursor."""
     cells = [(letter, style) for text, style in runs for letter in text][2:]
     if cells and cells[0][1].reverse:
         del cells[0]
-    inked = [style.dim for letter, style in cells if not letter.isspace()]
+    inked = [style.dim or (at_start and is_grey(style)) for letter, style in cells if not letter.isspace()]
     return bool(inked) and all(inked)

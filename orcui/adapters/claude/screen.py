@@ -9,7 +9,16 @@ from msgspec.structs import replace
 
 from orcui.adapters.claude.dialogs import Dialog, dialog_above_box, dialog_at_foot
 from orcui.adapters.claude.failures import Failure, classify, failed
-from orcui.adapters.claude.layout import Block, Box, blocks_above, find_box, flatten, is_grey, margin_above
+from orcui.adapters.claude.layout import (
+    Block,
+    Box,
+    blocks_above,
+    find_box,
+    flatten,
+    is_colourless,
+    is_grey,
+    margin_above,
+)
 from orcui.adapters.lines import Lines
 from orcui.model.observation import Reading, Screen
 from orcui.model.text import is_shell
@@ -18,14 +27,17 @@ _SPINNERS = frozenset("·✢✳*✶✻✽")
 _REPLIES = frozenset("●⏺")  # the second on macOS
 _DONE = re.compile(r"\S+ for \d+[dhms]\b")
 _WAITS_FOR_AGENTS = re.compile(r"Waiting for \d+ ")
-_AGENT_ROW = re.compile(r"  (❯ )?◯ .*\d[hms]\b")
-_BUSY_HINT = re.compile(r"· esc to interrupt|^ +esc to interrupt", re.MULTILINE)
+_AGENT_LIST = re.compile(r"^[ ❯]+[●⏺◯] main(  .*)?$", re.MULTILINE)  # its first row; the others may be cut off
+_BUSY_HINT = re.compile(r"· esc to interrupt|^ +esc to interrupt|^  [⏸⏵].* · esc[ a-z]*…", re.MULTILINE)
+# While a turn runs, the offer to interrupt comes before these, or takes their place.
+_LATER_HINT = re.compile(r"\? for shortcuts|^  [⏸⏵].* · (\? |← |↓ |ctrl\+t)", re.MULTILINE)
 _BACKGROUND = re.compile(r"· \d+ (shell|monitor|background task)")
 _FOOTER_LIMIT = re.compile(r"^  (?:⚠ )?((?:Your u|U)sage limit (?:reached|has reset).*(?:\n    .*)*)", re.MULTILINE)
 _TRANSCRIPT_VIEW = re.compile(r"(?:(.*?) · )?Showing det")
 _SCROLLED_BACK = re.compile(r"(Jump to bottom|\d+ new messages?).*↓")
 _COMMAND = re.compile(r"/[\w:-]+( |$)")
 _LAUNCH = re.compile(r"Claude Code v\d|[$%#>] (\S*/)?claude\b")
+_NO_BLOCK = Block(0, "", [""])
 _RETRY_HINTS = {"Send a message to try": Failure("error", "passing"), "Once fixed": Failure("error", "rejected")}
 
 
@@ -43,7 +55,7 @@ def _without_box(lines: Lines, screen: Screen, now: datetime) -> Reading:
     if rule >= 0 and rows[rule].startswith("─"):
         if view := _TRANSCRIPT_VIEW.match(flatten(rows[rule + 1 :])):
             if view[1] is None:
-                return Reading("idle", "the transcript view is open, and its footer names no activity")
+                return _in_transcript_view(next(blocks_above(rows, rule), _NO_BLOCK))
             return Reading("busy" if "working" in view[1] else "waiting", f"the transcript view says '{view[1]}'")
         if rule and rows[rule - 1].startswith("❯") and rows[rule - 2].startswith("─"):
             return Reading("unknown", "the input box belongs to another view, such as the list of sessions")
@@ -55,6 +67,15 @@ def _without_box(lines: Lines, screen: Screen, now: datetime) -> Reading:
     if _LAUNCH.search(flatten(shown[-3:])):
         return Reading("starting", "it was launched, and has drawn no input box yet")
     return Reading("unknown", "neither an input box nor a dialog is at the foot of the screen")
+
+
+def _in_transcript_view(last: Block) -> Reading:
+    """Its footer names a running turn, but not a running subagent."""
+    if _is_done(last) or _has_outcome(last) or "Claude Code v" in last.flat:
+        return Reading("idle", "the transcript view is open, and its last turn has ended")
+    if last.mark in _SPINNERS:
+        return Reading("busy", "the transcript view is open, and its last turn has not ended")
+    return Reading("unknown", "the transcript view is open, and does not show how the last turn ended")
 
 
 def _at_dialog(lines: Lines, dialog: Dialog, screen: Screen, now: datetime) -> Reading:
@@ -78,13 +99,13 @@ def _with_box(lines: Lines, box: Box, screen: Screen, now: datetime) -> Reading:
     # Scrolled back, the conversation on show is not the newest.
     if any("↓" in row and _SCROLLED_BACK.search(row) for row in rows[max(end - 2, 0) : box.top]):
         end = 0
-    last = next(blocks_above(rows, end), Block(0, "", [""]))
+    last = next(blocks_above(rows, end), _NO_BLOCK)
     if why := _why_busy(lines, box, last, footer):
         reading = Reading("busy", why)
     elif not box.mark and not last.flat:
         reading = Reading("unknown", "a draft fills the screen, and hides whether a turn runs")
     else:
-        reading = _failure(box, last, footer, now) or _at_rest(rows, end, last, screen.width)
+        reading = _failure(box, _past_notices(rows, last), footer, now) or _at_rest(rows, end, last, screen.width)
     return replace(
         reading,
         accepts_text=box.mark == "❯" and box.focused and not box.draft,
@@ -102,14 +123,29 @@ def _why_busy(lines: Lines, box: Box, last: Block, footer: str) -> str:
     if last.mark in _SPINNERS and not _is_done(last):
         waits = _WAITS_FOR_AGENTS.match(last.flat)
         return "it is waiting for background agents" if waits else "a spinner is above the input box"
-    if "◯" in footer and any(_AGENT_ROW.match(row) for row in footer.split("\n")):
+    if " main" in footer and _AGENT_LIST.search(footer):
         return "the footer lists a running subagent"
     # Where the mark can tell nothing, a turn runs until something shows that it has ended.
     unended = last.mark in (*_REPLIES, "❯", "") and last.flat and not _has_outcome(last)
-    if not unended or "? for shortcuts" in footer or "Claude Code v" in last.flat:
+    if (
+        not (unended or last.result.startswith("Running…"))
+        or _LATER_HINT.search(footer)
+        or "Claude Code v" in last.flat
+    ):
         return ""
-    mute = box.mark != "❯" or lines.style(box.bottom, 0).fg is None
+    mute = box.mark != "❯" or is_colourless(lines, box.bottom)
     return "the last turn shows no end" if mute else ""
+
+
+def _past_notices(rows: Sequence[str], last: Block) -> Block:
+    """A limit still holds under the CLI's remarks on it, such as that it will not continue by itself."""
+    if last.mark == "∷" and not _has_outcome(last):
+        for block in blocks_above(rows, last.row):
+            if (failure := classify(_notice(block))) and failure.state == "limited":
+                return block
+            if block.mark != "∷":
+                break
+    return last
 
 
 def _failure(box: Box, last: Block, footer: str, now: datetime) -> Reading | None:
