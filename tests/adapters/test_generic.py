@@ -43,7 +43,7 @@ def read(text, patterns=PATTERNS, **facts):
 )
 def test_only_a_live_prompt_accepts_text(text, state, draft):
     reading = read(text)
-    assert (reading.state, reading.draft, reading.accepts_text) == (state, draft, state == "idle")
+    assert (reading.state, reading.draft, reading.accepts_text) == (state, draft, state == "idle" and not draft)
 
 
 @pytest.mark.parametrize(

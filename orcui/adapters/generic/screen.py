@@ -43,7 +43,7 @@ def read_prompt(screen: Screen, patterns: Patterns) -> Reading:
     if not prompt:
         return Reading(why="no pattern matches at the cursor or at the bottom of the screen")
     told, reply = _exchange(rows[: prompt.row], prompt.sign, screen)
-    return Reading("idle", "the idle pattern matches", True, prompt.draft, told, reply)
+    return Reading("idle", "the idle pattern matches", not prompt.draft, prompt.draft, told, reply)
 
 
 def _matches(rows: list[str], screen: Screen, pattern: str | None) -> list[tuple[int, str]]:

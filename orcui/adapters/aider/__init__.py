@@ -1,0 +1,5 @@
+"""Aider."""
+
+from orcui.adapters.aider.adapter import Aider
+
+ADAPTER = Aider()

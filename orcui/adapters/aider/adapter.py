@@ -1,0 +1,55 @@
+"""The adapter for Aider: its command line, and how text gets to its prompt."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from orcui.adapters.aider.screen import read_screen
+from orcui.adapters.argv import Options, invocation
+from orcui.adapters.base import Adapter, Launch, Plan, Running
+from orcui.adapters.cells import shows_whole_or_end
+from orcui.model.observation import Reading, Screen
+from orcui.model.settings import AgentSpec
+from orcui.model.text import last_lines
+
+# Its positional words are files to edit, never a prompt, so only the options that matter here are listed.
+_ONE_SHOT = ("-m", "--message", "--msg", "-f", "--message-file", "--apply", "--list-models", "--models")
+_NO_PROMPT = ("-h", "--help", "--version", "--gui", "--browser", "--commit", "--lint", "--test", "--exit", "--upgrade")
+_OPTIONS = Options(valued=(*_ONE_SHOT, "--load"))
+_FAREWELL = re.compile(r"^(\^C KeyboardInterrupt|[a-z -]*>( /(exit|quit))?)$")
+
+
+class Aider(Adapter):
+    kind = "aider"
+    program = ("aider",)
+    interrupt_keys = ("C-c",)  # a second within two seconds quits it
+
+    def launch(self, plan: Plan) -> Launch:
+        """A URL in a message would otherwise raise a dialog, or be fetched."""
+        command = self.command(plan.spec)
+        return Launch(command, env={"AIDER_DETECT_URLS": plan.env.get("AIDER_DETECT_URLS", "false")})
+
+    def recognises(self, argv: Sequence[str], spec: AgentSpec) -> bool:
+        called = invocation(argv)
+        return called.name in ("aider", "aider.main") and not _OPTIONS.has(called.args, (*_ONE_SHOT, *_NO_PROMPT))
+
+    def restart_command(self, argv: Sequence[str]) -> list[str]:
+        """Without `--load`, which replays a file of commands."""
+        called = invocation(argv)
+        kept = (each for each in _OPTIONS.parse(called.args) if each.name != "--load")
+        return [*called.launcher, *(word for each in kept for word in each.words)]
+
+    def read_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
+        return read_screen(screen, now)
+
+    def left_cleanly(self, running: Running, screen: Screen) -> bool:
+        tail = last_lines(screen.screen, 5)
+        killed = any(re.search("Killed|Terminated|Error", line) for line in tail)
+        return any(map(_FAREWELL.match, tail)) and not killed
+
+    def pastes(self, text: str) -> list[str]:
+        """It would draw a tab as `^I`."""
+        return super().pastes(text.expandtabs(4))
+
+    def owns(self, draft: str, text: str) -> bool:
+        return shows_whole_or_end(draft, text)

@@ -1,0 +1,5 @@
+"""OpenCode."""
+
+from orcui.adapters.opencode.adapter import OpenCode
+
+ADAPTER = OpenCode()
