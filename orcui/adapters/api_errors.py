@@ -10,7 +10,7 @@ _STATUS = r"(?:status|code)\W{1,4}"
 # The first that fits wins.
 _WORDINGS: tuple[tuple[str, Seen, Fault | None], ...] = (
     (r"out of credits|credits are depleted|insufficient_quota|^quota exceeded\. check|spend cap", "limited", "credit"),
-    (r"usage limit|(daily|your) quota|exhausted your|exceeded your current quota", "limited", None),
+    (r"usage limit|(daily|your) quota|exhausted your|exceeded your current quota|quota increase", "limited", None),
     (rf"{_STATUS}429|too many requests|rate.limit|resource.{{1,10}}exhausted|quota exceeded", "limited", "passing"),
     (r"context.(window|length)|token count.*exceeds", "error", "context"),
     (rf"{_STATUS}40[13]|api.key|unauthenticated|(log|sign) ?in again|access token", "error", "login"),

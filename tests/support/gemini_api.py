@@ -48,9 +48,11 @@ class _Handler(Handler):
     def refuse(self, request, reply):
         fault = {"code": reply.status, "status": _STATUSES.get(reply.status, "INTERNAL"), "message": reply.text}
         if reply.limit:
+            wait_s = reply.limit[0] - time.time()
+            fault["message"] = f"You have exhausted your daily quota. It will reset after {wait_s:.0f}s."
             rpc = "type.googleapis.com/google.rpc"
             fault["details"] = [
-                {"@type": f"{rpc}.RetryInfo", "retryDelay": f"{reply.limit[0] - time.time():.3f}s"},
+                {"@type": f"{rpc}.RetryInfo", "retryDelay": f"{wait_s:.3f}s"},
                 {"@type": f"{rpc}.ErrorInfo", "reason": "QUOTA_EXHAUSTED", "domain": "cloudcode-pa.googleapis.com"},
             ]
         self.send_json(reply.status, {"error": fault}, reply.headers)

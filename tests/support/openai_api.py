@@ -90,7 +90,7 @@ class _Handler(Handler):
             content = [{"type": "output_text", "text": reply.text}]
             self.send_event("response.output_item.done", item=item | {"content": content})
         if reply.tool:
-            self.send_event("response.output_item.done", item={"call_id": f"call_{key}", **_call(*reply.tool)})
+            self.send_event("response.output_item.done", item={"call_id": f"call_{key}", **_call(request, *reply.tool)})
         usage = USAGE | reply.usage
         totals = {
             "input_tokens": usage["input_tokens"] + usage["cached_tokens"],
@@ -108,10 +108,12 @@ class OpenAiApi(ScriptedApi):
     unscripted: ClassVar = {COMPACTION: "We worked on the cart.", ASIDE: '{"title": "Cart"}'}
 
 
-def _call(name, arguments):
+def _call(request, name, arguments):
     if name == SHELL:
         wait_ms = 250 if arguments["run_in_background"] else 30_000
-        name, arguments = run({"cmd": arguments["command"], "yield_time_ms": wait_ms}).tool
+        name, arguments = "exec_command", {"cmd": arguments["command"], "yield_time_ms": wait_ms}
+        if name not in request.tools:
+            name, arguments = run(arguments).tool
     if isinstance(arguments, str):
         return {"type": "custom_tool_call", "name": name, "input": arguments}
     return {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}

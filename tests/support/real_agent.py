@@ -1,6 +1,7 @@
 """A real CLI in a sandbox's tmux, started, read and typed into through its adapter, with no engine."""
 
 import json
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -49,14 +50,17 @@ class RealAgent:
         self.pane, pid = self.sandbox.tmux(*keep, *new, "-c", folder or self.sandbox.project, *command).split()
         self.process = psutil.Process(int(pid))
         if ready:
-            self.wait(lambda reading: reading.accepts_text)
+            self.wait_until_ready()
+
+    def wait_until_ready(self):
+        """By two looks that agree, as the engine does: a frame may be caught half drawn."""
+        self.wait(lambda reading: reading.accepts_text and (time.sleep(0.2) or self.read().accepts_text))
 
     def review(self, prompt, *args):
-        launch = self.adapter.reviewer(AgentSpec(args=list(args)), self.home)
+        launch = self.adapter.reviewer(AgentSpec(args=list(args), env=self.sandbox.env), self.home)
         self._write(launch)
-        return self.adapter.read_review(
-            self.sandbox.run(*launch.argv, env=launch.env, stdin=prompt, check=False).stdout
-        )
+        done = self.sandbox.run(*launch.argv, env=launch.env, stdin=prompt, check=False)
+        return self.adapter.read_review(done.stdout or done.stderr)
 
     @staticmethod
     def _write(launch):
@@ -76,7 +80,7 @@ class RealAgent:
     def read(self):
         return self.adapter.read_screen(self.screen(), datetime.now(UTC), self.spec)
 
-    def wait(self, condition, timeout=60):
+    def wait(self, condition, timeout=40):
         def look():
             reading = self.read()
             return condition(reading) and reading
@@ -100,11 +104,16 @@ class RealAgent:
 
     def send(self, text):
         self.type(text)
-        # Gemini CLI takes an Enter for a line break until 40 ms after it has drawn a paste.
-        seen = datetime.now(UTC)
-        until(lambda: (datetime.now(UTC) - seen).total_seconds() > 0.15)
-        self.keys("Enter")
-        self.wait(lambda reading: not self.adapter.owns(reading.draft, text))
+        # Gemini CLI takes an Enter that closely follows a paste for a line break, so the engine too presses again.
+        for _ in range(10):
+            time.sleep(0.15)
+            self.keys("Enter")
+            deadline = time.monotonic() + 3
+            while time.monotonic() < deadline:
+                if not self.adapter.owns(self.read().draft, text):
+                    return
+                time.sleep(0.05)
+        raise AssertionError(f"it was never sent:\n{plain(self.screen().screen)}")
 
     def session(self):
         return self.adapter.session(self.running)

@@ -7,13 +7,15 @@ from orcui.adapters.argv import Options, invocation
 CONFIG = ("-c", "--config")
 MODEL = ("-m", "--model")
 PROFILE = ("-p", "--profile")
+SANDBOX = ("-s", "--sandbox")
 _IMAGE = ("-i", "--image")
 OPTIONS = Options(
     valued=(
         *CONFIG,
         *MODEL,
         *PROFILE,
-        *("-s", "--sandbox", "-a", "--ask-for-approval", "-C", "--cd", "--add-dir", "--enable", "--disable"),
+        *SANDBOX,
+        *("-a", "--ask-for-approval", "-C", "--cd", "--add-dir", "--enable", "--disable"),
         *("--remote", "--remote-auth-token-env", "--env", "--local-provider"),
     ),
     variadic=_IMAGE,

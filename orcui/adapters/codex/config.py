@@ -32,9 +32,14 @@ def settings(env: Mapping[str, str], args: Sequence[str], folder: Path | None = 
 
 
 def overrides(values: Mapping[str, object]) -> list[str]:
+    return [word for key, value in values.items() for word in ("-c", f"{key}={_toml(value)}")]
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(each)}" for key, each in value.items()) + "}"
     # Strings, booleans and lists are written in TOML as in JSON, but for this one character.
-    written = {key: json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f") for key, value in values.items()}
-    return [word for key, value in written.items() for word in ("-c", f"{key}={value}")]
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from orcui.adapters.lines import Lines
 from orcui.model.observation import Reading, Screen
 from orcui.model.text import is_shell
 
+_RED = 1
 _RULE = re.compile(r"─{8}")
 _BOX_MARK = re.compile(r"[›»!](?: |$)")
 _PLACEHOLDER = "Ask Codex to do anything"
@@ -122,7 +123,7 @@ def _has_ended(turn: list[Cell]) -> bool:
 
 def _at_rest(lines: Lines, turn: list[Cell], width: int, now: datetime) -> Reading:
     for cell in reversed(turn):
-        if cell.mark == "■":
+        if cell.mark == "■" or (not cell.mark and _is_red(lines, cell)):
             if _INTERRUPTED.match(cell.flat):
                 return Reading("idle", "the last turn was interrupted", interrupted=True)
             return failed(cell.flat, "the last turn ended in an error cell", now)
@@ -132,6 +133,13 @@ def _at_rest(lines: Lines, turn: list[Cell], width: int, now: datetime) -> Readi
             if not _NOTICE.match(cell.flat):
                 break
     return Reading("idle", "the input box is ready, and no turn runs")
+
+
+def _is_red(lines: Lines, cell: Cell) -> bool:
+    """As the rest of an error is, whose mark has scrolled away. A reply is indented."""
+    rows = range(cell.row, cell.row + len(cell.lines) - 1)
+    last = next((row for row in reversed(rows) if lines.text[row].strip()), None)
+    return last is not None and lines.text[last][0] != " " and lines.style(last, 0).fg == _RED
 
 
 def _is_reply(lines: Lines, cell: Cell, turn: list[Cell]) -> bool:

@@ -4,6 +4,7 @@ It has no option for a role, but it loads the GEMINI.md of each folder that is a
 """
 
 import json
+import shlex
 import uuid
 from pathlib import Path
 
@@ -40,7 +41,7 @@ def launch(plan: Plan, command: list[str]) -> Launch:
     # --allowed-tools is no substitute: it forbids every shell command that it does not name.
     rule = {
         "toolName": "run_shell_command",
-        "commandPrefix": ["orcui", str(plan.orcui)],
+        "commandPrefix": ["orcui", shlex.quote(str(plan.orcui))],
         "decision": "allow",
         "priority": 900,
     }

@@ -1,4 +1,8 @@
-"""Gemini CLI as a reviewer. Its own read-only mode is one that the model can leave, so a policy takes the tools away."""
+"""Gemini CLI as a reviewer.
+
+Its own read-only mode is one that the model can leave, so a policy takes the tools away. No option turns hooks off, so
+those in the user's settings still run.
+"""
 
 import json
 import re

@@ -17,9 +17,10 @@ from orcui.model.text import is_shell, plain
 
 _RULE = re.compile(r"─{8}")
 _SHADING = re.compile(r"[▄▀]{8,}")  # the edges of a prompt, in true colour
+_LOGO = re.compile("[▝▜▄▗▟]")
 _SCROLL_BAR = re.compile(r" *[█▄▀]$")
 _BOX_MARK = re.compile(r" ([>*!]|\(r:\))(?: |$)")
-_PLACEHOLDER = re.compile(r"  (Type your (message|shell)|Press '(Esc|i)' for)")
+_PLACEHOLDER = re.compile(r" {2,3}(Type your (message|shell)|Press '(Esc|i)' for)")
 _MODE_ROWS = 5  # between the rule and the input box, in a narrow pane
 _HEAD = re.compile(
     r"[✦ℹ✕⚠⠁-⣿] +|[╭│╰─]| ?> | \* | [╭│╰]|  (?=[✓✗⊷⊶] {2}|[x?o-] {2}[A-Z]|Queued \(press)| (?=\S)| {8,}(?=\? for sh)"
@@ -31,6 +32,8 @@ _QUOTA = re.compile(r"Usage limit reached|You have (reached|exhausted) your|Your
 _OVERFLOW = re.compile(r"Sending this message .*exceed")
 _KEY_HINT = re.compile(r"\b(Enter|Esc)\b")
 _LAUNCHED = re.compile(r"Gemini CLI v\d|[$%#>] .*\bgemini\b|Tips for getting started")
+_STARTED = re.compile(r"(\S.*)?[$%#>❯] .*\bgemini\b|.*Gemini CLI is restarting")
+_CONTEXT = re.compile(r"\d+ (\S+\.md|context) files?|\d+ skills?")  # known only once it has initialised
 _WORKING, _ASKING = ("✦", "⏲"), "✋"
 
 
@@ -47,6 +50,8 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
     prompt, turn = _last_turn(rows[:end], screen.width)
     draft = _draft(rows[row][mark.end() :], rows[row + 1 :])
     reading = _in_progress(rows[:end], turn, screen, now)
+    if not reading and not draft and _is_initialising(rows, end, row, screen):
+        reading = Reading("starting", "the input box is drawn, but neither the header nor a conversation is yet")
     if not reading:
         footer = "\n".join(rows[row:])
         takes_keys = "NORMAL]" in footer or "for INSERT mode" in footer or any("(Focused)" in c.flat for c in turn[-9:])
@@ -71,6 +76,17 @@ def _find_box(rows: list[str], screen: Screen) -> tuple[int, int, re.Match[str]]
     return None
 
 
+def _is_initialising(rows: list[str], end: int, box: int, screen: Screen) -> bool:
+    """The box comes first. Until the rest does, a paste may be taken as keystrokes, or be lost to a resumed history."""
+    if any(_CONTEXT.search(row) for row in rows[end:box]):
+        return False
+    drawn = [cell for cell in cells(rows[:end], _HEAD) if cell.mark != "⚠" and cell.flat not in ("", "? for shortcuts")]
+    if not drawn:  # or it has all scrolled out of a short pane
+        return screen.alternate_on or not any(rows[-2:])
+    last = [line for line in drawn[-1].lines if line][-1]
+    return bool(_STARTED.match(last)) and drawn[-1].mark != ">"
+
+
 def _draft(first: str, below: list[str]) -> str:
     if _PLACEHOLDER.match(first):
         return ""
@@ -93,7 +109,7 @@ def _last_turn(rows: list[str], width: int) -> tuple[str | None, list[Cell]]:
 def _in_progress(rows: list[str], turn: list[Cell], screen: Screen, now: datetime) -> Reading | None:
     said = max((cell.row + 1 for cell in turn if cell.mark in ("✦", "╰")), default=turn[0].row if turn else len(rows))
     # The conversation's own text is indented further, so it cannot pass for the status row.
-    at = next((row for row in range(len(rows) - 1, min(said, len(rows) - 1) - 1, -1) if _is_status(rows[row])), None)
+    at = next((row for row in reversed(range(len(rows))[min(said, len(rows) - 1) :]) if _is_status(rows[row])), None)
     status = "" if at is None else " ".join(" ".join(rows[at:]).split())
     if screen.title.startswith(_ASKING):
         return Reading("waiting", "the title says that action is required")
@@ -129,9 +145,7 @@ def _at_rest(turn: list[Cell], width: int, now: datetime) -> Reading:
         if cell.mark == "✦" or (not cell.mark and all(not line[:2].strip() for line in cell.lines)):
             if cell.flat.startswith(("Chat history compress", "Compression was", "Nothing to compress")):
                 break
-            if not cell.mark and (
-                re.search("[▝▜▄▗▟]", cell.flat) or any(each.mark == "⚠" for each in turn)
-            ):  # the logo
+            if not cell.mark and (_LOGO.search(cell.flat) or any(each.mark == "⚠" for each in turn)):
                 break
             return Reading("idle", "a reply is last, and no turn runs", last_reply=cell.prose(width))
         if cell.mark == "╰" or (cell.mark == " " and cell.flat[:2] in ("✓ ", "✗ ", "x ", "- ")):
@@ -160,6 +174,8 @@ def _without_box(rows: list[str], screen: Screen, now: datetime) -> Reading:
         if _QUOTA.match(question):
             reading = replace(failed(" ".join(question.split()), "a menu is about a usage limit", now), state="limited")
         return replace(reading, question=question, choices=choices, last_prompt=prompt)
+    if heading := next((row.strip() for row in shown if row.startswith(" Chat Sessions (")), None):  # it has no frame
+        return Reading("waiting", "the list of sessions is open", question=heading.split("  ")[0])
     if reading_so_far := _in_progress(rows, _last_turn(rows, screen.width)[1], screen, now):
         return replace(reading_so_far, last_prompt=prompt)
     if not prompt and any(_LAUNCHED.search(row) for row in shown):

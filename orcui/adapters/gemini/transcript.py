@@ -1,7 +1,7 @@
 """Reading Gemini CLI's chat file.
 
 It marks no end of a turn. An answer that calls no tool is one, but an answer is first written without its calls, and
-again with them a moment later. So a turn's id is that of its prompt, and a later Turn with that id replaces the earlier.
+again with them a moment later. So a turn's id is that of its prompt, and a later Turn with that id replaces the first.
 """
 
 from collections.abc import Iterator, Sequence
