@@ -4,14 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from orcui.adapters.claude.layout import flatten, margin_above
+from orcui.adapters.claude.layout import NAMED_RULE, flatten, margin_above
 from orcui.model.observation import Choice
 
 _FRAMES = ("─", "▔")
 _DIVIDER = "╌"
 _HINT = re.compile(r"\b(esc|enter) to [a-z]+", re.IGNORECASE)
 _HELD = re.compile(r"Send or clear your message[^·]*?(…| to answer( ·.{0,16})?)$")
-_NAMED_RULE = re.compile(r"─* \S.* ─$")
 _NOTICE_IN_FRAME = re.compile(r" \S.* ▔+$")
 _CURSOR = re.compile(r" +❯ +(?=\S)")
 _NUMBER = re.compile(r"\d+\. +")
@@ -32,7 +31,7 @@ class Dialog(NamedTuple):
 def dialog_at_foot(rows: Sequence[str]) -> Dialog | None:
     """One that has taken the place of the input box."""
     end = next((row + 1 for row in reversed(range(len(rows))) if rows[row].strip()), 0)
-    if end and _NAMED_RULE.match(rows[end - 1]):  # a named session keeps its name under a dialog
+    if end and NAMED_RULE.match(rows[end - 1]):  # a named session keeps its name under a dialog
         end -= 1
     frame = _frame(rows, end)
     # A frame may have scrolled off, but nothing else comes between a dialog and the foot of the screen.

@@ -22,8 +22,10 @@ from orcui.model.observation import Screen
 
 HIDDEN = "…"  # stands in a draft for the lines that have scrolled out of the box
 _PROMPTS = ("❯\xa0", "!\xa0")
+_SELECTED_AGENT = ("❯ ●", "❯ ⏺", "❯ ◯")  # the footer's only mark in column 0
+NAMED_RULE = re.compile(r"─* \S.* ─$")
 _SCROLLED = re.compile(r"─+ ↑ \d+ ")
-_PLACEHOLDER = re.compile(r"Press up to edit|Send a message to try|Once fixed, send|Run /\w+ to ")
+_PLACEHOLDER = re.compile(r"Press up to edit|Send a message to try|Once fixed, send|Run /\w+ to |Message @")
 _HINT_FOR_EMPTY_BOX = re.compile(r"^  [⏸⏵].* · (\? |← |esc )", re.MULTILINE)
 _ARGUMENT_HINT = re.compile(r"^(/\S+)  [<\[].*", re.DOTALL)
 _LIST_ITEM = re.compile(r" |[-*•\[] ?|\d+\. ")
@@ -96,8 +98,10 @@ def find_box(lines: Lines, screen: Screen) -> Box | None:
     """A box with anything in column 0 below it was left by an earlier process."""
     rows = lines.text
     bottom = margin_above(rows, len(rows))
+    if bottom > 0 and rows[bottom].startswith(_SELECTED_AGENT):
+        bottom = margin_above(rows, bottom)
     head = margin_above(rows, bottom)
-    if bottom < 0 or not rows[bottom].startswith("─"):
+    if bottom < 0 or not rows[bottom].startswith("─") or NAMED_RULE.match(rows[bottom]):
         return None
     # A tall draft scrolls within the box or, in the classic renderer, pushes the box's top off the screen.
     if _SCROLLED.match(rows[head]) if head >= 0 else 0 < screen.cursor_y < bottom:
