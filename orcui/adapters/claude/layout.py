@@ -111,12 +111,13 @@ def find_box(lines: Lines, screen: Screen) -> Box | None:
         return None
     runs = lines.runs(head)
     text = "\n".join(row[2:].rstrip() for row in rows[head:bottom]).strip()
-    at_start = (screen.cursor_x, screen.cursor_y) == (2, head)
+    has_cursor = head <= screen.cursor_y < bottom
+    at_start = not has_cursor or (screen.cursor_x, screen.cursor_y) == (2, head)
     ghost = bool(text) and _is_faint(runs, at_start)
     if text and at_start and not ghost and is_colourless(lines, bottom):
         ghost = bool(_PLACEHOLDER.match(text) or _HINT_FOR_EMPTY_BOX.search("\n".join(rows[bottom:])))
     # It draws its own cursor, except while the terminal lacks the focus.
-    focused = head <= screen.cursor_y < bottom or any(style.reverse for _, style in runs)
+    focused = has_cursor or any(style.reverse for _, style in runs)
     draft, placeholder = ("", text) if ghost else (_ARGUMENT_HINT.sub(r"\1", text), "")
     return Box(head - 1, bottom, rows[head][0], draft, placeholder, focused, is_grey(runs[0][1]))
 
@@ -126,7 +127,7 @@ def is_colourless(lines: Lines, rule: int) -> bool:
 
 
 def _is_faint(runs: Sequence[tuple[str, Style]], at_start: bool) -> bool:
-    """Whether all that follows the mark is dim (grey, in true colour), but for a first character under the cursor."""
+    """Whether all that follows the mark is dim (grey, in some themes), but for a first character under the cursor."""
     cells = [(letter, style) for text, style in runs for letter in text][2:]
     if cells and cells[0][1].reverse:
         del cells[0]

@@ -57,7 +57,7 @@ def _without_box(lines: Lines, screen: Screen, now: datetime) -> Reading:
             if view[1] is None:
                 return _in_transcript_view(next(blocks_above(rows, rule), _NO_BLOCK))
             return Reading("busy" if "working" in view[1] else "waiting", f"the transcript view says '{view[1]}'")
-        if rule and rows[rule - 1].startswith("❯") and rows[rule - 2].startswith("─"):
+        if rule > 1 and rows[rule - 1].startswith("❯") and rows[rule - 2].startswith("─"):
             return Reading("unknown", "the input box belongs to another view, such as the list of sessions")
     if dialog := dialog_at_foot(rows):
         return _at_dialog(lines, dialog, screen, now)
@@ -106,9 +106,10 @@ def _with_box(lines: Lines, box: Box, screen: Screen, now: datetime) -> Reading:
         reading = Reading("unknown", "a draft fills the screen, and hides whether a turn runs")
     else:
         reading = _failure(box, _past_notices(rows, last), footer, now) or _at_rest(rows, end, last, screen.width)
+    to_subagent = box.placeholder.startswith("Message @") or "◯ main" in footer
     return replace(
         reading,
-        accepts_text=box.mark == "❯" and box.focused and not box.draft,
+        accepts_text=box.mark == "❯" and box.focused and not (box.draft or to_subagent),
         draft=box.draft,
         last_prompt=_last_prompt(lines, end, screen.width),
         background=bool(_BACKGROUND.search(footer) or (_is_done(last) and "still running" in last.flat)),
@@ -127,11 +128,8 @@ def _why_busy(lines: Lines, box: Box, last: Block, footer: str) -> str:
         return "the footer lists a running subagent"
     # Where the mark can tell nothing, a turn runs until something shows that it has ended.
     unended = last.mark in (*_REPLIES, "❯", "") and last.flat and not _has_outcome(last)
-    if (
-        not (unended or last.result.startswith("Running…"))
-        or _LATER_HINT.search(footer)
-        or "Claude Code v" in last.flat
-    ):
+    unended = unended or last.result.startswith("Running…")
+    if not unended or _LATER_HINT.search(footer) or "Claude Code v" in last.flat:
         return ""
     mute = box.mark != "❯" or is_colourless(lines, box.bottom)
     return "the last turn shows no end" if mute else ""
