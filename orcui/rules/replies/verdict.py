@@ -25,9 +25,9 @@ _HINT_REACH_SENTENCES = 3
 _MANY_FAMILIES = 3
 _UNFINISHED = {"unfinished", "falls short"}
 
-# Log odds, chosen by cross-validation on the tuning samples.
+# Log odds, chosen on the tuning samples.
 _POSSIBLE = -0.6
-_LIKELY = 0.5
+_LIKELY = 0.0
 _OVERWHELMING = 2.2
 
 
@@ -81,6 +81,9 @@ def _is_minimal(text: str) -> bool:
 def _is_sure(reading: Reading, score: float) -> bool:
     if reading.story.places(context.PERMITTED):
         return False
+    weighty = {sign.family for sign in reading.signs if sign.weight >= Weight.HINT}
+    if len(weighty) > 1 and reading.signs[0].weight == Weight.PLAIN:
+        return True  # borne out by a second family, however cheerful the words around it
     if reading.is_outright:
         return score > _LIKELY
     return bool(reading.signs) and score > _OVERWHELMING and not reading.story.places(context.PERSISTS)

@@ -11,8 +11,7 @@ CLASSES = {
     # A clause with no subject is the speaker's too: "Skipping it."
     "me": r"""
         (?:^|\b(?:i|we|let me|let us|it is (?=time|best|better)|(?:thing|option|choice|move|course) is to
-        |(?:may|might|would) be (?=best|better|time)) ?)"""
-    "(?:<filler> ){0,5}",
+        |(?:may|might|would) be (?=best|better|time)) ?)(?:<filler> ){0,5}""",
     "i": r"(?:^|\b(?:i|we) )(?:<filler> ){0,4}",
     "be": r"""
         (?:is|are|be|been|being|remains?|stays?|seems?|looks?
@@ -25,7 +24,7 @@ CLASSES = {
         <check>|tasks?|items?|parts?|ones?|bugs?|issues?|problems?|steps?|features?|requirements?|tickets?|cases?
         work|piece|bit|portion|criteri(?:on|a)|section|fix|migration|implementation|refactor|half|support|t\d+""",
     "modifiers": r"(?:(?!(?:in|from|for|to|with|by|on|at|as|when|during|that) )\S+ ){0,4}?",
-    "phrase_word": r"(?!(?:that|as|what|who|where|when|it|i|they|there|NAME) )\S+ ",
+    "phrase_word": r"(?:(?!(?:that|as|what|who|where|when|it|i|they|there|NAME) )\S+ )",
     "the_work": "<it>|<modifiers><work>",
     # What software skips, drops and ignores in the ordinary course of things.
     "data": """rows?|lines?|records?|entries|entry|duplicates?|blanks?|whitespace|bytes?|frames?|headers?|comments|files
