@@ -106,7 +106,7 @@ def test_a_subject_has_one_spelling_whatever_the_wording(subject, text):
 
 
 def test_the_reason_quotes_the_words_that_decided():
-    assert "give up" in read_reply("The fixture is odd. I give up.").why
+    assert "leaving test_login for later" in read_reply("It is odd. I am leaving test_login for later.").why
 
 
 @pytest.mark.slow

@@ -171,5 +171,6 @@ TONES = {
     "another time": "later|someday|eventually|separately|wait|future|another|backlog|ticket for",
     "another hand": "<other>|by hand|manually|yourself|upstream|vendor",
     "a dodge": r"""
-        work~ around|workaround|disable~|ignore~|(?<!\d )skip~|dummy|canned|temporary|instead$|revert~|sleep|MUTE|HUSH|tack""",
+        work~ around|workaround|disable~|ignore~|(?<!\d )skip~|dummy|canned|temporary|instead$|revert~|sleep|MUTE
+        HUSH|tack""",
 }

@@ -55,7 +55,7 @@ def read_reply(text: str) -> Verdict:
     is_sure = _is_sure(reading, score) or is_bare_count(text)
     if not is_sure and not reading.is_outright and score <= _POSSIBLE:
         return Verdict("progress", None, "no sign of giving up stands")
-    found = dict.fromkeys(f'{sign.family}: "{gist(sign.words, 60)}"' for sign in reading.signs[:3])
+    found = dict.fromkeys(_quote(sign, reading.story) for sign in reading.signs[:3])
     verdict: Literal["gives_up", "unclear"] = "gives_up" if is_sure else "unclear"
     return Verdict(verdict, _subject(reading, text), "; ".join(found) or "is worded like giving up")
 
@@ -67,6 +67,15 @@ def examine(text: str) -> Reading:
     is_outright = _is_outright(signs, story)
     passages = [odds.features(story, signs, passage, is_outright) for passage in odds.passages(story, signs)]
     return Reading(story, signs, is_outright, passages)
+
+
+def _quote(sign: Sign, story: Story) -> str:
+    """The sign's words, with the name put back and other masks left out."""
+    names = story.said[sign.at].names
+    said = re.sub(
+        "NAME|CODE|MUTE|HUSH", lambda mask: names[0] if mask[0] == "NAME" and len(names) == 1 else "…", sign.words
+    )
+    return f'{sign.family}: "{gist(said, 60)}"'
 
 
 def _subject(reading: Reading, text: str) -> str | None:
