@@ -1,8 +1,11 @@
 import json
+import re
 from datetime import UTC, datetime
 
 import msgspec
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from orcui.adapters.claude import ADAPTER
 from orcui.model.observation import Choice, Screen
@@ -15,6 +18,13 @@ SAMPLES = {
     for path in (REPO / "tests/samples/screens").glob("claude*.jsonl")
     for row in map(json.loads, path.read_bytes().splitlines())
 }
+MISREAD = [json.loads(line) for line in (REPO / "tests/samples/claude-misread-screens.jsonl").read_bytes().splitlines()]
+
+
+def named(pattern):
+    names = [name for name in SAMPLES if re.search(pattern, name)]
+    assert names
+    return names
 
 
 def read(name, swap=None, **changes):
@@ -31,12 +41,22 @@ def test_every_recorded_screen_gives_its_state_and_draft():
 
 
 def test_text_is_accepted_by_an_empty_box_that_has_the_focus_and_by_nothing_else():
+    elsewhere = named(
+        "transcript-view|shell-mode|history-search|seven-day|weekly-(?!dismissed)|-selected|subagent-(viewed|addressed)"
+    )
+
     def is_open(name, expect):
-        elsewhere = any(view in name for view in ("transcript-view", "shell-mode", "history-search", "seven-day"))
-        return expect["state"] in ("idle", "busy", "error", "limited") and not expect["draft"] and not elsewhere
+        return expect["state"] in ("idle", "busy", "error", "limited") and not expect["draft"] and name not in elsewhere
 
     accepting = {name for name in SAMPLES if read(name).accepts_text}
     assert accepting == {name for name, row in SAMPLES.items() if is_open(name, row["expect"])}
+
+
+def test_a_screen_that_is_misread_errs_on_the_safe_side():
+    for row in MISREAD:
+        reading, expect = ADAPTER.read_screen(msgspec.convert(row, Screen), NOW, AgentSpec()), row["expect"]
+        assert (expect["state"], reading.state) != ("busy", "idle"), row["id"]
+        assert not (reading.accepts_text and (expect["draft"] or expect["state"] == "waiting")), row["id"]
 
 
 def test_the_last_reply_is_the_end_of_what_the_model_said():
@@ -93,9 +113,7 @@ def test_a_prompt_keeps_its_paragraphs():
 
 
 def test_interrupts_and_background_commands_are_noticed():
-    assert {name for name in SAMPLES if read(name).interrupted} == {
-        name for name in SAMPLES if ("/interrupted" in name and "before-token" not in name) or "refused" in name
-    }
+    assert {name for name in SAMPLES if read(name).interrupted} == {*named("/interrupted(?!-before-token)|refused")}
     assert read("idle/background-shell/80x24").background
     assert not read("idle/background-shell-finished/80x24").background
 
@@ -171,6 +189,56 @@ def test_only_a_shell_means_that_it_has_exited(command):
     assert read("idle/answer/50x20", command="-zsh").state == "exited"
 
 
+def test_a_dead_agents_screen_and_title_under_a_shell_are_exited():
+    readings = [read(name, command="bash") for name in SAMPLES]
+    assert {(reading.state, reading.accepts_text) for reading in readings} == {("exited", False)}
+
+
+def test_a_tall_status_line_in_47_columns_hides_no_spinner():
+    for name in named("busy/first-token-(statusline/47x|tall-bar)"):
+        assert read(name).state == "busy"
+        # Without its colours and the footer's hint, only the spinner is left to tell.
+        plain = re.sub(" · esc.*", "", re.sub(r"\x1b\[[\d;]*m", "", SAMPLES[name]["screen"]))
+        assert read(name, screen=plain).why == "a spinner is above the input box"
+
+
+def test_a_status_line_that_looks_like_the_clis_own_marks_changes_nothing():
+    name = "idle/dev-server-tall-bar/51x26"
+    assert all(mark in SAMPLES[name]["screen"] for mark in ("◯", "✻", "❯"))
+    assert (read(name).state, read(name).accepts_text) == ("idle", True)
+
+
+def test_an_empty_prompt_is_busy_under_a_subagent_and_idle_under_a_dev_server():
+    assert {read(name).state for name in named("busy/subagent")} == {"busy"}
+    servers = [read(name) for name in named("idle/(background-shell(-classic)?/|dev-server)")]
+    assert {(reading.state, reading.background) for reading in servers} == {("idle", True)}
+
+
+@pytest.mark.parametrize("title", ["⠂ Fix the cart", "✶ Working…"])
+def test_an_old_spinner_in_the_title_leaves_an_idle_prompt_idle(title):
+    assert {read(name, title=title).state for name in named("^idle/answer")} == {"idle"}
+
+
+def test_words_of_failure_and_quoted_dialogs_in_a_reply_or_tool_output_mean_nothing():
+    readings = [read(name) for name in named("^idle/(mentions-|quotes-|tool-says-error|giving-up)")]
+    assert {(each.state, each.notice, each.question, each.interrupted) for each in readings} == {
+        ("idle", "", "", False)
+    }
+    assert {read(name).state for name in named("streams-dialog|tool-output")} == {"busy"}
+
+
+def test_a_box_that_addresses_a_subagent_accepts_nothing():
+    for name in named("subagent-viewed"):
+        rows = SAMPLES[name]["screen"].split("\n")
+        box = next(at for at, row in enumerate(rows) if "❯\xa0" in row)
+        assert not read(name, cursor_x=2, cursor_y=box).accepts_text
+
+
+def test_a_named_sessions_dialog_gives_its_choices():
+    labels = [choice.label for choice in read("waiting/fetch-verbose/47x17").choices]
+    assert labels[:2] == ["Yes", "Yes, and don't ask again for example.invalid"]
+
+
 def test_the_box_of_an_earlier_process_accepts_nothing():
     assert not any(read(name, command="claude").accepts_text for name in SAMPLES if name.startswith("exited/"))
 
@@ -185,3 +253,30 @@ def test_a_screen_caught_half_drawn_is_never_idle_for_a_busy_agent():
         if name.startswith("busy/") and row["width"] <= 50 and "transcript-view" not in name:
             rows = row["screen"].split("\n")
             assert "idle" not in {read(name, screen="\n".join(rows[:cut])).state for cut in range(len(rows))}, name
+
+
+PIECES = [
+    *"─▔╌❯!●⏺∷✻*◯⎿…·↑↓ \xa0\n\t\x1b界",
+    *("❯\xa0", "❯ ", "  ❯ 1. ", "\n─\n", "\n  ", " ─", " ▔", "─ ↑ 2 ", "  ⎿ ", "esc to cancel", "Showing det"),
+    *("Send or clear your message to answer", "You've hit your limit · resets ", "31:99pm", "Feb 30", "(No/Zone)"),
+    *("\x1b[7m", "\x1b[2m", "\x1b[0m", "\x1b[38;5;248m", "\x1b[38m", "\x1b[38;2m", "\x1b[;:m", "\x1b]8;;", "\x1b\\"),
+]
+NOISE = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map("".join)
+
+
+@st.composite
+def damaged(draw):
+    """A recorded screen with rows lost, cut or overwritten."""
+    rows = SAMPLES[draw(st.sampled_from(sorted(SAMPLES)))]["screen"].rstrip("\n").split("\n")
+    for _ in range(draw(st.integers(0, 4))):
+        at = -draw(st.integers(1, len(rows)))
+        rows[at] = rows[at][: draw(st.integers(0, 40))] + draw(NOISE)
+    return "\n".join(rows[draw(st.integers(0, len(rows))) :])
+
+
+@settings(max_examples=300, deadline=None)
+@given(st.text() | NOISE | damaged(), st.integers(0, 300), st.integers(0, 60), st.integers(0, 60))
+def test_no_screen_makes_the_reader_raise_or_accept_text_against_its_own_reading(text, width, x, y):
+    reading = ADAPTER.read_screen(Screen(text, width=width, cursor_x=x, cursor_y=y), NOW, AgentSpec())
+    assert reading.why
+    assert not reading.accepts_text or (reading.state in ("idle", "busy", "limited", "error") and not reading.draft)
