@@ -17,6 +17,13 @@ from orcui.model.errors import RefusedError
 from orcui.model.state import State
 
 
+class CommandFault(Exception):
+    """A handler broke. The command must be set aside, or it would break every tick."""
+
+    def __init__(self, request: int) -> None:
+        self.request = request
+
+
 class Rank(IntEnum):
     WORKER = 0
     PM = 1
@@ -84,5 +91,7 @@ def execute(world: World, request: Request) -> None:
             names = (each.name for each in world.state.agents.values() if each.id == request.caller.id)
             world.actor = next(names, request.caller.id)
             world.log("refused", f"{type(request.command).__name__}: {refusal}", world.caller)
+    except Exception as error:
+        raise CommandFault(request.id) from error
     finally:
         world.actor, world.caller, world.request = RULE, None, None

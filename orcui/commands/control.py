@@ -20,6 +20,7 @@ def configure(world: World, given: command.Configure) -> Reply:
     if given.config != state.config:
         world.log("engine", f"read the configuration: {len(specs)} agents")
     state.config = given.config
+    state.meta.approved = given.approved or state.meta.approved
     for agent in state.agents.values():
         agent.defined = agent.name in specs
     for name, spec in specs.items():

@@ -3,7 +3,7 @@
 from orcui.commands import board
 from orcui.commands.world import HUMAN, World
 from orcui.model.agent import ENDINGS, Agent, Cycle, Why
-from orcui.model.effect import Deliver, Review, RunCompaction, WriteArtifact
+from orcui.model.effect import Deliver, Review, RunCompaction, Start, Stop, WriteArtifact
 from orcui.model.settings import AgentSpec
 
 RESTART_LIMIT = 3
@@ -22,6 +22,7 @@ def want_running(agent: Agent) -> None:
     """A start by hand, which also clears the restart limit."""
     agent.want, agent.stays_down = "running", False
     agent.restarts_at, agent.restarts_since_done = [], 0
+    agent.troubles.pop("failed", None)
 
 
 def cycle_ref(agent: Agent) -> str:
@@ -29,18 +30,27 @@ def cycle_ref(agent: Agent) -> str:
     return f"{agent.id}.{agent.generation + (agent.cycle is None or agent.cycle.step in ('artifact', 'stop'))}"
 
 
+def is_unplanned(agent: Agent, why: Why) -> bool:
+    """A context that fills before any turn has finished would otherwise be reset without end."""
+    return why in ("crash", "strike") or (why == "context" and not agent.turns_since_start)
+
+
+def may_restart(world: World, agent: Agent, text: str) -> bool:
+    """Fails the agent if it has reached the restart limit."""
+    agent.restarts_at = [at for at in agent.restarts_at if world.clock - at < RESTART_WINDOW_S]
+    if max(len(agent.restarts_at), agent.restarts_since_done) < RESTART_LIMIT:
+        return True
+    fail(world, agent, f"{text}, after {RESTART_LIMIT} restarts")
+    return False
+
+
 def request(world: World, agent: Agent, why: Why, text: str, *, resume: bool = False, rule: str = "") -> None:
     if not world.may(agent, f"{'end' if why in ENDINGS else 'start' if why == 'start' else 'restart'} it: {text}"):
         return
-    if why in ("crash", "strike"):
-        agent.restarts_at = [at for at in agent.restarts_at if world.clock - at < RESTART_WINDOW_S]
-        if max(len(agent.restarts_at), agent.restarts_since_done) >= RESTART_LIMIT:
-            fail(world, agent, f"{text}, after {RESTART_LIMIT} restarts")
-            return
-        agent.restarts_at.append(world.clock)
-        agent.restarts_since_done += 1
-    world.call_off(agent, Deliver, RunCompaction, WriteArtifact)
-    agent.compacting_at = agent.compact_for = None
+    if is_unplanned(agent, why) and not may_restart(world, agent, text):
+        return
+    world.call_off(agent, Deliver, RunCompaction, WriteArtifact, Start, Stop)
+    agent.compacting_at = agent.compact_for = agent.compact_sent_at = None
     agent.cycle = Cycle(why, world.actor, text, "stop" if why == "start" else "artifact", world.clock, resume)
     task = world.state.task_of(agent)
     rule = rule or ("" if why == "start" else f"asked for by {'the human' if world.actor == HUMAN else world.actor}")
@@ -53,7 +63,8 @@ def request(world: World, agent: Agent, why: Why, text: str, *, resume: bool = F
 
 def fail(world: World, agent: Agent, text: str) -> None:
     """Give up on it. A process that still runs is left for the human to look at."""
+    rule = f"it cannot start, or has had {RESTART_LIMIT} restarts in an hour or with no task done between them"
+    world.log("failed", text, agent, ref=cycle_ref(agent), rule=rule)
     agent.want, agent.cycle = "failed", None
     agent.troubles["failed"] = text
-    world.log("failed", text, agent, rule=f"{RESTART_LIMIT} restarts in an hour, or with no task done between them")
     board.give_back(world, agent, f"{agent.name} failed")

@@ -54,12 +54,13 @@ def _throttle(world: World, sender: Agent, to: Agent) -> None:
 
 def hear_human(world: World, agent: Agent, words: str) -> None:
     """The human's words to an agent answer its question, amend its task, and settle what it was stuck on."""
-    agent.question, agent.retries = None, 0
+    agent.question, agent.retries, agent.ladder.dismissed = None, 0, 0
     if agent.troubles.pop("ladder", None):
         agent.ladder = Ladder()
     agent.troubles.pop("denied", None)
     if task := world.state.task_of(agent):
-        task.amendments = [*task.amendments[1 - KEPT_AMENDMENTS :], clip(words, 4000)]
+        if task.amendments[-1:] != [words := clip(words, 4000)]:
+            task.amendments = [*task.amendments[1 - KEPT_AMENDMENTS :], words]
         task.trouble = ""
 
 

@@ -1,6 +1,7 @@
 """One tick's view of things: the state that commands and rules change, and the few ways in which they act."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -32,6 +33,7 @@ class World:
     elapsed: float = 0  # supervised seconds since the last tick
     automatic: bool = True  # false in an engine that runs only to finish a human's command
     blind: bool = False  # tmux did not answer
+    waking: bool = False  # the first tick of an engine, or the first after the machine slept
     plan: str | None = None  # the plan's file, if it exists
     program: str = "orcui"  # for an agent whose PATH orcui did not set
 
@@ -50,6 +52,15 @@ class World:
     @property
     def settings(self) -> Settings:
         return self.state.settings
+
+    @contextmanager
+    def acting(self, actor: str) -> Iterator[None]:
+        """Carry on with what someone asked for earlier."""
+        before, self.actor = self.actor, actor
+        try:
+            yield
+        finally:
+            self.actor = before
 
     def next_id(self, letter: str) -> str:
         counters = self.state.meta.counters
@@ -76,9 +87,7 @@ class World:
         return agent if agent and agent.task == task.id else None
 
     def target(self, agent: Agent) -> Target:
-        session = agent.session
-        known = (agent.process, agent.folder, session.conversation, session.transcript, agent.adopted, agent.in_shell)
-        return Target(agent.id, agent.name, agent.generation, self.state.tag(agent), agent.spec, *known)
+        return self.state.target(agent)
 
     def log(
         self,
@@ -161,6 +170,15 @@ class World:
         jobs = self.state.jobs.values()
         its = (j for j in jobs if (j.agent == subject.name if isinstance(subject, Agent) else j.task == subject.id))
         return [job for job in its if isinstance(job.effect, kinds or Effect)]
+
+    def waiting_for(self, agent: Agent) -> list[Message]:
+        return [message for message in self.state.messages.values() if message.to == agent.name]
+
+    def settle(self, on: str, id: str, reply: Reply) -> None:
+        """Give the final reply to each command that waits for this."""
+        meta = self.state.meta
+        self.replies.update({wait.request: reply for wait in meta.waits if (wait.on, wait.id) == (on, id)})
+        meta.waits = [wait for wait in meta.waits if (wait.on, wait.id) != (on, id)]
 
     def pending(
         self, text: str, on: Literal["message", "agent", "task", "compaction", "down"], id: str = "", /, **data: str

@@ -85,7 +85,7 @@ def main_checkout(folder: Path) -> tuple[Path, Path] | None:
     """The checkout that holds a folder, and the main one that it belongs to. They differ for a worktree."""
     for top in (folder, *folder.parents):
         dot_git = top / ".git"
-        if dot_git.is_dir():
+        if (dot_git / "HEAD").is_file():
             return top, top
         if dot_git.is_file():
             git_dir = (top / dot_git.read_text().removeprefix("gitdir:").strip()).resolve()

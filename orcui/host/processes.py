@@ -70,20 +70,19 @@ class Processes:
 
     def in_front(self, process: Process, command: str) -> bool:
         """Whether it has the terminal, given the program that tmux sees there. A script's child counts."""
-        if not is_shell(command):
-            return True
-        with suppress(ProcessLookupError, *_GONE):
-            leader = psutil.Process(os.getpgid(process.pid))
-            return is_shell(leader.cmdline()[0]) and psutil.Process(process.pid).status() != psutil.STATUS_STOPPED
+        with suppress(ProcessLookupError, IndexError, *_GONE):
+            if psutil.Process(process.pid).status() == psutil.STATUS_STOPPED:
+                return False
+            return not is_shell(command) or is_shell(psutil.Process(os.getpgid(process.pid)).cmdline()[0])
         return False
 
-    def bearing(self, token: str) -> list[Process]:
+    def bearing(self, token: str, variable: str = TOKEN) -> list[Process]:
         """Those that an agent started, however far they have strayed from it."""
         ours = {os.getpid(), *(parent.pid for parent in psutil.Process().parents())}
         found = []
         for pid in set(psutil.pids()) - ours:
             with suppress(*_GONE):
-                if psutil.Process(pid).environ().get(TOKEN) == token and (process := _identify(pid)):
+                if psutil.Process(pid).environ().get(variable) == token and (process := _identify(pid)):
                     found.append(process)
         return found
 

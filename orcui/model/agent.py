@@ -24,7 +24,8 @@ class Cycle(Struct):
     since: float = 0  # supervised time at which the step began
     resume: bool = False
     artifact: str | None = None
-    failures: int = 0
+    failures: int = 0  # of the present step
+    retry_at: float = 0
 
 
 class Question(Struct, frozen=True):
@@ -65,6 +66,7 @@ class Agent(Struct):
     since: float = 0
     since_time: float = 0
     tallied_at: float = 0
+    tallied_as: str = "stopped"  # the state that it has been in since then
     session: Session = field(default_factory=Session)
     cursor: Cursor = field(default_factory=Cursor)
     clean_exit: bool = False
@@ -97,6 +99,7 @@ class Agent(Struct):
     turns_since_start: int = 0
     compactions: int = 0
     compacting_at: float | None = None
+    compact_sent_at: float | None = None
     compact_for: str | None = None  # who asked for a compaction, unless its CLI began it
     turns_since_compaction: int = 0
 

@@ -18,6 +18,7 @@ class Command(Struct, frozen=True, tag=True):
 class Configure(Command, frozen=True):
     config: Config
     start: bool = False  # also bring up the agents that `down` stopped
+    approved: str | None = None  # a digest of the launch commands that the human has agreed to
 
 
 class Down(Command, frozen=True):

@@ -20,6 +20,7 @@ class Effect(Struct, frozen=True, tag=True):
 
 class Failed(Struct, frozen=True):
     text: str
+    passing: bool = False  # tmux did not answer, so another try may do
 
 
 class Target(Struct, frozen=True):
@@ -36,6 +37,11 @@ class Target(Struct, frozen=True):
     transcript: str | None = None
     adopted: bool = False
     in_shell: bool = False
+
+    @property
+    def token(self) -> str:
+        """In the environment of this generation, and so of all that it starts."""
+        return f"{self.tag}:{self.generation}"
 
 
 class Deliver(Effect, frozen=True):

@@ -109,7 +109,11 @@ class Cursor(Struct, frozen=True):
     since: float = 0  # older entries belong to a time before orcui watched this agent
     path: str | None = None
     offset: int = 0
-    memo: dict[str, str] = {}  # what the reader must remember between two reads
+    memo: dict[str, str] = {}  # what the transcript's reader must remember between two reads
+    last: float = 0  # the time of the newest entry
+    live: bool = False  # the transcript has been understood, so turns come from it and not from the screen
+    failed: float | None = None  # when the last turn failed: a limit's time of day is read from then
+    on_screen: dict[str, str] = {}  # what the screen last showed of the conversation
 
 
 class Process(Struct, frozen=True):
@@ -154,3 +158,4 @@ class Traits(Struct, frozen=True):
     compacts: bool = False
     think_word: str = ""  # a word that raises the reasoning effort for one turn
     thinks_by_launch: bool = False  # more reasoning needs a launch option
+    posts: bool = False  # messages reach it as files, and never as keys

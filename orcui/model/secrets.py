@@ -3,6 +3,7 @@
 import json
 import re
 
+from orcui.model.settings import AgentSpec
 from orcui.model.state import State
 
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
@@ -11,8 +12,8 @@ MASK = "•••"
 
 
 class Secrets:
-    def __init__(self, state: State) -> None:
-        specs = [*state.settings.agents.values(), *(agent.spec for agent in state.agents.values())]
+    def __init__(self, state: State, *more: AgentSpec) -> None:
+        specs = [*more, *state.settings.agents.values(), *(agent.spec for agent in state.agents.values())]
         values = {value for spec in specs for value in spec.env.values()}
         values.update(state.settings.notify.urls)
         public = " ".join([state.meta.root, *state.agents, *state.teams]) if values else ""

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from orcui.model.agent import Agent
-from orcui.model.effect import Job
+from orcui.model.effect import Job, Target
 from orcui.model.event import Attention
 from orcui.model.message import Message
 from orcui.model.observation import Found
@@ -91,6 +91,11 @@ class State(Struct):
 
     def tag(self, agent: Agent) -> str:
         return f"{self.meta.key}:{agent.id}"
+
+    def target(self, agent: Agent) -> Target:
+        session = agent.session
+        known = (agent.process, agent.folder, session.conversation, session.transcript, agent.adopted, agent.in_shell)
+        return Target(agent.id, agent.name, agent.generation, self.tag(agent), agent.spec, *known)
 
     def human_present(self, agent: Agent, now: float) -> bool:
         return agent.human_time is not None and now - agent.human_time < self.settings.timing.human

@@ -23,6 +23,7 @@ class Setback(Struct, frozen=True):
     subject: str
     text: str  # the worker's reply, or the failing lines
     task: str | None = None
+    unchanged: bool = False  # the task has changed no file
 
 
 class Rung(Struct, frozen=True):

@@ -1,0 +1,181 @@
+"""What only the human can settle. The list is derived at each tick, so an item goes when its cause does."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from orcui.commands.world import HUMAN, World
+from orcui.model.agent import Agent
+from orcui.model.durations import format_duration
+from orcui.model.event import Attention
+from orcui.model.task import Task
+from orcui.model.team import Team
+from orcui.model.text import gist
+from orcui.rules import gate, limits, progress
+
+UNKNOWN_S = 60
+RETRYING_S = 10  # a CLI may be retrying a refused request by itself
+_REMEDIES = {"failed": "spawn", "chatter": "resume"}
+
+
+def run(world: World) -> None:
+    state = world.state
+    items = [
+        *_of_project(world),
+        *(item for agent in state.agents.values() for item in _of_agent(world, agent)),
+        *(item for task in state.tasks.values() if task.open for item in _of_task(world, task)),
+    ]
+    items += _held_messages(world, {item.agent for item in items})
+    for team in state.teams.values():
+        items += _of_team(world, team, any(item.team == team.name for item in items))
+    before, state.attention = state.attention, {}
+    for item in items:
+        old = before.get(item.key)
+        known = old is not None and (item.kind not in ("dialog", "question") or old.text == item.text)
+        state.attention[item.key] = replace(item, time=old.time if old and known else world.time)
+        if not known:
+            _raise(world, item)
+
+
+def _raise(world: World, item: Attention) -> None:
+    agent, task = world.state.agents.get(item.agent or ""), world.state.tasks.get(item.task or "")
+    world.log("attention", item.text, agent, task, ref=item.key, rule=f"remedy: {item.command}")
+    if agent and world.state.human_present(agent, world.time):
+        return
+    world.announce(item.kind, item.text)
+    sentries = [each for each in world.state.agents.values() if each.spec.role == "sentry"]
+    if world.automatic and not (agent and agent.spec.role == "sentry"):
+        for sentry in sentries:
+            if sentry.want == "running" and not world.state.meta.over_budget:
+                world.say(sentry, world.text(sentry, "sentry", text=item.text, remedy=item.command), "news")
+
+
+def _about(agent: Agent, kind: str, text: str, *remedy: str) -> Attention:
+    return Attention(f"{kind}:{agent.name}", kind, text, remedy, agent.name, agent.task, agent.spec.team)
+
+
+def _of_project(world: World) -> Iterator[Attention]:
+    meta = world.state.meta
+    for topic, text in meta.faults.items():
+        yield Attention(f"fault:{topic}", "fault", text, ("doctor",))
+    if meta.over_budget:
+        yield Attention("budget", "budget", f"New work is held: {meta.over_budget}. Resume to go over it.", ("resume",))
+
+
+def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
+    name, seen, timing = agent.name, agent.seen, world.settings.timing
+    for topic, text in agent.troubles.items():
+        remedy = (_REMEDIES[topic], name) if topic in _REMEDIES else ("send", name, "TEXT")
+        yield _about(agent, topic, text if text.startswith(name) else f"{name}: {text}", *remedy)
+    if agent.want != "running":
+        return
+    if agent.question and agent.question.to == HUMAN:
+        yield _about(agent, "question", f"{name} asks: {gist(agent.question.text, 400)}", "send", name, "TEXT")
+    lasted = world.clock - agent.since
+    if seen.state == "waiting" or seen.choices:
+        remedy = ("answer", name, "CHOICE") if seen.choices else ("attach", name)
+        choices = "".join(f" [{at}] {gist(each.label, 60)}" for at, each in enumerate(seen.choices, 1))
+        yield _about(agent, "dialog", f"{name} waits at a dialog: {gist(seen.question, 400)}{choices}", *remedy)
+    elif agent.cycle:
+        if world.clock - agent.cycle.since >= timing.start:
+            text = f"{name} has been {agent.state} for over {format_duration(timing.start)}."
+            yield _about(agent, "slow", text, "attach", name)
+    elif seen.state in ("limited", "error"):
+        yield from _stuck_at_failure(world, agent, lasted)
+    elif seen.state == "unknown":
+        only_alive = agent.spec.kind == "generic" and not agent.spec.patterns.idle
+        if agent.process and lasted >= min(UNKNOWN_S, timing.silence) and not only_alive:
+            text = f"orcui cannot read the screen of {name}, and leaves it alone: {seen.why}."
+            yield _about(agent, "unknown", text, "attach", name)
+    elif progress.is_stalled(world, agent):
+        text = f"{name} is busy, but nothing of its work has changed for {format_duration(timing.stall)}."
+        yield _about(agent, "stalled", text, "attach", name)
+    elif agent.task and seen.state == "idle" and lasted >= timing.silence and not _is_awaited(world, agent):
+        text = f"{name} holds {agent.task}, and nothing is happening."
+        yield _about(agent, "silence", text, "send", name, "TEXT")
+
+
+def _stuck_at_failure(world: World, agent: Agent, lasted: float) -> Iterator[Attention]:
+    seen = agent.seen
+    overdue = agent.resets_time is not None and world.time > agent.resets_time + 2 * world.settings.timing.silence
+    if (seen.resumes_itself and overdue) or (
+        not limits.will_pass(agent) and (seen.fault or lasted >= RETRYING_S or agent.retries)
+    ):
+        what = "is at a limit that waiting will not end" if seen.state == "limited" else "has stopped at an error"
+        text = f"{agent.name} {what}: {gist(seen.notice or seen.why, 300)}"
+        yield _about(agent, seen.state, text, "send", agent.name, "TEXT")
+
+
+def _is_awaited(world: World, agent: Agent) -> bool:
+    """Whether a timer, an effect or another item stands behind an idle worker's task."""
+    task = world.state.task_of(agent)
+    if task is None or task.trouble or task.stage or agent.question or agent.troubles or gate.closed(world, agent):
+        return True
+    if agent.awaits_background or world.state.meta.over_budget or world.state.meta.dry_run:
+        return True
+    lately = world.clock - max(task.changed, agent.active_at) < world.settings.timing.silence
+    return lately or world.working_on(agent) or bool(world.waiting_for(agent))
+
+
+def _of_task(world: World, task: Task) -> Iterator[Attention]:
+    def about(kind: str, text: str, *remedy: str) -> Attention:
+        return Attention(f"{kind}:{task.id}", kind, text, remedy, task.assignee, task.id, task.team)
+
+    if task.needs_human:
+        text = f"{task.id} ({gist(task.title, 60)}) is blocked: {gist(task.summary or task.reason or '', 400)}"
+        yield about("blocked", text, "task", "unblock", task.id)
+    elif task.trouble:
+        yield about("trouble", f"{task.id} is held up: {task.trouble}. Mend that, then reload.", "reload")
+    elif gone := [each for each in task.after if world.state.tasks[each].status == "cancelled"]:
+        text = f"{task.id} waits for {', '.join(gone)}, which was cancelled."
+        yield about("orphan", text, "task", "edit", task.id, "--no-after")
+
+
+def _held_messages(world: World, explained: set[str | None]) -> list[Attention]:
+    items: dict[str, Attention] = {}
+    for message in world.state.messages.values():
+        agent = world.state.agents.get(message.to)
+        if not agent or agent.name in explained or world.clock - message.created_at < world.settings.timing.silence:
+            continue
+        has_timer = agent.seen.state in ("busy", "limited", "error") and not agent.seen.draft
+        if not has_timer and (message.by_human or not (gate.held(world, agent) or world.state.meta.dry_run)):
+            text = f"A message for {agent.name} is held: {message.why or 'it has not taken it up'}."
+            remedy = "attach" if agent.process else "spawn"
+            items.setdefault(agent.name, _about(agent, "held", text, remedy, agent.name))
+    return list(items.values())
+
+
+def _of_team(world: World, team: Team, explained: bool) -> Iterator[Attention]:
+    def about(kind: str, text: str, *remedy: str) -> Attention:
+        return Attention(f"{kind}:{team.name}", kind, text, remedy, team=team.name)
+
+    state = world.state
+    tasks = [task for task in state.tasks.values() if task.open and task.team == team.name]
+    if team.paused:
+        yield about("spin", f"Team {team.name} is paused, as it spins: {team.paused}.", "resume")
+    if team.red and not tasks and team.goal is None:
+        text = f"Team {team.name} has no task left, but its check still fails: {gist(', '.join(team.red), 300)}"
+        yield about("red", text, "task", "add", "TEXT")
+    if explained or not (tasks or team.goal) or _is_moving(world, team):
+        team.moved_at = world.clock
+    elif world.clock - team.moved_at >= world.settings.timing.silence:
+        waiting = next((task for task in tasks if not state.unmet(task)), None)
+        if waiting:
+            text = f"Nothing is under way in team {team.name}, and {waiting.id} waits for a worker."
+            yield replace(about("silence", text, "assign", waiting.id, "NAME"), task=waiting.id)
+        else:
+            yield about("silence", f"Nothing is under way in team {team.name}: {team.standing}.", "spawn", "NAME")
+
+
+def _is_moving(world: World, team: Team) -> bool:
+    meta = world.state.meta
+    if not team.standing or team.paused or meta.paused or meta.over_budget or meta.dry_run or not world.automatic:
+        return True
+    return any(
+        agent.task
+        or agent.cycle
+        or (agent.want == "running" and agent.seen.state in ("busy", "limited", "error"))
+        or agent.paused
+        or world.state.human_present(agent, world.time)
+        for agent in world.state.members(team.name)
+    )

@@ -1,0 +1,167 @@
+"""The one queue and the one guard that all text for a pane passes."""
+
+import re
+from collections import defaultdict
+
+from orcui.commands import board, strikes
+from orcui.commands.world import World
+from orcui.model.agent import Agent
+from orcui.model.command import Reply
+from orcui.model.effect import Deliver, Delivery, Failed, Job
+from orcui.model.message import Message
+from orcui.model.text import gist, plain
+from orcui.rules import gate, limits
+
+UNHEARD_S = 10  # an idle agent that has not had a submitted message by then never will
+MOST_TRIES = 8
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")  # an input box drops them, and would not show our text
+
+
+def run(world: World) -> None:
+    queues: dict[str, list[Message]] = defaultdict(list)
+    for message in list(world.state.messages.values()):
+        agent = world.state.agents.get(message.to)
+        if agent and message.status == "sending" and not world.working_on(agent, Deliver):
+            message.status, message.submitted = "held", True
+        if agent and message.status == "queued":
+            _look_for(world, agent, message)
+        if message.status == "held" and (why := _lapsed(world, agent, message)):
+            _drop(world, agent, message, why)
+        elif message.id in world.state.messages:
+            queues[message.to].append(message)
+    for name, queue in queues.items():
+        if agent := world.state.agents.get(name):
+            _serve(world, agent, queue)
+        else:
+            for message in queue:
+                _drop(world, None, message, f"{name} is no longer supervised")
+
+
+def _lapsed(world: World, agent: Agent | None, message: Message) -> str:
+    if agent is None:
+        return f"{message.to} is no longer supervised"
+    if agent.want == "stopped" and not agent.cycle:
+        returns = message.purpose == "talk" and agent.permanent and not agent.stays_down
+        return "" if returns else f"{agent.name} is stopped"
+    task = world.state.tasks.get(message.task or "")
+    if message.purpose in ("task", "push", "brief") and task and agent.task != task.id:
+        return f"{agent.name} no longer holds {task.id}"
+    if message.purpose == "push" and task and task.claim:
+        return f"{task.id} has since been reported"
+    if message.purpose == "strike" and world.team(agent.spec.team).strikes.warning != message.id:
+        return "that strike no longer stands"
+    if message.purpose == "wake" and agent.seen.state in ("idle", "busy", "starting"):
+        return f"{agent.name} went on by itself"
+    return ""
+
+
+def _drop(world: World, agent: Agent | None, message: Message, why: str) -> None:
+    del world.state.messages[message.id]
+    task = world.state.tasks.get(message.task or "")
+    world.log("dropped", f"{message.id} dropped: {why}", agent, task, ref=message.id)
+    world.settle("message", message.id, Reply(False, f"dropped: {why}.", {"id": message.id, "status": "dropped"}))
+
+
+def _look_for(world: World, agent: Agent, message: Message) -> None:
+    """A submitted message that nothing has confirmed."""
+    if agent.seen.state not in ("idle", "limited", "error") or world.traits(agent).posts or agent.cycle:
+        return
+    if world.clock - max(message.sent_at, agent.since) < UNHEARD_S:
+        return
+    if agent.cursor.live or agent.own_draft:
+        message.status, message.tries = "held", message.tries + 1
+    else:
+        arrived(world, agent, message)
+
+
+def _guard(world: World, agent: Agent, message: Message) -> str:
+    seen = agent.seen
+    if state := gate.in_transit(agent):
+        return f"{agent.name} is {state}" if seen.state != "waiting" else "a dialog is up"
+    if world.blind:
+        return "tmux is not answering"
+    if seen.draft and not agent.own_draft:
+        return "a draft is in its input box"
+    if seen.state == "waiting" or seen.choices:
+        return "a dialog is up"
+    if not message.by_human and (why := "this is a dry run" * world.state.meta.dry_run or gate.held(world, agent)):
+        return why
+    if limits.in_force(world, agent):
+        return f"{agent.name} is at a usage limit"
+    if seen.state in ("limited", "error") and message.purpose != "wake" and not message.by_human:
+        return f"{agent.name} is {'at a usage limit' if seen.state == 'limited' else 'in error'}"
+    if not seen.accepts_text and not agent.own_draft and not (message.interrupt and seen.state == "busy"):
+        return f"{agent.name} is {seen.state}, and takes no text: {seen.why}"
+    traits = world.traits(agent)
+    if seen.state == "busy" and not (message.interrupt or traits.queues or traits.posts):
+        return f"{agent.name} is busy, and gets it when its turn ends"
+    if message.tries >= MOST_TRIES and message.submitted:
+        return "it was typed several times, and never arrived"
+    return ""
+
+
+def _serve(world: World, agent: Agent, queue: list[Message]) -> None:
+    free = not any(message.status == "sending" for message in queue)
+    for message in sorted(queue, key=lambda each: each.purpose not in ("brief", "wake")):
+        if message.status != "held":
+            continue
+        if why := _guard(world, agent, message):
+            message.why = why
+        elif world.clock < message.next_at:
+            free = False
+        elif free:
+            _send(world, agent, message)
+            free = False
+        else:
+            message.why = ""
+
+
+def _send(world: World, agent: Agent, message: Message) -> None:
+    text = _INVISIBLE.sub("", plain("\n\n".join([message.text, *agent.preface])))
+    effect = Deliver(world.target(agent), message.id, text, agent.last_sent, message.interrupt, message.submitted)
+    with world.acting(message.sender if not message.by_human else "human"):
+        world.start(effect, agent)
+    message.status, message.why = "sending", ""
+    # Until the new text is typed, what stands in the box may still be the old.
+    agent.last_sent, agent.interrupting = text, agent.interrupting or message.interrupt
+
+
+def typed(world: World, job: Job, result: Delivery | Failed) -> None:
+    assert isinstance(job.effect, Deliver)
+    message, agent = world.state.messages.get(job.effect.message), world.state.agents.get(job.agent or "")
+    if not message or not agent:
+        return
+    if isinstance(result, Failed):
+        result = Delivery(False, result.text, submitted=True)
+    message.submitted |= result.submitted
+    if result.had:
+        arrived(world, agent, message)
+    elif result.sent:
+        message.status, message.sent_at, agent.preface = "queued", world.clock, []
+    else:
+        message.status, message.why = "held", result.why
+        message.tries += result.submitted or message.tries < MOST_TRIES - 1
+        message.next_at = world.clock + min(2 ** (message.tries - 1), 30)
+
+
+def arrived(world: World, agent: Agent, message: Message) -> None:
+    """The model has it."""
+    state = world.state
+    del state.messages[message.id]
+    task = state.tasks.get(message.task or "")
+    world.log("delivered", f"{message.id}: {gist(message.body, 100)}", agent, task, ref=message.id)
+    world.settle("message", message.id, Reply(True, "delivered", {"id": message.id, "status": "delivered"}))
+    if message.status != "queued":
+        agent.preface = []
+    agent.heard = agent.heard if message.purpose == "wake" else message.purpose
+    agent.silent = agent.awaits_background = False
+    agent.interrupting &= not message.interrupt
+    if task and agent.task == task.id and message.purpose in ("task", "brief"):
+        if task.status in ("assigned", "blocked"):
+            board.move(world, task, "in_progress")
+    team = world.team(agent.spec.team)
+    if message.id == team.strikes.warning and team.strikes.level == 2:
+        team.strikes.warned = team.strikes.elapsed
+    sender = state.agents.get(message.sender)
+    if sender and sender.is_pm and sender.spec.team == team.name and agent in state.workers(team.name):
+        strikes.clear(world, team, f"{sender.name} set {agent.name} going")

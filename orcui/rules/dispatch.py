@@ -1,0 +1,215 @@
+"""Getting tasks to workers: who gets which, the queue of each, preemption, and the folder in between."""
+
+from collections import defaultdict
+
+from msgspec.structs import replace
+
+from orcui.commands import board, cycles
+from orcui.commands.world import HUMAN, RULE, World
+from orcui.model.agent import Agent
+from orcui.model.effect import Failed, Job, Prepare, Shelve
+from orcui.model.task import Ladder, Task
+from orcui.rules import gate
+
+Queues = dict[str, list[Task]]
+
+
+def run(world: World) -> None:
+    state = world.state
+    queues: Queues = defaultdict(list)
+    unowned: Queues = defaultdict(list)
+    for task in state.tasks.values():
+        if task.status == "pending":
+            unowned[task.team].append(task)
+        elif task.open and not task.needs_human and not world.holder(task):
+            queues[task.assignee or ""].append(task)
+    for team, tasks in unowned.items():
+        _hand_out(world, team, tasks, queues)
+    active: dict[str | None, list[Task]] = defaultdict(list)
+    for agent in state.agents.values():
+        if agent.left:
+            _shelve(world, agent)
+        if queue := queues.get(agent.name):
+            _work_through(world, agent, queue)
+        if held := state.task_of(agent):
+            if held.status == "assigned":
+                _begin(world, agent, held)
+            elif not held.branch:
+                active[held.folder].append(held)
+    for tasks in active.values():
+        for task in tasks:
+            task.shared |= len(tasks) > 1
+
+
+def _behest(world: World, agent: Agent, task: Task) -> str | None:
+    """In whose name the task may go to this worker now, if anyone's. No pause holds the human's."""
+    if task.assigned_by == HUMAN and not world.blind and not world.state.meta.ending:
+        return HUMAN
+    return None if gate.held(world, agent) else RULE
+
+
+def _hand_out(world: World, team: str, pending: list[Task], queues: Queues) -> None:
+    state = world.state
+    managed = state.pm(team) is not None
+    ready = [task for task in pending if (task.wanted or not managed) and not state.unmet(task)]
+    if not ready or state.meta.over_budget:
+        return
+    workers = state.workers(team)
+    roles = {worker.spec.role for worker in workers}
+    free = [each for each in workers if not queues.get(each.name) and _is_free(world, each)]
+    free.sort(key=lambda each: (each.want != "running", not each.permanent, each.state != "idle", each.since))
+    for task in sorted(ready, key=lambda task: task.rank):
+        if not free and not task.wanted:
+            continue
+        any_role = task.role is None or (task.role not in roles and not task.wanted)
+        able = (each for each in free if (any_role or each.spec.role == task.role) and _behest(world, each, task))
+        worker = next(able, None) or (_overflow(world, task, workers) if task.wanted else None)
+        if worker is None:
+            continue
+        free = [each for each in free if each is not worker]
+        with world.acting(task.assigned_by if task.wanted and task.assigned_by else RULE):
+            if world.may(worker, f"give it {task.id}"):
+                board.give(world, task, worker)
+                queues[worker.name].append(task)
+
+
+def _is_free(world: World, agent: Agent) -> bool:
+    if agent.task or agent.paused or agent.troubles or world.state.human_present(agent, world.time):
+        return False
+    if agent.want != "running":  # an ephemeral worker comes back for another task
+        return (
+            agent.want == "stopped" and agent.ephemeral and not agent.stays_down and not agent.cycle and world.automatic
+        )
+    if agent.ephemeral and agent.tasks_since_start:
+        return False
+    if agent.cycle:
+        return agent.seen.state != "waiting" and world.clock - agent.cycle.since < world.settings.timing.start
+    return (agent.seen.state == "idle" and not agent.seen.draft and not agent.seen.notice) or _loops(world, agent)
+
+
+def _loops(world: World, agent: Agent) -> bool:
+    """A user's own script, whose state says nothing of whether it can take a task."""
+    return agent.spec.kind == "generic" and agent.seen.accepts_text and world.traits(agent).posts
+
+
+def _overflow(world: World, task: Task, workers: list[Agent]) -> Agent | None:
+    """A new ephemeral worker, which runs the way its teammates do."""
+    state = world.state
+    models = [each.spec for each in workers if each.defined and each.spec.kind != "generic"]
+    extra = sum(each.ephemeral and each.want != "stopped" for each in workers)
+    if not models or extra >= world.settings.workers.overflow or not world.automatic or state.meta.dry_run:
+        return None
+    if task.assigned_by != HUMAN and (state.meta.paused or world.team(task.team).paused):
+        return None
+    model = max(models, key=lambda spec: spec.role == task.role)
+    role = task.role or model.role
+    spec = replace(model, role=role, permanent=False, role_context=model.role_context if role == model.role else None)
+    name = next(name for number in range(1, len(state.agents) + 2) if (name := f"extra-{number}") not in state.agents)
+    agent = cycles.enlist(world, name, spec)
+    agent.want = "running"
+    workers.append(agent)
+    with world.acting(task.assigned_by or RULE):
+        cycles.request(world, agent, "start", f"starting {name}, as no worker is free for {task.id}")
+    return agent
+
+
+def _work_through(world: World, agent: Agent, queue: list[Task]) -> None:
+    if gate.waited_out(world, agent) and not gate.paused(world, agent) and agent.teamed:
+        for task in queue:
+            if not task.reason and _has_relief(world, agent) and world.may(agent, f"move {task.id} to another worker"):
+                board.move(world, task, "pending", f"{agent.name} is waiting for the human")
+                task.assignee, task.wanted = None, True
+        return
+    ready = [task for task in queue if not world.state.unmet(task) and not task.trouble]
+    if not ready:
+        return
+    task = min(ready, key=lambda each: (each.priority != "critical", each.reason != "preempted", each.rank))
+    actor = _behest(world, agent, task)
+    if actor is None or (world.state.meta.over_budget and not task.reason):
+        return
+    with world.acting(actor):
+        if agent.want == "stopped" and not agent.stays_down and not agent.cycle and world.automatic:
+            if not world.working_on(agent) and world.may(agent, f"start it for {task.id}"):
+                agent.want = "running"
+                cycles.request(world, agent, "start", f"starting {agent.name} for {task.id}")
+        elif gate.in_transit(agent):
+            return
+        elif current := world.state.task_of(agent):
+            _preempt(world, agent, current, task)
+        elif _can_take(world, agent, task) and world.may(agent, f"hand it {task.id}"):
+            agent.task, agent.question, agent.ladder = task.id, None, Ladder()
+            agent.troubles.pop("ladder", None)
+            if task.status != "assigned":
+                board.move(world, task, "assigned", f"back to {agent.name}")
+
+
+def _has_relief(world: World, agent: Agent) -> bool:
+    return any(each is not agent and each.want == "running" for each in world.state.workers(agent.spec.team))
+
+
+def _can_take(world: World, agent: Agent, task: Task) -> bool:
+    if agent.left or agent.setback or agent.compact_for or any(m.interrupt for m in world.waiting_for(agent)):
+        return False
+    if agent.turns and not gate.held(world, agent) and agent.seen.state != "busy":
+        return False
+    urgent = task.priority == "critical" and agent.seen.state == "busy" and not agent.in_worktree
+    return agent.seen.state == "idle" or urgent or _loops(world, agent)
+
+
+def _preempt(world: World, agent: Agent, current: Task, task: Task) -> None:
+    if (
+        task.priority != "critical"
+        or current.priority == "critical"
+        or current.claim
+        or world.working_on(current, Prepare)
+    ):
+        return
+    if world.may(agent, f"set {current.id} aside for {task.id}"):
+        board.call_back(world, current, "set-aside", why=f"{task.id} is critical, and comes first")
+        board.move(world, current, "blocked", f"for {task.id}", "preempted")
+
+
+def _begin(world: World, agent: Agent, task: Task) -> None:
+    told = any(message.task == task.id and message.purpose == "task" for message in world.state.messages.values())
+    if told or task.trouble or world.working_on(task) or gate.in_transit(agent) or agent.folder is None:
+        return
+    if actor := _behest(world, agent, task):
+        with world.acting(actor):
+            if world.may(agent, f"hand it {task.id}"):
+                branch = (task.branch or f"orcui-task/{task.id}") if agent.in_worktree else None
+                world.start(Prepare(agent.folder, task.id, branch, world.team(task.team).branch), agent, task)
+
+
+def prepared(world: World, job: Job, result: str | Failed | None) -> None:
+    assert isinstance(job.effect, Prepare)
+    task, agent = world.state.tasks[job.task or ""], world.state.agents.get(job.agent or "")
+    if agent is None or world.holder(task) is not agent:
+        return
+    if isinstance(result, Failed):
+        task.trouble = f"the folder of {agent.name} could not be made ready: {result.text}"
+        return
+    # In place, an earlier try's edits are still there, and still the task's.
+    again = task.base and not task.branch and not job.effect.branch and task.folder == job.effect.folder
+    task.base, task.folder, task.branch = task.base if again else result, job.effect.folder, job.effect.branch
+    agent.turns = []
+    world.say(agent, board.task_text(world, agent, task), "task", task)
+
+
+def _shelve(world: World, agent: Agent) -> None:
+    task = world.state.tasks[agent.left or ""]
+    writing = agent.process and (agent.seen.state == "busy" or any(m.interrupt for m in world.waiting_for(agent)))
+    if not writing and not world.working_on(task) and not world.working_on(agent, Shelve):
+        branch, message = world.team(task.team).branch, f"{task.id} (unfinished): {task.title}"
+        with world.acting(RULE if world.automatic else HUMAN):
+            world.start(Shelve(agent.folder or "", task.id, task.branch or "", branch, message), agent, task)
+
+
+def shelved(world: World, job: Job, result: str | Failed | None) -> None:
+    task, agent = world.state.tasks[job.task or ""], world.state.agents.get(job.agent or "")
+    if agent and agent.left == task.id:
+        agent.left = None
+    if isinstance(result, Failed):
+        world.log("fault", f"the edits of {task.id} are still in {task.folder}: {result.text}", agent, task)
+    elif result and task.status != "done":
+        task.tip = result
+        world.log("task", f"the edits of {task.id} are saved on the branch {task.branch}", agent, task)

@@ -1,0 +1,45 @@
+"""The one gate that says whether a rule may act on an agent. Each function gives the reason why not, or nothing."""
+
+from orcui.commands.world import World
+from orcui.model.agent import Agent
+
+
+def paused(world: World, agent: Agent) -> str:
+    meta = world.state.meta
+    if not world.automatic or meta.ending:
+        return "nothing is supervising"
+    if world.blind:
+        return "tmux is not answering"
+    if meta.paused or agent.paused or (agent.teamed and world.team(agent.spec.team).paused):
+        return "paused"
+    return ""
+
+
+def held(world: World, agent: Agent) -> str:
+    present = world.state.human_present(agent, world.time)
+    return paused(world, agent) or ("the human is typing in its pane" if present else "")
+
+
+def in_transit(agent: Agent) -> str:
+    """Its state, if that is one in which its behaviour means nothing."""
+    return agent.state if agent.want != "running" or agent.cycle or agent.compacting_at is not None else ""
+
+
+def closed(world: World, agent: Agent) -> str:
+    return in_transit(agent) or held(world, agent)
+
+
+def at_rest(world: World, agent: Agent) -> bool:
+    """Idle, with nothing typed, nothing left to judge and nothing on its way to it."""
+    seen = agent.seen
+    if seen.state != "idle" or seen.draft or not seen.accepts_text or agent.turns or agent.setback:
+        return False
+    return not world.waiting_for(agent) and not world.working_on(agent)
+
+
+def waited_out(world: World, agent: Agent) -> bool:
+    """It has waited so long for the human that its team goes on without it."""
+    patience = world.settings.timing.dialog
+    at_dialog = agent.seen.state == "waiting" or bool(agent.seen.choices)
+    asked = agent.question is not None and world.clock - agent.question.clock >= patience
+    return (at_dialog and world.clock - agent.since >= patience) or (asked and agent.seen.state == "idle")

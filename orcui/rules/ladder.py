@@ -1,0 +1,129 @@
+"""The retry ladder: three rounds of advice, one of deep thought, then the human."""
+
+import re
+
+from orcui.commands import board, cycles
+from orcui.commands.world import HUMAN, World
+from orcui.model.agent import Agent, Question
+from orcui.model.effect import Advice, Review
+from orcui.model.event import Tally
+from orcui.model.task import LAST_ADVISED, LAST_ATTEMPT, ULTRATHINK, Ladder, Rung, Setback
+from orcui.model.text import clip, gist, last_lines, plain
+from orcui.rules import gate, spending
+
+MOST_RUNGS = 12
+MOST_DISMISSED = 12  # so that doubt cannot call a model without end
+_VERDICT = re.compile(r"[\s*#`_]*(NOT[ _]STUCK|NEEDS[ _]HUMAN)\b[\s*`_.:—-]*", re.IGNORECASE)
+_DOUBTFUL = ("unclear", "blocked", "old failures")  # the reviewer is asked at any height
+_DISMISSIBLE = ("gave up", "unclear", "silent")
+
+
+def of(world: World, agent: Agent) -> Ladder:
+    task = world.state.task_of(agent)
+    return task.ladder if task else agent.ladder
+
+
+def set_back(world: World, agent: Agent, setback: Setback, why: str) -> None:
+    ladder, task = of(world, agent), world.state.task_of(agent)
+    if (not task and "ladder" in agent.troubles) or (setback.cause == "unclear" and ladder.dismissed >= MOST_DISMISSED):
+        return
+    if not world.may(agent, f"push it up the ladder ({setback.cause}, on {setback.subject})"):
+        return
+    attempt = ladder.attempts(setback.subject) + 1
+    world.log("setback", f"{setback.cause}, on {setback.subject}", agent, task, rule=why, reply=setback.text)
+    if setback.cause not in _DOUBTFUL and (attempt > LAST_ADVISED or len(ladder.rungs) + 1 >= MOST_RUNGS):
+        climb(world, agent, setback)
+        return
+    agent.setback = setback
+    prompt = world.text(
+        agent,
+        "review",
+        task=task and f"{task.id}: {task.title}\n{task.detail}".strip(),
+        amendments=task and "\n".join(task.amendments),
+        subject=setback.subject,
+        attempt=attempt,
+        cause=setback.cause,
+        text=setback.text or "(nothing)",
+        output="\n".join(last_lines(world.screen(agent), 60)),
+        tried=_tried(ladder, setback),
+        may_dismiss="If it is in fact making progress, or has finished" * (setback.cause in _DISMISSIBLE),
+        old_failures="\n".join(task.run.failures) if task and task.run and setback.cause == "old failures" else "",
+    )
+    world.start(Review(world.target(agent), prompt), agent, task)
+
+
+def _tried(ladder: Ladder, setback: Setback) -> str:
+    advised = (rung for rung in ladder.rungs if rung.subject == setback.subject and rung.advice)
+    return "\n\n".join(f"Attempt {rung.attempt}: {clip(rung.advice, 3000)}" for rung in advised)
+
+
+def read_advice(world: World, advice: Advice, task: str | None) -> tuple[str, str]:
+    """The verdict, if its first line is one, and the rest."""
+    spending.count(world, "reviewer", advice.tokens, task)
+    world.tallies.append(Tally(world.time, "reviewer", "time:busy", advice.seconds, task))
+    if advice.cost_usd is not None:
+        world.tallies.append(Tally(world.time, "reviewer", "cost", advice.cost_usd, task))
+    text = clip(plain(advice.text).strip(), 8000)
+    found = _VERDICT.match(text)
+    return (found[1].upper().replace("_", " "), text[found.end() :]) if found else ("", text)
+
+
+def act_on(world: World, agent: Agent, setback: Setback, verdict: str, advice: str, failure: str) -> None:
+    ladder, task = of(world, agent), world.state.task_of(agent)
+    doubt = setback.cause == "unclear" and failure
+    if doubt or (verdict == "NOT STUCK" and setback.cause in _DISMISSIBLE and ladder.dismissed < MOST_DISMISSED):
+        ladder.dismissed += 1
+        world.log("review", "no rung: it does not seem stuck", agent, task, reply=setback.text, result=advice)
+        if task and setback.cause == "silent":
+            agent.silent, task.nudged = True, False
+    elif verdict == "NEEDS HUMAN":
+        needed = "\n".join(filter(None, (gist(setback.text, 600), advice)))
+        world.log("review", "only the human can supply what is missing", agent, task, reply=setback.text, result=advice)
+        if task:
+            world.team(task.team).blocked_in_a_row += 1
+            board.block(world, task, "reported", needed)
+        else:
+            agent.question = Question(HUMAN, clip(needed, 2000), world.clock)
+    else:
+        climb(world, agent, setback, "" if verdict else advice, failure)
+
+
+def climb(world: World, agent: Agent, setback: Setback, advice: str = "", failure: str = "") -> None:
+    ladder, task = of(world, agent), world.state.task_of(agent)
+    attempt = ladder.attempts(setback.subject) + 1
+    last = attempt >= LAST_ATTEMPT or len(ladder.rungs) + 1 >= MOST_RUNGS
+    agent.silent = False
+    if task:
+        board.back_to_work(world, task)
+    ref = world.next_id("r") if last else _push(world, agent, setback, attempt, advice, failure)
+    ladder.rungs.append(
+        Rung(setback.subject, attempt, world.time, setback.cause, clip(setback.text, 2000), advice, ref)
+    )
+    rule = f"attempt {attempt} of {LAST_ATTEMPT} on this subject; rung {len(ladder.rungs)} of {MOST_RUNGS} in all"
+    words = f"attempt {attempt} on {setback.subject} ({setback.cause})"
+    world.log("rung", words, agent, task, ref=ref, rule=rule, reply=setback.text, result=advice or failure)
+    if last and task:
+        world.team(task.team).blocked_in_a_row += 1
+        board.block(world, task, "retries", f"{len(ladder.rungs)} attempts; the last was on {setback.subject}")
+    elif last:
+        agent.troubles["ladder"] = f"keeps giving up on {setback.subject}, after {len(ladder.rungs)} attempts"
+
+
+def _push(world: World, agent: Agent, setback: Setback, attempt: int, advice: str, failure: str) -> str:
+    task, traits = world.state.task_of(agent), world.traits(agent)
+    problem = {
+        "gave up": "",
+        "unclear": "",
+        "blocked": "Your block was not accepted: this does not need the human.",
+        "silent": "You stopped again without finishing or reporting.",
+    }.get(setback.cause, setback.text)
+    if attempt < ULTRATHINK:
+        fields: dict[str, object] = {"attempt": attempt, "advice": advice, "failure": failure}
+    else:
+        fields = {"think_word": traits.think_word, "tried": _tried(of(world, agent), setback)}
+        if traits.thinks_by_launch and not agent.deep and not gate.closed(world, agent):
+            resume = agent.session.conversation is not None
+            text = "restarting it with its deepest reasoning"
+            cycles.request(world, agent, "effort", text, resume=resume, rule=f"attempt {attempt}")
+    prompt = "feedback" if attempt < ULTRATHINK else "ultrathink"
+    return world.say(agent, world.text(agent, prompt, subject=setback.subject, problem=problem, **fields), "push", task)

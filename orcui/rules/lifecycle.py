@@ -1,0 +1,251 @@
+"""The one rule that starts and stops agents, through one stored sequence: artifact, stop, start, ready, brief."""
+
+from orcui.commands import board, cycles
+from orcui.commands.artifacts import artifact_of
+from orcui.commands.world import RULE, World
+from orcui.model.agent import ENDINGS, Agent, Cycle, Step
+from orcui.model.effect import DropWorktree, Failed, Job, Start, Started, Stop, WriteArtifact
+from orcui.model.observation import Cursor, Reading, Session
+from orcui.model.team import Strikes
+from orcui.model.text import gist, last_lines
+from orcui.rules import briefs, compaction, gate, strikes
+
+STARTS_AT_ONCE = 8
+MOST_TRIES = 6
+RETRY_S = 2
+_RUNNING = ("idle", "busy", "limited", "error")
+
+
+def run(world: World) -> None:
+    for agent in world.state.agents.values():
+        if agent.cycle is None and agent.want == "running":
+            _keep_running(world, agent)
+        if cycle := agent.cycle:
+            with world.acting(cycle.actor):
+                _advance(world, agent, cycle)
+
+
+def _keep_running(world: World, agent: Agent) -> None:
+    if agent.process and agent.seen.state != "exited":
+        return
+    # A dead pane holds nothing of the human's, but a shell may.
+    if gate.held(world, agent) if agent.in_shell and not agent.clean_exit else gate.paused(world, agent):
+        return
+    if agent.process is None:
+        cycles.request(world, agent, "start", f"starting {agent.name}")
+    elif agent.clean_exit and (agent.adopted or agent.ephemeral):
+        agent.want = "stopped"
+        _ended(world, agent, f"{agent.name} was quit")
+    elif not agent.clean_exit or not gate.held(world, agent):
+        resume = world.traits(agent).resumes and agent.session.conversation is not None
+        cycles.request(world, agent, "crash", _died(world, agent), resume=resume, rule=agent.seen.why)
+
+
+def _died(world: World, agent: Agent) -> str:
+    output = [line for line in last_lines(world.screen(agent), 6) if line and not line.startswith("Pane is dead")]
+    shown = f". Its last output: {gist(' '.join(output[-3:]), 300)}" if output and agent.cycle else ""
+    return f"{agent.name} exited ({agent.seen.why}){shown}"
+
+
+def _move(world: World, cycle: Cycle, step: Step) -> None:
+    cycle.step, cycle.since, cycle.failures = step, world.clock, 0
+
+
+def _advance(world: World, agent: Agent, cycle: Cycle) -> None:
+    if world.waking and cycle.actor == RULE and cycle.step == "stop":
+        world.call_off(agent, Stop)  # decided on old facts
+    if world.working_on(agent, WriteArtifact, Stop, Start) or world.clock < cycle.retry_at:
+        return
+    if cycle.step == "artifact":
+        world.start(artifact_of(world, agent, cycle.text), agent)
+    elif world.blind:
+        return
+    elif cycle.step == "stop":
+        if doubt := _second_thoughts(world, agent, cycle):
+            _abandon(world, agent, cycle, doubt)
+        else:
+            _stop(world, agent, cycle)
+    elif cycle.step == "start":
+        if sum(isinstance(job.effect, Start) for job in world.state.jobs.values()) < STARTS_AT_ONCE:
+            world.start(Start(world.target(agent), briefs.instructions(world, agent), cycle.resume, agent.deep), agent)
+    elif agent.seen.state == "exited":
+        _died_starting(world, agent, cycle)
+    elif agent.process and (agent.seen.accepts_text or agent.seen.state in _RUNNING):
+        _brief(world, agent, cycle)
+
+
+def _second_thoughts(world: World, agent: Agent, cycle: Cycle) -> str:
+    """A rule's reason to end a live process must still hold at the last moment."""
+    if cycle.actor != RULE or agent.process is None or agent.seen.state == "exited" or cycle.why in ("start", "down"):
+        return ""
+    if world.state.meta.dry_run:
+        return "this is a dry run"
+    if why := gate.held(world, agent) or (
+        "its input box holds a draft" * bool(agent.seen.draft and not agent.own_draft)
+    ):
+        return why
+    if cycle.why == "strike":
+        return strikes.reprieve(world, agent)
+    allowed = ("idle", "error") if cycle.why == "context" else ("idle",)
+    return "" if agent.seen.state in allowed else f"it is {agent.seen.state}"
+
+
+def _abandon(world: World, agent: Agent, cycle: Cycle, why: str) -> None:
+    world.log("dropped", f"left {agent.name} running after all: {why}", agent, ref=cycles.cycle_ref(agent))
+    agent.cycle, agent.want = None, "running"
+    if (task := world.state.task_of(agent)) and task.reason == "reset":
+        board.move(world, task, "in_progress")
+    if cycle.why == "strike":
+        clock = world.team(agent.spec.team).strikes
+        clock.level = min(clock.level, 2)
+
+
+def _stop(world: World, agent: Agent, cycle: Cycle) -> None:
+    task, ending = world.state.task_of(agent), cycle.why in ENDINGS
+    if task and task.status == "in_progress" and not task.claim and not ending and cycle.why != "effort":
+        board.move(world, task, "blocked", cycle.text, "reset")
+    if agent.generation:
+        world.start(Stop(world.target(agent), close=ending and not agent.adopted), agent)
+    else:
+        _after_stop(world, agent, cycle)
+
+
+def artifact_written(world: World, job: Job, result: str | Failed) -> None:
+    agent = world.state.agents[job.agent or ""]
+    if isinstance(result, Failed):
+        world.log("fault", f"no artifact was written: {result.text}", agent)
+    agent.artifact = None if isinstance(result, Failed) else result
+    if agent.cycle and agent.cycle.step == "artifact":
+        agent.cycle.artifact = agent.artifact
+        _move(world, agent.cycle, "stop")
+    else:
+        compaction.artifact_written(world, agent, job)
+
+
+def _gave_up(world: World, agent: Agent, cycle: Cycle, failed: Failed, verb: str) -> None:
+    cycle.failures += 1
+    cycle.retry_at = world.clock + RETRY_S * cycle.failures
+    if not failed.passing or cycle.failures >= MOST_TRIES:
+        cycles.fail(world, agent, f"{agent.name} could not be {verb}: {failed.text}")
+
+
+def stopped(world: World, job: Job, result: Failed | None) -> None:
+    agent = world.state.agents[job.agent or ""]
+    if agent.cycle and result:
+        _gave_up(world, agent, agent.cycle, result, "stopped")
+    elif agent.cycle:
+        _after_stop(world, agent, agent.cycle)
+
+
+def _after_stop(world: World, agent: Agent, cycle: Cycle) -> None:
+    if cycle.why in ENDINGS:
+        agent.cycle = None
+        agent.pane = agent.pane if agent.adopted else None
+        _ended(world, agent, f"{agent.name} was stopped")
+        return
+    if cycles.is_unplanned(agent, cycle.why):
+        agent.restarts_at.append(world.clock)
+        agent.restarts_since_done += 1
+    _new_generation(world, agent, cycle)
+    _move(world, cycle, "start")
+
+
+def _forget_process(world: World, agent: Agent, state: Reading) -> None:
+    agent.process, agent.seen, agent.human_time, agent.last_sent = None, state, None, ""
+    agent.own_draft = agent.clean_exit = agent.interrupting = agent.silent = agent.awaits_background = False
+    agent.retries, agent.retry_at, agent.resets_time = 0, None, None
+    for message in world.waiting_for(agent):  # its transcript has been read to the end, and they were not in it
+        message.status, message.submitted, message.tries, message.next_at = "held", False, 0, 0
+
+
+def _ended(world: World, agent: Agent, text: str) -> None:
+    task = world.state.task_of(agent)
+    _forget_process(world, agent, Reading("exited", "it is stopped"))
+    agent.turns, agent.question, agent.troubles = [], None, {}
+    board.give_back(world, agent, text)
+    kept = f"on the branch {task.branch}" if task and task.branch else f"in {agent.folder}"
+    world.log("lifecycle", f"{text}; its work is {kept}" if agent.folder else text, agent, result=agent.artifact or "")
+    if agent.in_worktree and agent.folder and not agent.permanent:
+        agent.left = None  # dropping a worktree saves what it holds
+        world.start(DropWorktree(agent.folder), agent, task)
+
+
+def worktree_dropped(world: World, job: Job, result: str | Failed) -> None:
+    agent = world.state.agents.get(job.agent or "")
+    if isinstance(result, Failed):
+        world.log("fault", f"kept the worktree of {job.agent}: {result.text}", agent)
+    else:
+        where = f"its unmerged work is in {result}" if result else "it held no unmerged work"
+        world.log("lifecycle", f"put away the worktree of {job.agent}; {where}", agent)
+
+
+def _new_generation(world: World, agent: Agent, cycle: Cycle) -> None:
+    _forget_process(world, agent, Reading("starting", "it is being launched"))
+    agent.generation += 1
+    agent.started_at, agent.deep = world.clock, cycle.why == "effort" or (agent.deep and cycle.resume)
+    agent.troubles.pop("failed", None)
+    if agent.defined:
+        agent.spec = world.settings.agents.get(agent.name, agent.spec)
+    if cycle.resume:
+        agent.session = Session(agent.session.conversation, agent.session.transcript)
+        known = agent.cursor
+        agent.cursor = Cursor(world.time, known.path, known.offset, known.memo, known.last, known.live)
+    else:
+        agent.session, agent.cursor, agent.preface, agent.heard = Session(), Cursor(world.time), [], ""
+        agent.tasks_since_start = agent.turns_since_start = agent.turns_since_compaction = agent.compactions = 0
+    if agent.is_pm:
+        world.team(agent.spec.team).strikes = Strikes()
+
+
+def started(world: World, job: Job, result: Started | Failed) -> None:
+    agent = world.state.agents[job.agent or ""]
+    if not (cycle := agent.cycle):
+        return
+    if isinstance(result, Failed):
+        _gave_up(world, agent, cycle, result, "started")
+        return
+    agent.pane, agent.folder = result.pane, result.folder
+    agent.session = Session(result.conversation or agent.session.conversation, agent.session.transcript)
+    if not world.traits(agent).takes_role and not cycle.resume:
+        agent.preface = [result.role]
+    if result.warning:
+        world.log("warning", result.warning, agent)
+    _move(world, cycle, "ready")
+
+
+def _died_starting(world: World, agent: Agent, cycle: Cycle) -> None:
+    text = _died(world, agent)
+    if cycle.resume:  # the same restart, so it is not counted twice
+        world.log("lifecycle", f"{text}. Starting it afresh instead", agent, rule="its conversation would not resume")
+        cycle.resume = False
+    elif cycle.actor != RULE:
+        cycles.fail(world, agent, text)
+        return
+    elif cycles.may_restart(world, agent, text):
+        world.log("restart", text, agent, rule="it exited before it was ready")
+        agent.restarts_at.append(world.clock)
+        agent.restarts_since_done += 1
+    else:
+        return
+    _new_generation(world, agent, cycle)
+    _move(world, cycle, "start")
+    cycle.retry_at = world.clock + 1
+
+
+def _brief(world: World, agent: Agent, cycle: Cycle) -> None:
+    """One message, and none where a turn would be spent on nothing."""
+    world.log("ready", f"{agent.name} is ready", agent, ref=cycles.cycle_ref(agent))
+    agent.cycle = None
+    task = world.state.task_of(agent)
+    task = task if task and task.status in ("blocked", "in_progress") and not task.claim else None
+    waiting = world.waiting_for(agent)
+    if cycle.why == "effort" and cycle.resume and waiting:
+        return  # the push that it was restarted for
+    owed = agent.is_pm and briefs.has_work(world, agent.spec.team) and not (cycle.why == "start" and waiting)
+    if task or owed or (cycle.why in ("reset", "strike", "context") and not agent.task):
+        for message in waiting:
+            if message.purpose == "brief":
+                del world.state.messages[message.id]
+        world.say(agent, briefs.after_start(world, agent, cycle, task), "brief", task)
+    elif cycle.why != "start" and not cycle.resume:
+        agent.preface.append(briefs.in_passing(world, agent, cycle.why.replace("reset", "refresh"), cycle.artifact))

@@ -1,0 +1,75 @@
+"""Usage limits and API errors: waiting them out, and saying when that will not do."""
+
+from orcui.commands import cycles
+from orcui.commands.world import World
+from orcui.model.agent import Agent
+from orcui.model.durations import format_duration
+from orcui.rules import gate
+
+MOST_RETRIES = 5
+WAKE_APART_S = 5
+_DAY_S = 86400
+
+
+def run(world: World) -> None:
+    for agent in world.state.agents.values():
+        if agent.seen.state in ("limited", "error"):
+            _note_reset(agent)
+            if not gate.closed(world, agent):
+                _recover(world, agent)
+        elif agent.seen.state == "idle" and not agent.retries:
+            agent.retry_at = agent.resets_time = None
+
+
+def _note_reset(agent: Agent) -> None:
+    stated, known = agent.seen.resets_at, agent.resets_time
+    # A limit that outlasts its reset names the same time of day again, which would read as tomorrow.
+    same_again = stated and known and agent.retries and abs(stated - known - _DAY_S) <= 3660
+    if stated != known and not same_again:
+        agent.resets_time = stated
+
+
+def in_force(world: World, agent: Agent) -> bool:
+    """A message now would only fail again."""
+    ahead = agent.resets_time is not None and world.time < agent.resets_time
+    return agent.seen.state == "limited" and (ahead or agent.seen.resumes_itself)
+
+
+def will_pass(agent: Agent) -> bool:
+    """Whether time alone, or a retry, may end it."""
+    seen = agent.seen
+    if seen.fault in ("login", "credit", "rejected") or agent.retries > MOST_RETRIES:
+        return False
+    return seen.resumes_itself or agent.resets_time is not None or seen.fault in ("passing", "context")
+
+
+def _recover(world: World, agent: Agent) -> None:
+    seen, timing, meta = agent.seen, world.settings.timing, world.state.meta
+    if seen.fault == "context":
+        cycles.request(world, agent, "context", "its context is full", rule=seen.notice or seen.why)
+        return
+    if not will_pass(agent) or seen.resumes_itself or any(m.purpose == "wake" for m in world.waiting_for(agent)):
+        return
+    if agent.resets_time is not None:
+        if world.time < agent.resets_time + timing.wake:
+            return
+    elif agent.retry_at is None or not agent.retries:
+        agent.retry_at = agent.since + timing.retry
+    if world.clock < (agent.retry_at or 0) or (meta.woken_at and world.clock - meta.woken_at < WAKE_APART_S):
+        return
+    agent.retries += 1
+    if agent.retries > MOST_RETRIES:
+        return
+    back_off = timing.retry * 2**agent.retries
+    agent.retry_at, meta.woken_at = world.clock + back_off, world.clock
+    why = (
+        "Your usage limit has reset."
+        if agent.resets_time
+        else "Your last turn ended in an API error that may have passed."
+    )
+    task = world.state.task_of(agent)
+    text = world.text(agent, "wake", why=why, id=task and task.id, title=task and task.title)
+    rule = f"try {agent.retries} of {MOST_RETRIES}; the next would be in {format_duration(back_off)}"
+    ref = world.say(agent, text, "wake")
+    if not meta.dry_run:
+        world.log("wake", f"told to continue: {seen.notice or seen.why}"[:200], agent, task, ref=ref, rule=rule)

@@ -1,0 +1,79 @@
+"""Handing what an effect came back with to the rule that asked for it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from orcui.commands.world import World
+from orcui.model import effect
+from orcui.model.command import Reply
+from orcui.model.effect import Advice, Effect, Failed, Job, Outcome
+from orcui.rules import adoption, compaction, delivery, dispatch, ladder, lifecycle, progress, verification
+
+
+def take(world: World, outcome: Outcome) -> None:
+    if job := world.state.jobs.pop(outcome.job, None):  # else it was called off
+        with world.acting(job.actor):
+            _HANDLERS.get(type(job.effect), _report)(world, job, outcome.result)
+
+
+def _report(world: World, job: Job, result: object) -> None:
+    """For an effect that changes no state."""
+    agent = world.state.agents.get(job.agent or "")
+    match job.effect:
+        case _ if isinstance(result, Failed):
+            reply = Reply(False, result.text)
+        case effect.PressChoice(target, _, label):
+            reply = Reply(True, f"Answered {target.name}: {label}")
+        case effect.UntagPane(target):
+            reply = Reply(True, f"Released {target.name}. Its pane is as it was.")
+        case _:
+            reply = Reply(True, str(result))
+    if not reply.ok or isinstance(job.effect, effect.PressChoice | effect.MergeTeam):
+        world.log("command" if reply.ok else "fault", reply.text, agent)
+    if job.request is not None:
+        world.replies[job.request] = reply
+
+
+def _saved(world: World, job: Job, result: Failed | None) -> None:
+    if result:
+        world.state.meta.faults["roster"] = result.text
+    else:
+        world.state.meta.faults.pop("roster", None)
+
+
+def _reviewed(world: World, job: Job, result: Advice | Failed) -> None:
+    agent = world.state.agents.get(job.agent or "")
+    verdict, advice = ladder.read_advice(world, result, job.task) if isinstance(result, Advice) else ("", "")
+    if agent is None or (setback := agent.setback) is None:
+        return
+    agent.setback, task = None, world.state.task_of(agent)
+    failure = result.text if isinstance(result, Failed) else ""
+    if failure:
+        world.log("fault", f"the reviewer failed: {failure}", agent, task)
+    if setback.task != agent.task:
+        return
+    if task and setback.cause == "old failures":
+        if verification.old_failures_reviewed(world, agent, task, setback, verdict, advice):
+            return
+    ladder.act_on(world, agent, setback, verdict, advice, failure)
+
+
+_HANDLERS: dict[type[Effect], Callable[[World, Job, Any], None]] = {
+    effect.Deliver: delivery.typed,
+    effect.RunCompaction: compaction.submitted,
+    effect.WriteArtifact: lifecycle.artifact_written,
+    effect.Stop: lifecycle.stopped,
+    effect.Start: lifecycle.started,
+    effect.DropWorktree: lifecycle.worktree_dropped,
+    effect.TakePanes: adoption.found,
+    effect.TagPane: adoption.tagged,
+    effect.Review: _reviewed,
+    effect.Prepare: dispatch.prepared,
+    effect.Shelve: dispatch.shelved,
+    effect.Verify: verification.verified,
+    effect.ListUncommitted: verification.listed,
+    effect.Integrate: verification.integrated,
+    effect.Land: verification.landed,
+    effect.Survey: progress.surveyed,
+    effect.SaveRoster: _saved,
+}

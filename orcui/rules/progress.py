@@ -1,0 +1,62 @@
+"""Whether work is getting anywhere: agents that stall, teams that spin, and lists that are finished."""
+
+from orcui.commands.world import RULE, World
+from orcui.model.agent import Agent
+from orcui.model.effect import Failed, Job, Survey
+from orcui.model.team import Team
+
+BLOCKED_IN_A_ROW = 3
+EMPTY_CLEARS = 5
+_SURVEYS_A_STALL = 10
+
+
+def run(world: World) -> None:
+    if not world.automatic:
+        return
+    every = world.settings.timing.stall / _SURVEYS_A_STALL
+    for agent in world.state.agents.values():
+        if agent.seen.state == "busy" and world.clock - max(agent.active_at, agent.surveyed_at) >= every:
+            if agent.folder and not world.working_on(agent, Survey):
+                agent.surveyed_at = world.clock
+                world.start(Survey(agent.folder), agent)
+    for team in world.state.teams.values():
+        _watch_spin(world, team)
+        if team.had_work and team.goal is None:
+            _watch_finish(world, team)
+
+
+def is_stalled(world: World, agent: Agent) -> bool:
+    return agent.seen.state == "busy" and world.clock - agent.active_at >= world.settings.timing.stall
+
+
+def surveyed(world: World, job: Job, result: str | Failed) -> None:
+    agent = world.state.agents.get(job.agent or "")
+    if agent and isinstance(result, str):
+        if agent.files_mark not in ("", result):
+            agent.active_at, world.team(agent.spec.team).empty_clears = world.clock, 0
+        agent.files_mark = result
+
+
+def _watch_spin(world: World, team: Team) -> None:
+    if team.paused or world.state.meta.dry_run:
+        return
+    if team.blocked_in_a_row >= BLOCKED_IN_A_ROW:
+        team.paused = f"{team.blocked_in_a_row} tasks were blocked in a row"
+    elif team.empty_clears >= EMPTY_CLEARS and not any(isinstance(j.effect, Survey) for j in world.state.jobs.values()):
+        team.paused = f"its strikes were cleared {team.empty_clears} times with no task done and no file changed"
+    if team.paused:
+        with world.acting(RULE):
+            world.log("spin", f"paused team {team.name}: {team.paused}")
+
+
+def _watch_finish(world: World, team: Team) -> None:
+    tasks = [task for task in world.state.tasks.values() if task.team == team.name]
+    if any(task.open and not task.needs_human for task in tasks):
+        return
+    team.had_work = False
+    done, blocked = sum(task.status == "done" for task in tasks), sum(task.needs_human for task in tasks)
+    if done:
+        ending = f"is at its end, but the check still fails ({', '.join(team.red[:3])})" if team.red else "is finished"
+        text = f"The list of team {team.name} {ending}: {done} done, {blocked} blocked."
+        world.log("finished", text)
+        world.announce("finished", text)

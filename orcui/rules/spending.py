@@ -1,0 +1,71 @@
+"""The ledger of time, tokens and cost, and the budget that is held against it."""
+
+from typing import Literal
+
+from msgspec import structs
+
+from orcui.commands.world import World
+from orcui.model.agent import Agent
+from orcui.model.durations import format_duration
+from orcui.model.event import Tally
+from orcui.model.observation import Spent, Tokens
+
+TALLY_EVERY_S = 60
+Upkeep = Literal["idle", "compaction", "reset"] | None
+
+
+def _upkeep(agent: Agent) -> Upkeep:
+    if agent.compacting_at is not None:
+        return "compaction"
+    if agent.task or agent.is_pm:
+        return None
+    return "reset" if agent.heard == "brief" else "idle"
+
+
+def count(world: World, name: str, used: Tokens, task: str | None, generation: int = 0, upkeep: Upkeep = None) -> None:
+    world.state.meta.budget_spent += used.total
+    for field, amount in structs.asdict(used).items():
+        if amount:
+            world.tallies.append(Tally(world.time, name, f"tokens:{field}", amount, task, generation, upkeep))
+
+
+def tokens(world: World, agent: Agent, spent: Spent) -> None:
+    count(world, agent.name, spent.tokens, agent.task, agent.generation, _upkeep(agent))
+    if spent.context_percent is not None:
+        agent.session = structs.replace(agent.session, context_percent=spent.context_percent)
+
+
+def cost(world: World, agent: Agent, before: float | None) -> None:
+    if agent.session.cost_usd is None and before is not None:
+        agent.session = structs.replace(agent.session, cost_usd=before)
+    if (more := (agent.session.cost_usd or 0) - (before or 0)) > 0:
+        world.tallies.append(Tally(world.time, agent.name, "cost", more, agent.task, agent.generation, _upkeep(agent)))
+
+
+def keep_time(world: World) -> None:
+    clock = world.clock
+    for agent in world.state.agents.values():
+        state, span = agent.state, clock - agent.tallied_at
+        if state == agent.tallied_as and (state == "stopped" or (span < TALLY_EVERY_S and not world.state.meta.ending)):
+            continue
+        if span > 0 and agent.tallied_as != "stopped":
+            what = f"time:{agent.tallied_as}"
+            world.tallies.append(Tally(world.time, agent.name, what, span, agent.task, agent.generation))
+        if state != agent.tallied_as:
+            agent.since, agent.since_time = clock, world.time
+        agent.tallied_at, agent.tallied_as = clock, state
+
+
+def watch_budget(world: World) -> None:
+    meta, budget = world.state.meta, world.settings.budget
+    if world.time - meta.budget_since >= budget.per:
+        meta.budget_since, meta.budget_spent, meta.budget_waived = world.time, 0, False
+    meta.over_budget = ""
+    if meta.budget_waived:
+        return
+    if budget.tokens and meta.budget_spent >= budget.tokens:
+        meta.over_budget = f"the budget of {budget.tokens:,} tokens in {format_duration(budget.per)} is spent"
+    elif most := budget.weekly_percent:
+        running = (agent for agent in world.state.agents.values() if agent.process)
+        if any((agent.session.weekly_percent or 0) >= most for agent in running):
+            meta.over_budget = f"{most:g}% of the weekly allowance is used"

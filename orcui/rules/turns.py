@@ -1,0 +1,113 @@
+"""Judging each finished turn, once and in order, and noticing a worker that stops without a word."""
+
+from orcui.commands import board, reports
+from orcui.commands.world import HUMAN, World
+from orcui.model.agent import Agent, Question
+from orcui.model.errors import RefusedError
+from orcui.model.observation import Turn
+from orcui.model.task import WHOLE_TASK, Claim, Setback, Task
+from orcui.model.text import clip
+from orcui.rules import gate, ladder, replies, strikes, verification
+
+
+def run(world: World) -> None:
+    for agent in world.state.agents.values():
+        if not (agent.turns or agent.silent) or gate.in_transit(agent) or gate.paused(world, agent):
+            continue
+        # A PM's words count at once. A worker's wait for the end of its work, which may say more.
+        if agent.seen.state in ("busy", "waiting") and not agent.is_pm and not world.traits(agent).posts:
+            continue
+        while agent.turns and not agent.setback and not agent.cycle:
+            excused = agent.turns[0].id in agent.excused
+            if not excused and gate.held(world, agent):
+                break
+            _judge(world, agent, agent.turns.pop(0), excused)
+        if not agent.turns:
+            agent.excused = []
+        if agent.silent and not gate.closed(world, agent):
+            _silent_stop(world, agent)
+
+
+def _judge(world: World, agent: Agent, turn: Turn, excused: bool) -> None:
+    task = world.state.task_of(agent)
+    if turn.end == "failed" or agent.spec.role == "sentry" or (task and task.status in ("assigned", "blocked")):
+        return
+    if agent.is_pm:
+        if turn.end == "finished":
+            strikes.hear(world, agent, turn.reply, excused)
+        return
+    if task:
+        agent.silent, agent.awaits_background = True, turn.background
+        task.nudged &= not excused
+    if turn.end == "interrupted":
+        return
+    if turn.denied:
+        rules = ", ".join(f'"{rule}"' for rule in turn.denied)
+        agent.troubles["denied"] = f"was denied a tool, and cannot ask. Allow it: add {rules} to permissions.allow"
+    else:
+        agent.troubles.pop("denied", None)
+    if task:
+        _take_report(world, agent, task, turn.reply)
+    if not excused and not turn.denied and (task or agent.heard in ("talk", "push", "")):
+        _read(world, agent, task, turn)
+
+
+def _take_report(world: World, agent: Agent, task: Task, reply: str) -> None:
+    report = next((each for each in reversed(replies.reports(reply)) if each.task == task.id), None)
+    if report is None or task.claim:
+        return
+    with world.acting(agent.name):
+        if report.kind == "block":
+            board.claim(world, task, Claim("block", report.text, world.clock))
+            return
+        try:
+            reports.report_done(world, agent, task, report.text)
+            return
+        except RefusedError as refusal:
+            why = str(refusal)
+    verification.refuse(world, agent, task, why)
+
+
+def _read(world: World, agent: Agent, task: Task | None, turn: Turn) -> None:
+    claim = task.claim if task else None
+    if claim and (claim.kind != "done" or claim.by_human or agent.turns or (task and task.stage)):
+        return
+    verdict = replies.read_reply(turn.reply)
+    if verdict.verdict == "unclear":
+        # A check, an answer or a command's end will tell more, and for nothing.
+        if agent.question or turn.background or (claim and task and board.check_for(world, agent, task)):
+            return
+    elif verdict.verdict != "gives_up":
+        return
+    subject = verdict.subject or WHOLE_TASK
+    if any(rung.subject == subject and rung.time > turn.time for rung in ladder.of(world, agent).rungs):
+        return  # said before it had the last push
+    cause = "gave up" if verdict.verdict == "gives_up" else "unclear"
+    ladder.set_back(world, agent, Setback(cause, subject, turn.reply, agent.task), verdict.why)  # type: ignore[arg-type]
+
+
+def _silent_stop(world: World, agent: Agent) -> None:
+    task, timing = world.state.task_of(agent), world.settings.timing
+    if task is None or task.status != "in_progress" or task.claim or task.trouble or "denied" in agent.troubles:
+        return
+    if agent.question and agent.question.to != HUMAN and world.clock - agent.question.clock >= timing.silence:
+        agent.question = None
+    if agent.question or (agent.awaits_background and world.clock - agent.since < timing.stall):
+        return
+    if world.state.meta.over_budget or agent.seen.notice or agent.compact_for:
+        return
+    posts = world.traits(agent).posts and not (agent.turns or agent.setback or world.waiting_for(agent))
+    if not (gate.at_rest(world, agent) or (posts and agent.spec.kind == "generic")):
+        return
+    agent.silent = False
+    if not task.nudged:
+        task.nudged = True
+        ref = world.say(agent, world.text(agent, "nudge", id=task.id, title=task.title), "push", task)
+        if not world.state.meta.dry_run:
+            rule = "it stopped on an open task with no report"
+            world.log("nudge", "asked to go on or report", agent, task, ref=ref, rule=rule, reply=agent.last_reply)
+    elif replies.asks(agent.last_reply):
+        agent.question = Question(HUMAN, clip(agent.last_reply, 2000), world.clock)
+    else:
+        setback = Setback("silent", WHOLE_TASK, agent.last_reply, task.id)
+        ladder.set_back(world, agent, setback, "it stopped again with no report")
