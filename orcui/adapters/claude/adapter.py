@@ -22,6 +22,7 @@ _PASTE = re.compile(r"[^\n]{1,380}\n?|\n")
 # A paste that holds the path of an image attaches the image instead.
 _IMAGE_SUFFIX = re.compile(r"(?<=\.)(?=(?:png|jpe?g|gif|webp)\b)", re.IGNORECASE)
 _MARKER_CHARACTERS = len("[orcuim1]")
+_UNMISTAKABLE = 40  # characters that nobody types by chance
 _NARROWEST_ROW = 16
 
 
@@ -65,6 +66,8 @@ class Claude(Adapter):
         shown, ours = "".join(draft.split()), "".join(text.split())
         if shown.startswith(HIDDEN):
             return shown != HIDDEN and ours.endswith(shown.removeprefix(HIDDEN))
+        if len(shown) >= _UNMISTAKABLE and ours.endswith(shown):
+            return True
         return bool(shown) and ours.startswith(shown) and len(shown) >= min(len(ours), _MARKER_CHARACTERS)
 
     def clear_keys(self, text: str) -> list[str]:

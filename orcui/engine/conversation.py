@@ -1,0 +1,95 @@
+"""What has been said since the last look: from the transcript, or from the screen where there is none."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from orcui.adapters.base import Adapter
+from orcui.model.observation import Cursor, Entry, Heard, Reading, Turn
+
+FIRST_READ_BYTES = 2_000_000  # of a conversation that was under way before orcui watched
+READ_BYTES = 20_000_000
+_REMEMBERED_CHARS = 300
+
+
+def from_transcript(adapter: Adapter, path: str | None, cursor: Cursor, *, begun: bool) -> tuple[list[Entry], Cursor]:
+    try:
+        size = os.stat(path).st_size if path else 0
+    except OSError:
+        return [], cursor
+    if not path or (path == cursor.path and size == cursor.offset):
+        return [], cursor
+    if path != cursor.path or size < cursor.offset:
+        start = max(0, size - FIRST_READ_BYTES) if begun and cursor.path is None else 0
+        cursor = replace(cursor, since=max(cursor.since, cursor.last + 1e-6), path=path, offset=start, memo={})
+    with open(path, "rb") as file:
+        file.seek(cursor.offset)
+        data = file.read(READ_BYTES)
+    whole = data.rfind(b"\n") + 1 or (len(data) if len(data) == READ_BYTES else 0)
+    memo, entries = dict(cursor.memo), []
+    for row in _rows(data[:whole]):
+        with suppress(AttributeError, KeyError, TypeError, ValueError):  # the format is the CLI's to change
+            entries += adapter.read_transcript([row], memo)
+    failed = cursor.failed
+    for entry in entries:
+        if isinstance(entry, Heard | Turn):
+            failed = entry.time if isinstance(entry, Turn) and entry.end == "failed" else None
+    last = max([cursor.last, *(entry.time for entry in entries)])
+    live = cursor.live or bool(entries)
+    cursor = replace(cursor, offset=cursor.offset + whole, memo=memo, last=last, live=live, failed=failed)
+    return [entry for entry in entries if entry.time >= cursor.since], cursor
+
+
+def _rows(data: bytes) -> Iterator[dict[str, Any]]:
+    for line in data.split(b"\n"):
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            yield msgspec.json.decode(line, type=dict[str, Any])
+
+
+def _squeezed(text: str) -> str:
+    """The same at any width."""
+    return "".join(text.split())
+
+
+def from_screen(reading: Reading, cursor: Cursor, now: float) -> tuple[list[Entry], Cursor]:
+    if reading.state in ("starting", "unknown", "exited"):
+        return [], cursor
+    shown, first = dict(cursor.on_screen), not cursor.on_screen
+    entries: list[Entry] = []
+    failed = cursor.failed
+    shown.setdefault("turns", "0")
+    prompt, reply = _squeezed(reading.last_prompt or "")[:_REMEMBERED_CHARS], _squeezed(reading.last_reply or "")
+    if prompt and prompt != shown.get("prompt"):
+        if not first and not shown.get("prompt", "").startswith(prompt):
+            entries.append(Heard(now, reading.last_prompt or ""))
+            shown.setdefault("open", "heard")
+            failed = None
+        shown["prompt"] = prompt
+    if reading.state == "busy":
+        shown["open"], failed = "busy", None
+    elif reading.state != "waiting":
+        known, tail = shown.get("reply", ""), reply[-_REMEMBERED_CHARS:]
+        new_reply = bool(reply) and not first and not (known and (known.endswith(tail) or tail.endswith(known)))
+        has_end = bool(reply) or reading.interrupted or reading.state != "idle"
+        if new_reply or shown.get("open") == "busy" or (shown.get("open") == "heard" and has_end):
+            entries.append(_turn(reading, shown, now))
+            failed = None
+            shown.pop("open", None)
+        if "open" not in shown:
+            shown["reply"], shown["background"] = tail or known, "yes" * reading.background
+    return entries, replace(cursor, on_screen=shown, failed=failed)
+
+
+def _turn(reading: Reading, shown: dict[str, str], now: float) -> Turn:
+    shown["turns"] = str(int(shown["turns"]) + 1)
+    id = f"screen-{shown['turns']}"
+    if reading.state != "idle":
+        return Turn(now, id, reading.notice, "failed", fault=reading.fault)
+    began_background = reading.background and not shown.get("background")
+    return Turn(
+        now, id, reading.last_reply or "", "interrupted" if reading.interrupted else "finished", began_background
+    )

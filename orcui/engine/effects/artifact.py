@@ -1,0 +1,59 @@
+"""The one file that a reset, a replacement and a compaction leave for whoever comes next."""
+
+import json
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from orcui.engine.context import Context
+from orcui.host import git
+from orcui.host.paths import write_private
+from orcui.model.effect import WriteArtifact
+from orcui.model.errors import OrcuiError
+from orcui.model.secrets import Secrets
+from orcui.model.state import State
+from orcui.model.text import last_lines
+
+OUTPUT_LINES = 50
+FORMAT = 1
+
+
+def _moment(time: float) -> str:
+    return datetime.fromtimestamp(time).astimezone().isoformat(timespec="seconds")
+
+
+def write_artifact(effect: WriteArtifact, ctx: Context) -> str:
+    host, target = ctx.host, effect.target
+    stamp = f"{datetime.fromtimestamp(effect.time):%Y%m%d-%H%M%S-%f}"[:-3]
+    path = host.paths.artifacts / target.name / f"{stamp}-g{target.generation}.json"
+    known = State()
+    known.config.settings, known.meta.root = ctx.settings, str(host.paths.root)
+    secrets = Secrets(known, target.spec)
+
+    screen, branch, modified, archive = "", None, list[str](), None
+    with suppress(OrcuiError):  # an artifact with less in it is better than none
+        if pane := host.tmux.find(target.tag):
+            screen = next((each.screen for each in host.tmux.capture([pane.id], OUTPUT_LINES, target.tag).values()), "")
+    with suppress(OrcuiError):
+        branch, modified = git.describe(Path(target.folder)) if target.folder else (None, [])
+    output = secrets.mask_screen("\n".join(last_lines(screen, OUTPUT_LINES))).splitlines()
+    if target.transcript and Path(target.transcript).is_file():
+        archive = path.with_suffix(".conversation.jsonl")
+        write_private(archive, secrets.mask_json(Path(target.transcript).read_text("utf-8", errors="replace")))
+    facts = {
+        "format": FORMAT,
+        "agent": target.name,
+        "generation": target.generation,
+        "reason": effect.reason,
+        "time": _moment(effect.time),
+        "task": effect.task,
+        "folder": target.folder,
+        "branch": branch,
+        "modified_files": modified,
+        "output": output,
+        "last_reply": effect.last_reply,
+        "notes": [{"time": _moment(note.time), "text": note.text} for note in effect.notes],
+        "conversation": str(archive) if archive else None,
+    }
+    write_private(path, secrets.mask_json(json.dumps(facts, indent=2, ensure_ascii=False)) + "\n")
+    return str(path)

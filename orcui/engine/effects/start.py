@@ -1,0 +1,105 @@
+"""Launching a generation of an agent in its pane, or in a new window if it has none."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from orcui import prompts
+from orcui.adapters.base import Plan
+from orcui.engine.context import Context
+from orcui.engine.looking import base_environment
+from orcui.host import launcher, worktrees
+from orcui.host.files import read_text
+from orcui.host.paths import Paths, private, write_private
+from orcui.host.processes import TOKEN
+from orcui.host.tmux import Pane
+from orcui.model.bounds import MESSAGE_BYTES
+from orcui.model.effect import Start, Started, Target
+from orcui.model.errors import OrcuiError, UsageError
+from orcui.model.team import Team
+from orcui.model.text import is_shell
+
+
+def session_name(paths: Paths) -> str:
+    return "orcui-" + (re.sub(r"[^A-Za-z0-9_-]+", "-", paths.root.name).strip("-")[:30] or "project")
+
+
+def start(effect: Start, ctx: Context) -> Started:
+    host, target, spec = ctx.host, effect.target, effect.target.spec
+    paths, home = host.paths, private(host.paths.home(target.id))
+    folder = _folder(target, ctx)
+    own_role, warning = _role_file(target, paths)
+    role = "\n\n".join(filter(None, (effect.instructions, own_role)))
+    pane = host.tmux.find(target.tag)
+    if pane and host.tmux.last_run(pane) == target.token:
+        return Started(pane.id, str(folder), role, None, warning)
+
+    env = base_environment(host, target) | spec.env
+    env |= {TOKEN: target.token, "ORCUI_PROJECT": str(paths.root), "ORCUI_STATE": str(paths.state)}
+    env["PATH"] = os.pathsep.join([str(paths.program.parent), env.get("PATH", os.defpath)])
+    resume = target.conversation if effect.resume else None
+    places = (folder, home, paths.state, private(paths.artifacts), paths.program)
+    adapter = host.adapter(spec.kind)
+    _require(adapter.command(spec)[0], folder, env, target)
+    launch = adapter.launch(Plan(target.name, spec, role, *places, env, resume, effect.deep))
+    for path, text in launch.files.items():
+        write_private(path, text)
+
+    shell = _shell_to_return_to(target, pane, ctx, env) if target.in_shell else None
+    pane = pane or host.tmux.open_window(session_name(paths), target.name, target.tag)
+    order = home / f"launch-{target.generation}.json"
+    write_private(order, json.dumps({"argv": launch.argv, "cwd": str(folder), "env": env | launch.env, "shell": shell}))
+    if not host.tmux.respawn(pane, [sys.executable, "-I", "-S", launcher.__file__, str(order)], target.token):
+        raise OrcuiError(f"its pane, {pane.id}, changed meanwhile")
+    return Started(pane.id, str(folder), role, launch.conversation, warning)
+
+
+def _folder(target: Target, ctx: Context) -> Path:
+    paths, spec = ctx.host.paths, target.spec
+    if target.adopted:
+        folder = Path(target.folder or paths.root)
+    elif spec.worktree:
+        top = worktrees.ensure_worktree(paths, target.name, Team(spec.team).branch, ctx.settings.setup, ctx.cancel)
+        folder = top / (spec.dir or "")
+    else:
+        folder = paths.root / (spec.dir or "")
+    if not folder.is_dir():
+        raise OrcuiError(f"its folder, {folder}, does not exist. Create it, or correct dir in orcui.toml.")
+    return folder
+
+
+def _role_file(target: Target, paths: Paths) -> tuple[str, str]:
+    """The text, and a warning."""
+    template = prompts.role_template(target.spec.role) or ""
+    if not target.spec.role_context:
+        return template, ""
+    try:
+        return read_text(paths.root / Path(target.spec.role_context).expanduser(), MESSAGE_BYTES), ""
+    except UsageError as error:
+        return template, f"{target.name} starts without its role file. {error}"
+
+
+def _require(program: str, folder: Path, env: dict[str, str], target: Target) -> None:
+    if not shutil.which(str(folder / program) if os.sep in program else program, path=env["PATH"]):
+        raise OrcuiError(
+            f"{program} is not installed, not executable or not on the PATH. "
+            f"Mend that or its `command`, then run `orcui spawn {target.name}`."
+        )
+
+
+def _shell_to_return_to(target: Target, pane: Pane | None, ctx: Context, env: dict[str, str]) -> str:
+    """The pane is respawned, so that nothing is ever typed at a shell. That must not end what the user runs there."""
+    processes = ctx.host.processes
+    tree = list(processes.tree(pane.pid, fresh=True)) if pane and not pane.dead else []
+    for _, argv in tree:
+        helper = not argv or is_shell(argv[0]) or "gitstatusd" in argv[0] or launcher.__file__ in argv
+        if not helper:
+            raise OrcuiError(f"its pane now also runs {argv[0]}. End that, then run `orcui spawn {target.name}`.")
+    with suppress(IndexError):
+        if is_shell(name := tree[0][1][0]):
+            return name.removeprefix("-")
+    return env.get("SHELL", "/bin/sh")

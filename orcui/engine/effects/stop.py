@@ -1,0 +1,32 @@
+"""Ending one generation of an agent: its process, what that started, and nothing else."""
+
+from orcui.engine.context import Context, Steps
+from orcui.model.effect import Stop, Target
+from orcui.model.errors import OrcuiError
+from orcui.model.observation import Process
+
+_PAUSE_S = 0.05
+_AFTER_KILL_S = 5
+
+
+def _its_processes(target: Target, ctx: Context) -> set[Process]:
+    processes = ctx.host.processes
+    found = set(processes.bearing(target.token))
+    if target.process and processes.alive(target.process):
+        found.update(process for process, _ in processes.tree(target.process.pid, fresh=True))
+    return found
+
+
+def stop(effect: Stop, ctx: Context) -> Steps[None]:
+    target, processes = effect.target, ctx.host.processes
+    left: set[Process] = set()
+    for force, patience in ((False, ctx.settings.timing.stop), (True, _AFTER_KILL_S)):
+        left |= _its_processes(target, ctx)
+        processes.end(left, force=force)
+        while (left := set(filter(processes.alive, left))) and patience > 0:
+            yield _PAUSE_S
+            patience -= _PAUSE_S
+    if left:
+        raise OrcuiError(f"process {min(each.pid for each in left)} outlived SIGKILL")
+    if effect.close and (pane := ctx.host.tmux.find(target.tag)):
+        ctx.host.tmux.close(pane)

@@ -1,0 +1,72 @@
+"""One look at an agent: its process, its own files and its screen, merged into a reading."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from orcui.adapters.base import Adapter, Running
+from orcui.engine.context import Host
+from orcui.host.run import own_environment
+from orcui.host.tmux import Pane
+from orcui.model.effect import Target
+from orcui.model.errors import OrcuiError
+from orcui.model.observation import Reading, Screen, Seen, Session
+
+ENVIRONMENT = "environment.json"  # in the home of an adopted agent: what it was started with
+ELSEWHERE = Reading("unknown", "its process lives, but another program has the terminal")
+
+
+def base_environment(host: Host, target: Target) -> dict[str, str]:
+    with suppress(FileNotFoundError):
+        saved: dict[str, str] = json.loads((host.paths.home(target.id) / ENVIRONMENT).read_bytes())
+        return saved if target.adopted else own_environment()
+    return own_environment()
+
+
+def running(host: Host, target: Target) -> Running:
+    """As much as is known, for a process that has gone."""
+    pid = target.process.pid if target.process else 0
+    known = host.paths.home(target.id), target.spec, target.conversation, target.transcript
+    if details := host.processes.details(pid):
+        return Running(pid, details.started, details.argv, Path(details.cwd), details.env, *known)
+    return Running(pid, 0, (), Path(target.folder or "/"), base_environment(host, target) | target.spec.env, *known)
+
+
+def has_terminal(host: Host, target: Target, pane: Pane, screen: Screen) -> bool:
+    process = target.process
+    return process is not None and (process.pid == pane.pid or host.processes.in_front(process, screen.command))
+
+
+def read(adapter: Adapter, target: Target, screen: Screen, status: Seen | None, now: float) -> Reading:
+    """For a process that is known to be alive and in front. The status file can only make orcui more careful."""
+    reading = adapter.read_screen(replace(screen, command=""), datetime.fromtimestamp(now).astimezone(), target.spec)
+    if status == "waiting" and reading.state in ("idle", "busy", "unknown"):
+        return replace(reading, state="waiting", why="its status file says that it is waiting", accepts_text=False)
+    if status == "busy" and reading.state in ("idle", "unknown"):
+        return replace(reading, state="busy", why="its status file says that it is busy")
+    return reading
+
+
+@dataclass(frozen=True)
+class Look:
+    pane: Pane
+    screen: Screen
+    reading: Reading
+    session: Session
+
+
+def look(host: Host, target: Target) -> Look:
+    """A fresh look, for an effect that is about to type. Raises unless the agent is there, alive and in front."""
+    pane = host.tmux.find(target.tag)
+    if pane is None or pane.dead or target.process is None or not host.processes.alive(target.process):
+        raise OrcuiError(f"{target.name} has exited")
+    adapter = host.adapter(target.spec.kind)
+    screen = host.tmux.capture([pane.id], tag=target.tag).get(pane.id)
+    if screen is None or not has_terminal(host, target, pane, screen):
+        raise OrcuiError(f"{target.name} does not have its terminal")
+    session = adapter.session(running(host, target))
+    return Look(pane, screen, read(adapter, target, screen, session.status, host.time()), session)
