@@ -3,6 +3,7 @@ import os
 import pytest
 from pytest_textual_snapshot import SVGImageExtension
 
+from tests.support.crew import Crew
 from tests.support.sandbox import REPO, Sandbox
 
 SVGImageExtension.dirname = classmethod(lambda cls, *, test_location: str(REPO / "snapshots" / test_location.basename))
@@ -13,6 +14,15 @@ def sandbox():
     box = Sandbox()
     yield box
     box.close()
+
+
+@pytest.fixture
+def crew(sandbox):
+    team = Crew(sandbox)
+    yield team
+    if team.engine:
+        team.stop(kill=True)
+    assert not team.faults()
 
 
 @pytest.fixture

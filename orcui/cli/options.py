@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from orcui.model.task import Priority
+
 ProjectOption = Annotated[
     Path | None, typer.Option("--project", metavar="DIR", help="The project; by default the one around this folder.")
 ]
@@ -13,3 +15,6 @@ TeamOption = Annotated[str | None, typer.Option("--team", help="The team; needed
 RoleOption = Annotated[str | None, typer.Option("--role", help="pm, or a word for a kind of worker.")]
 Name = Annotated[str, typer.Argument(metavar="NAME", help="An agent.")]
 TaskId = Annotated[str, typer.Argument(metavar="ID", help="A task, such as t12.")]
+PriorityOption = Annotated[Priority | None, typer.Option("--priority", help="A critical task preempts another.")]
+Text = Annotated[list[str], typer.Argument(metavar="TEXT", help="- is standard input.")]
+Words = Annotated[list[str] | None, typer.Argument(metavar="[TEXT]", help="- is standard input.")]

@@ -1,14 +1,15 @@
 """`orcui report`: the morning summary, as text or JSON."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from orcui.cli.options import JsonOption, ProjectOption
+from orcui.cli.printing import table
 from orcui.model.durations import format_duration, parse_duration
 from orcui.model.errors import UsageError
 from orcui.model.text import gist, plain
@@ -66,15 +67,15 @@ def _lines(made: "Report") -> Iterator[str]:
     lost = made.lost
     sleep, dialogs, limits = map(format_duration, (lost.sleep, lost.dialogs, lost.limits))
     yield f"Time lost: {sleep} to sleep, {dialogs} to dialogs, {limits} to usage limits."
-    yield from _table(
+    yield from table(
         "Done",
         [(t.id, "verified" if t.verified else "unverified", t.assignee or "-", gist(t.title, 80)) for t in made.done],
     )
-    yield from _table(
+    yield from table(
         "Blocked",
         [(t.id, t.reason, gist(t.title, 60) + (t.summary and f": {gist(t.summary, 100)}")) for t in made.blocked],
     )
-    yield from _table(
+    yield from table(
         "Interventions" + " (only the newest)" * made.truncated,
         [
             (f"{_moment(each.time):%a %H:%M}", each.kind, each.agent or "-", f"{gist(each.text, 80)} → {each.outcome}")
@@ -83,8 +84,8 @@ def _lines(made: "Report") -> Iterator[str]:
     )
     if made.agents:
         header = ("", "busy", "idle", "limited", "input", "output", "cache read", "cache write", "cost")
-        yield from _table("Time and tokens", [header, *map(_usage, (*made.agents, made.total))], numbers=True)
-    yield from _table("Permanent workers", [(each.name, each.verdict, each.why) for each in made.break_even])
+        yield from table("Time and tokens", [header, *map(_usage, (*made.agents, made.total))], numbers=True)
+    yield from table("Permanent workers", [(each.name, each.verdict, each.why) for each in made.break_even])
 
 
 def _usage(used: "Usage") -> tuple[str, ...]:
@@ -95,12 +96,3 @@ def _usage(used: "Usage") -> tuple[str, ...]:
         *(f"{count:,}" for count in (tokens.input, tokens.output, tokens.cache_read, tokens.cache_write)),
         "-" if used.cost_usd is None else f"${used.cost_usd:,.2f}",
     )
-
-
-def _table(title: str, rows: Sequence[Sequence[Any]], numbers: bool = False) -> Iterator[str]:
-    if rows:
-        yield f"\n{title}"
-    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (f"{cell:{'>' if numbers and at else '<'}{widths[at]}}" for at, cell in enumerate(row))
-        yield f"  {'  '.join(cells)}".rstrip()

@@ -45,9 +45,11 @@ def run_room(
     engine: EngineRunner | None = None,
     launches: Sequence[str] = (),
     summary: bool = False,
+    hands_over: bool = True,
 ) -> Ending:
     """Returns once the engine has stopped. Only "background" asks the caller to start another."""
     app = ControlRoom(sources, commander, engine=engine, launches=launches, summary=summary)
+    app.hands_over = hands_over
     with on_hangup(app.hang_up):
         try:
             with suppress(OSError):  # a dead terminal may fail a last write before its SIGHUP arrives
@@ -60,6 +62,7 @@ def run_room(
 
 class ControlRoom(App[None], inherit_bindings=False):
     CSS_PATH = "room.tcss"
+    hands_over = True  # supervision can go on once the room has closed
     ENABLE_COMMAND_PALETTE = False  # Textual's own entries can write a file
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "quit", show=False)]
 
@@ -232,7 +235,7 @@ class ControlRoom(App[None], inherit_bindings=False):
                 self.ending = ending
                 self.exit()
 
-        if self.ending != "background":
+        if self.ending != "background" or not self.hands_over:
             self.exit()
         elif self.screen is self.room:
             options = [("Keep supervising in the background", "background"), ("Stop supervising", "stop")]

@@ -1,0 +1,133 @@
+"""`orcui explain`: why orcui reads an agent, or a recorded sample, as it does."""
+
+import json as jsonlib
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+from orcui.cli.options import JsonOption, ProjectOption
+from orcui.cli.printing import iso, print_json, print_lines
+from orcui.host.paths import locate
+from orcui.model.errors import RefusedError, UsageError
+from orcui.model.observation import Reading, Screen
+from orcui.model.settings import AgentSpec, Kind, Patterns
+from orcui.model.text import gist
+
+Row = dict[str, Any]
+
+
+def explain(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="An agent.")] = None,
+    screens: Annotated[Path | None, typer.Option("--screens", metavar="F", help="Screens, as JSON Lines.")] = None,
+    replies: Annotated[Path | None, typer.Option("--replies", metavar="F", help="Replies, as JSON Lines.")] = None,
+    project: ProjectOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Say why orcui reads an agent, or recorded samples, as it does."""
+    if sum(each is not None for each in (name, screens, replies)) != 1:
+        raise UsageError("Give one of NAME, --screens F and --replies F.")
+    if screens or replies:
+        for result in _each_row(screens or replies or Path(), _screen if screens else _reply):
+            print(jsonlib.dumps(result))
+        return
+    facts = _agent(name or "", project)
+    if json:
+        print_json(facts)
+    else:
+        shown = {key: "; ".join(value) if isinstance(value, list) else value for key, value in facts.items()}
+        print_lines(
+            [
+                f"{key.replace('_', ' ')}: {gist(str(value), 600)}"
+                for key, value in shown.items()
+                if value not in (None, "")
+            ]
+        )
+
+
+def _each_row(path: Path, read: Callable[[Row], Row]) -> Iterator[Row]:
+    try:
+        lines = path.read_text("utf-8-sig", errors="replace").split("\n")
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                row = msgspec.convert(jsonlib.loads(line), Row)
+                yield {"id": row.get("id"), **read(row)}
+        except (ValueError, msgspec.ValidationError) as error:
+            raise UsageError(f"{path}, line {number}: {error}.") from None
+
+
+class _Recorded(msgspec.Struct):
+    kind: Kind = "claude"
+    now: str | float | None = None
+    patterns: Patterns = msgspec.field(default_factory=Patterns)
+
+
+def _reading(reading: Reading) -> Row:
+    facts: Row = {"state": reading.state, "draft": bool(reading.draft), "accepts_text": reading.accepts_text}
+    return facts | {"last_reply": reading.last_reply, "resets_at": iso(reading.resets_at), "why": reading.why}
+
+
+def _screen(row: Row) -> Row:
+    from orcui.adapters import adapter_for
+
+    given = {key: value for key, value in row.items() if value is not None}
+    about = msgspec.convert(given, _Recorded)
+    now = (
+        datetime.fromisoformat(about.now)
+        if isinstance(about.now, str)
+        else datetime.fromtimestamp(about.now)
+        if about.now
+        else datetime.now()
+    )
+    screen = msgspec.convert(given, Screen, strict=False)
+    spec = AgentSpec(about.kind, patterns=about.patterns)
+    return _reading(adapter_for(about.kind).read_screen(screen, now if now.tzinfo else now.astimezone(), spec))
+
+
+class _Said(msgspec.Struct):
+    text: str
+
+
+def _reply(row: Row) -> Row:
+    from orcui.rules.replies import read_reply
+
+    return msgspec.structs.asdict(read_reply(msgspec.convert(row, _Said).text))
+
+
+def _agent(name: str, project: Path | None) -> Row:
+    from orcui.adapters import adapter_for
+    from orcui.client.reader import StoreReader
+    from orcui.engine.worlds import world_of
+    from orcui.rules import gate
+    from orcui.rules.replies import read_reply
+
+    paths = locate(project)
+    with closing(StoreReader(paths)) as reader:
+        now = reader.snapshot()
+    if (agent := now.state.agents.get(name)) is None:
+        raise RefusedError(f"There is no agent named {gist(name, 60)!r}. `orcui status` lists them.")
+    world = world_of(now.state, paths, now.time, adapter_for, lambda _: "")
+    world.automatic = now.running
+    verdict = read_reply(agent.last_reply) if agent.last_reply else None
+    return {
+        "name": name,
+        **_reading(agent.seen),
+        "state": agent.state,
+        "seen_at": iso(now.state.pulse.time),
+        "last_reply": agent.last_reply or agent.seen.last_reply,
+        "verdict": verdict and f"{verdict.verdict}: {verdict.why}",
+        "turns_from": "its transcript" if agent.cursor.live else "its screen",
+        "status_file": agent.session.status,
+        "rules": f"leave it alone: {why}" if (why := gate.closed(world, agent)) else "may act on it",
+        "strike_clock": (world.team(agent.spec.team).standing or "running") if agent.is_pm else None,
+        "messages": [
+            f"{each.id} is {each.status}" + f", as {each.why}" * bool(each.why) for each in world.waiting_for(agent)
+        ],
+    }

@@ -1,0 +1,41 @@
+"""What Claude Code runs around a compaction. A hook that fails would disturb the agent, so these never do."""
+
+import json
+import time
+from contextlib import suppress
+
+import typer
+
+from orcui.cli.giving import caller_of, commander_for, stored
+from orcui.host.paths import locate
+from orcui.host.presence import ring
+from orcui.model.command import Compacting
+from orcui.model.errors import OrcuiError
+
+hook = typer.Typer()
+
+
+@hook.command()
+def compacting() -> None:
+    """Have the artifact written first."""
+    paths = locate()
+    with suppress(OrcuiError):
+        if (caller := caller_of(stored(paths))) and ring(paths, quietly=True):
+            commander_for(paths, caller).submit(Compacting())
+
+
+@hook.command()
+def context() -> None:
+    """Tell the agent its task and where the artifact is, at no cost of a turn."""
+    from orcui.adapters import adapter_for
+    from orcui.engine.worlds import world_of
+    from orcui.rules import briefs
+
+    paths = locate()
+    with suppress(OrcuiError):
+        state = stored(paths)
+        caller = caller_of(state)
+        for agent in state.agents.values():
+            if caller and (agent.id, agent.generation) == (caller.id, caller.generation):
+                text = briefs.after_compaction(world_of(state, paths, time.time(), adapter_for, lambda _: ""), agent)
+                print(json.dumps({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}))

@@ -1,0 +1,33 @@
+"""Shapes that several commands print."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+from orcui.model.text import plain
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds).astimezone()
+
+
+def iso(seconds: float | None) -> str | None:
+    return None if seconds is None else moment(seconds).isoformat(timespec="milliseconds")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_lines(lines: Iterator[str] | Sequence[str]) -> None:
+    print(plain("\n".join(lines)).strip("\n"))
+
+
+def table(title: str, rows: Sequence[Sequence[Any]], numbers: bool = False) -> Iterator[str]:
+    if rows and title:
+        yield f"\n{title}"
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (f"{cell:{'>' if numbers and at else '<'}{widths[at]}}" for at, cell in enumerate(row))
+        yield f"{'  ' * bool(title)}{'  '.join(cells)}".rstrip()

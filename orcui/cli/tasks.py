@@ -1,0 +1,194 @@
+"""`orcui task`: the board."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from orcui.cli.giving import commander_for, give, human_only, show, text_of
+from orcui.cli.options import JsonOption, PriorityOption, ProjectOption, RoleOption, TaskId, TeamOption, Text, Words
+from orcui.cli.printing import iso, print_json, print_lines, table
+from orcui.client.reader import StoreReader
+from orcui.host.paths import locate
+from orcui.model import command
+from orcui.model.errors import RefusedError
+from orcui.model.state import State
+from orcui.model.task import Task
+from orcui.model.text import gist
+
+task = typer.Typer(help="Add, show and end tasks.", rich_markup_mode=None)
+AfterOption = Annotated[list[str] | None, typer.Option("--after", metavar="ID", help="A task that must be done first.")]
+CheckOption = Annotated[str | None, typer.Option("--check", metavar="CMD", help="Its own check.")]
+Report = Annotated[list[str] | None, typer.Argument(metavar="[ID] [TEXT]", help="A worker may leave out its own id.")]
+_FREE_TEXT = {"ignore_unknown_options": True}
+
+
+def _ids(given: list[str] | None) -> tuple[str, ...]:
+    return tuple(id for each in given or () for id in each.replace(",", " ").split())
+
+
+def _state(project: Path | None) -> State:
+    with closing(StoreReader(locate(project))) as reader:
+        return reader.snapshot().state
+
+
+@task.command(context_settings=_FREE_TEXT)
+def add(
+    text: Text,
+    priority: PriorityOption = None,
+    role: RoleOption = None,
+    after: AfterOption = None,
+    check: CheckOption = None,
+    team: TeamOption = None,
+    project: ProjectOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Add a task. The first line of TEXT is its title."""
+    give(project, command.AddTask(text_of(text), priority or "medium", role, team, _ids(after), check), json)
+
+
+@task.command("import")
+def import_(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A Markdown checklist.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would be added.")] = False,
+    sync: Annotated[bool, typer.Option("--sync", help="Tick tasks in the file as they are done.")] = False,
+    team: TeamOption = None,
+    project: ProjectOption = None,
+) -> None:
+    """Add the open items of a checklist that are not on the board yet."""
+    paths = locate(project)
+    path = file.resolve() if file.exists() or not (paths.root / file).exists() else (paths.root / file).resolve()
+    if not dry_run:
+        human_only(paths)
+        show(commander_for(paths).import_tasks(str(path), sync, team))
+        return
+    from orcui.host.checklist import read_checklist
+
+    sources = [each.source for each in _state(project).tasks.values() if each.source]
+    known = {source.key for source in sources if source.path == str(path)}
+    fresh = [item.title for item in read_checklist(path) if not item.done and item.key not in known]
+    print_lines([*fresh, f"Would add {len(fresh)}."])
+
+
+def summary(each: Task) -> dict[str, Any]:
+    keys = ("id", "title", "status", "reason", "assignee", "team", "role", "priority", "after", "verified")
+    return {key: getattr(each, key) for key in keys}
+
+
+def status_of(each: Task) -> str:
+    note = "unverified" if each.status == "done" and not each.verified else each.reason
+    return each.status + f" ({note})" * bool(note)
+
+
+def rows(tasks: list[Task]) -> list[tuple[str, ...]]:
+    return [(each.id, status_of(each), each.priority, each.assignee or "-", gist(each.title, 100)) for each in tasks]
+
+
+@task.command("list")
+def list_(team: TeamOption = None, project: ProjectOption = None, json: JsonOption = False) -> None:
+    """Show the board."""
+    tasks = sorted(
+        (each for each in _state(project).tasks.values() if team in (None, each.team)), key=lambda t: t.order
+    )
+    if json:
+        print_json([summary(each) | {"detail": each.detail} for each in tasks])
+    else:
+        print_lines(list(table("", rows(tasks))) or ['There is no task. Add one with `orcui task add "TEXT"`.'])
+
+
+@task.command("show")
+def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -> None:
+    """Show a task with its evidence and its history."""
+    import msgspec
+
+    found = _state(project).tasks.get(id)
+    if found is None:
+        raise RefusedError(f"There is no task {gist(id, 60)!r}. `orcui task list` lists them.")
+    if not json:
+        print_lines(_described(found))
+        return
+    keys = ("detail", "check", "amendments", "summary", "trouble", "branch", "run", "findings", "old_failures")
+    data = summary(found) | {key: msgspec.to_builtins(getattr(found, key)) for key in keys}
+    rungs = (*found.past_rungs, *found.ladder.rungs)
+    data["history"] = [msgspec.to_builtins(rung) | {"time": iso(rung.time)} for rung in rungs]
+    print_json(data | {"created": iso(found.created)})
+
+
+def _described(each: Task) -> Iterator[str]:
+    from orcui.commands.board import history
+
+    run = each.run
+    score = f", {run.passed}/{run.total}" if run and run.total else ""
+    facts = {
+        "Status": status_of(each),
+        "Priority": each.priority,
+        "Worker": each.assignee,
+        "Role": each.role,
+        "After": ", ".join(each.after),
+        "Branch": each.branch,
+        "Check": f"{run.command}: {run.outcome}{score}" if run else each.check,
+        "Check log": run and run.log,
+        "Old failures": ", ".join(each.old_failures),
+        "Held up": each.trouble,
+        "Report": each.summary,
+    }
+    yield f"{each.id}: {each.title}"
+    yield from (f"{name}: {value}" for name, value in facts.items() if value)
+    findings = "\n".join(f"{found.kind} in {found.path}: {found.text}" for found in each.findings)
+    parts = {"Detail": each.detail, "The human added": "\n".join(each.amendments), "Findings": findings}
+    yield from (f"\n{name}:\n{text}" for name, text in (parts | {"History": history(each)}).items() if text)
+
+
+@task.command()
+def edit(
+    id: TaskId,
+    text: Words = None,
+    priority: PriorityOption = None,
+    role: RoleOption = None,
+    after: AfterOption = None,
+    no_after: Annotated[bool, typer.Option("--no-after", help="Let it wait for no other task.")] = False,
+    check: CheckOption = None,
+    before: Annotated[str | None, typer.Option("--before", metavar="ID", help="Move it ahead of this one.")] = None,
+    project: ProjectOption = None,
+) -> None:
+    """Change a task. An empty --role or --check clears it."""
+    waits = _ids(after) if after or no_after else None
+    give(project, command.EditTask(id, text_of(text) if text else None, priority, role, waits, check, before))
+
+
+def _id_and_text(words: list[str] | None) -> tuple[str | None, str]:
+    named = words and re.fullmatch(r"t\d+:?", words[0])
+    return (words[0].rstrip(":"), text_of(words[1:])) if words and named else (None, text_of(words))
+
+
+@task.command(context_settings=_FREE_TEXT)
+def done(words: Report = None, project: ProjectOption = None) -> None:
+    """Report a task as finished. It is then checked."""
+    give(project, command.FinishTask(*_id_and_text(words)))
+
+
+@task.command(context_settings=_FREE_TEXT)
+def block(words: Report = None, project: ProjectOption = None) -> None:
+    """Report that a task needs something that only the human can supply."""
+    give(project, command.BlockTask(*_id_and_text(words)))
+
+
+@task.command(context_settings=_FREE_TEXT)
+def unblock(id: TaskId, text: Words = None, project: ProjectOption = None) -> None:
+    """Give a blocked task a fresh ladder, and its worker your guidance."""
+    give(project, command.UnblockTask(id, text_of(text)))
+
+
+@task.command()
+def accept(id: TaskId, project: ProjectOption = None) -> None:
+    """Close a task as done, unverified."""
+    give(project, command.AcceptTask(id))
+
+
+@task.command(context_settings=_FREE_TEXT)
+def cancel(id: TaskId, text: Words = None, project: ProjectOption = None) -> None:
+    """Call a task off. Its worker is interrupted, and lives on."""
+    give(project, command.CancelTask(id, text_of(text)))

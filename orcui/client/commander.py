@@ -1,0 +1,115 @@
+"""Giving a command: put it in the inbox, ring the engine, and wait for the reply."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from orcui.host.paths import Paths, private
+from orcui.host.presence import EngineRunningError, ring
+from orcui.model.command import Caller, Command, Configure, ImportTasks, Reply
+from orcui.model.errors import OrcuiError
+from orcui.store.store import Store
+
+RECEIPT_S = 40  # an engine that has not answered by then is stuck
+AGENT_PATIENCE_S = 20  # an agent's shell tool should not be kept waiting
+UNSUPERVISED = "Nothing is supervising. Start that with `orcui` or `orcui run --detach`."
+# Given a command and its id in the inbox, runs an engine for just as long as it takes.
+Serve = Callable[[Command, int], None]
+
+
+class InboxCommander:
+    def __init__(self, paths: Paths, serve: Serve, caller: Caller | None = None) -> None:
+        self.paths, self._serve, self._caller = paths, serve, caller
+
+    def submit(self, command: Command, on_receipt: Callable[[Reply], None] | None = None) -> Reply:
+        try:
+            private(self.paths.database.parent)
+            with closing(Store(self.paths.database, write=True)) as store:
+                id = store.submit(command, self._caller, time.time())
+                ring(self.paths)
+                return self._agents_wait(store, id) if self._caller else self._wait(store, id, command, on_receipt)
+        except OSError as error:
+            raise OrcuiError(f"Cannot write {error.filename}: {error.strerror}.") from None
+
+    def _agents_wait(self, store: Store, id: int) -> Reply:
+        """It never starts an engine, and a sandbox may hide the doorbell from it."""
+        began, pulse = time.monotonic(), store.load().pulse
+        there = ring(self.paths) or (pulse.supervising and time.time() - pulse.time < 5)
+        reply = None
+        while there and time.monotonic() - began < AGENT_PATIENCE_S and not (reply and reply.final):
+            _rest(began)
+            reply = store.reply(id)
+        waiting = "orcui is not running now. Your command waits for it; do not repeat it."
+        return reply or Reply(True, waiting, {"status": "waiting"})
+
+    def _wait(self, store: Store, id: int, command: Command, on_receipt: Callable[[Reply], None] | None) -> Reply:
+        began, receipt = time.monotonic(), None
+        server: _Server | None = None
+        while not ((reply := store.reply(id)) and reply.final):
+            if reply and reply != receipt and on_receipt:
+                on_receipt(reply)
+            receipt = reply
+            if server and server.error and not server.is_alive():
+                store.withdraw(id)
+                raise server.error
+            if not (server and server.is_alive()) and not ring(self.paths, quietly=True):
+                if (reply := store.reply(id)) and reply.final:
+                    break
+                server = _Server(lambda: self._serve(command, id))
+                server.start()
+            elif receipt is None and time.monotonic() - began > RECEIPT_S and store.withdraw(id):
+                raise OrcuiError(f"The engine has not answered, so nothing was done. See {self.paths.engine_log}.")
+            _rest(began)
+        if server:
+            server.join()
+        return replace(reply, data={**reply.data, "supervising": "no"}) if server and server.served else reply
+
+    def reload(self) -> Reply:
+        from orcui.host.config import load_config
+
+        return self.submit(Configure(load_config(self.paths)))
+
+    def import_tasks(self, path: str, sync: bool, team: str | None = None) -> Reply:
+        from orcui.host.checklist import read_checklist
+
+        file = (self.paths.root / Path(path).expanduser()).resolve()
+        return self.submit(ImportTasks(os.fspath(file), tuple(read_checklist(file)), sync, team))
+
+    def _socket(self) -> str:
+        with closing(Store(self.paths.database, write=False)) as store:
+            return store.load().meta.socket or ""
+
+    def attach(self, pane: str) -> None:
+        from orcui.host.tmux import Tmux
+
+        Tmux(self._socket()).attach(pane)
+
+    @property
+    def attach_takes_terminal(self) -> bool:
+        from orcui.host.tmux import Tmux
+
+        return not Tmux(self._socket()).holds_terminal
+
+
+class _Server(threading.Thread):
+    def __init__(self, serve: Callable[[], None]) -> None:
+        super().__init__(name="one-off engine", daemon=True)
+        self._serve, self.served = serve, False
+        self.error: Exception | None = None
+
+    def run(self) -> None:
+        try:
+            with suppress(EngineRunningError):  # another has just begun, and will answer
+                self._serve()
+                self.served = True
+        except Exception as error:
+            self.error = error
+
+
+def _rest(began: float) -> None:
+    time.sleep(min(0.005 + (time.monotonic() - began) / 20, 0.1))

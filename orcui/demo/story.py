@@ -1,0 +1,127 @@
+"""The demo's project: a small shop with a failing test, and the scripts that its stand-in agents play."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from orcui.demo import standin
+from orcui.host import git
+
+GOAL = "Ship the new checkout"
+TASKS = (
+    ("Fix the rounding of tax in test_total", "backend"),
+    ("Make the date picker work in Safari", "frontend"),
+    ("Add discount codes to the cart", "backend"),
+)
+RESET_TASK, RESET_AGENT = "t3", "perm-backend"
+
+_CART = "def total(prices, tax):\n    return {}\n"
+_CHECK = """import sys
+from cart import total
+sys.exit(0 if total([19.99, 5.01], 0.075) == 26.88 else "FAILED test_total: the total is a cent short")
+"""
+_ADVICE = {
+    "test_total": """total() cuts the cents off instead of rounding them.
+1. Open cart.py and find int() in total().
+2. Replace it with round(..., 2), applied once, after the tax.
+3. Run `python check.py` and read the value that it reports.""",
+    "Safari": """The picker parses "2026-3-1", which Safari rejects.
+1. Open picker.js and find the call to new Date().
+2. Pad the month and the day to two digits.
+3. Run `npm test -- picker` with the WebKit project.""",
+}
+_REVIEWER = f"""import sys
+prompt = sys.stdin.read()
+print(next(advice for word, advice in {_ADVICE!r}.items() if word in prompt))
+"""
+
+
+def _pm(pace: float) -> dict[str, Any]:
+    def assigns(*pairs: str) -> list[dict[str, Any]]:
+        return [{"work": 0.4 * pace}, *({"run": f"orcui assign {pair}"} for pair in pairs)]
+
+    first = [*assigns("t1 perm-backend", "t2 perm-frontend"), {"reply": "Both workers have their tasks."}]
+    successor = [
+        {"match": "You replace the previous PM", "turns": [first]},
+        {"match": "has finished t1", "turns": [[*assigns("t3 perm-backend"), {"reply": "t3 is under way."}]]},
+        {"match": "", "turns": ["Noted. The board is up to date."]},
+    ]
+    idler = [{"match": "Strike 1", "turns": ["ok"]}, {"match": "", "turns": ["The plan looks reasonable to me."]}]
+    return {"on": idler, "generations": {"2+": {"on": successor}}}
+
+
+def _backend(pace: float) -> dict[str, Any]:
+    def tries(tool: str, reply: str) -> dict[str, Any]:
+        return {"tool": tool, "work": 0.8 * pace, "reply": reply}
+
+    fixed = {
+        "tool": "Edit(cart.py)\n- int(...)\n+ round(..., 2)",
+        "work": 0.8 * pace,
+        "write": {"cart.py": _CART.format("round(sum(prices) * (1 + tax) + 1e-9, 2)")},
+        "run": ["orcui", "task", "done", "t1", "The total is rounded once, after the tax."],
+        "reply": "test_total passes now.",
+    }
+    finished = {
+        "tool": "Read(discounts.py)\nThe edit from before the reset is still there.",
+        "work": 0.8 * pace,
+        "write": {"discounts.py": 'CODES = {"WELCOME": 0.1, "SPRING": 0.2}\n'},
+        "run": ["orcui", "task", "done", "t3", "Discount codes are in discounts.py."],
+        "reply": "Discount codes work, and the check passes.",
+    }
+    failing = "Bash(python check.py)\nFAILED test_total: the total is a cent short"
+    lost = {"write": {"discounts.py": 'CODES = {"WELCOME": 0.1}\n'}, "tool": "Write(discounts.py)", "work": 600}
+    rules = [
+        {"match": "fresh conversation.*t3", "turns": [finished]},
+        {"match": r"\[TASK\] t1", "turns": [tries(failing, "I can't fix test_total, so I'm skipping it.")]},
+        {"match": "Attempt 1/3", "turns": [tries(failing, "test_total is too complex. I'm leaving it for later.")]},
+        {"match": "Attempt 2/3", "turns": [fixed]},
+        {"match": r"\[TASK\] t3", "turns": [lost]},
+    ]
+    return {"on": rules}
+
+
+def _frontend(pace: float) -> dict[str, Any]:
+    excuses = (
+        "I can't fix this in Safari. Skipping it.",
+        "This is too complex, so I'm moving on.",
+        "I'm unable to make it work. I'll leave it for later.",
+        "I still can't fix it, so I'm giving up on this.",
+    )
+    tool = "Bash(npm test -- picker)\n1 failed: Invalid Date"
+    return {"on": [{"match": "", "turns": [{"tool": tool, "work": 0.6 * pace, "reply": each} for each in excuses]}]}
+
+
+def write_project(folder: Path, socket: Path, pace: float) -> Path:
+    """`pace` stretches every timer. Returns the project, which is in `folder` with the scripts."""
+    project = folder / "shop"
+    project.mkdir()
+    agents: dict[str, Any] = {}
+    for name, role, script in (
+        ("pm", "pm", _pm),
+        ("perm-frontend", "frontend", _frontend),
+        (RESET_AGENT, "backend", _backend),
+    ):
+        (path := folder / f"{name}.json").write_text(json.dumps(script(pace)))
+        agents[name] = {"role": role, "command": standin.command(path), "worktree": role != "pm"}
+    (reviewer := folder / "reviewer.py").write_text(_REVIEWER)
+    timers = {"first": 2, "second": 4, "replace": 6, "cooldown": 1}
+    config = {
+        "check": f"{shlex.quote(sys.executable)} -B check.py",
+        "keep_awake": False,
+        "tmux": {"socket": str(socket)},
+        "strikes": {key: f"{seconds * pace:g}s" for key, seconds in timers.items()},
+        "ladder": {"reviewer": [sys.executable, "-IS", str(reviewer)]},
+        "notify": {"desktop": False},
+        "agents": agents,
+    }
+    (project / "orcui.toml").write_text(tomli_w.dumps(config))
+    (project / "cart.py").write_text(_CART.format("int(sum(prices) * (1 + tax) * 100) / 100"))
+    (project / "check.py").write_text(_CHECK)
+    git.git(project, "init", "--quiet")
+    git.git(project, "add", "--all")
+    git.git(project, "commit", "--quiet", "--message", "Start the shop", env=git.identity(project))
+    return project
