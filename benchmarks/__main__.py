@@ -1,0 +1,46 @@
+"""`python -m benchmarks`: the figures of docs/cost.md."""
+
+import argparse
+
+from benchmarks import engine, room
+from benchmarks.fleet import fleet
+
+
+def show(measure, figure, target=""):
+    print(f"| {measure} | {figure} | {target} |", flush=True)
+
+
+def costs(seconds):
+    with fleet(100) as crew:
+        cpu, sweep = engine.cpu_ms_a_second(crew, seconds), engine.libtmux_sweep_ms(crew)
+        show(
+            "Engine CPU at 100 agents", f"{cpu:.1f} ms a second, 1/{sweep / cpu:.0f} of a {sweep:.0f} ms sweep", "1/20"
+        )
+        first_frame, percent, key = room.measure(crew, seconds)
+        show("Control room: CPU", f"{percent:.1f}% of a core", "6%")
+        show("Control room: key to redraw, median", f"{key:.0f} ms", "50 ms")
+        show("Control room: first frame", f"{first_frame:.2f} s", "1 s")
+        show("From a change to the engine knowing, 95th percentile", f"{engine.notice_seconds(crew):.2f} s", "2 s")
+        show("`status` and `send`, median", "{:.0f} ms and {:.0f} ms".format(*engine.command_ms(crew)), "250 ms")
+        engine.add_events(crew, 1_000_000)
+        show("The same with 1,000,000 events", "{:.0f} ms and {:.0f} ms".format(*engine.command_ms(crew)), "250 ms")
+        show("Engine memory at 100 agents", f"{engine.memory_mb(crew):.0f} MB", "100 MB")
+    with fleet(500) as crew:
+        large = engine.cpu_ms_a_second(crew, seconds)
+        show("Engine CPU at 500 agents", f"{large:.1f} ms a second, {large / cpu:.1f} times that at 100", "5 times")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=30, help="the length of each CPU window")
+    parser.add_argument("--soak", type=int, metavar="MINUTES", help="measure only memory, for this long")
+    options = parser.parse_args()
+    if options.soak is None:
+        costs(options.seconds)
+        return
+    with fleet(100) as crew:
+        samples = engine.soak(crew, options.soak)
+        show("Engine memory at each minute, in MB", " ".join(f"{each:.1f}" for each in samples), "level")
+
+
+main()

@@ -1,0 +1,102 @@
+"""What the engine and the command line cost."""
+
+import random
+import sqlite3
+import statistics
+import time
+from contextlib import closing
+
+import libtmux
+import psutil
+
+from benchmarks.fleet import cores, cpu_seconds, engine_frozen, name, server_of
+
+
+def percentile(values, share):
+    return sorted(values)[min(len(values) - 1, int(share * len(values)))]
+
+
+def cpu_ms_a_second(crew, seconds):
+    """The engine, its tmux clients, and what the tmux server spends beyond drawing the agents."""
+    server = server_of(crew)
+    engine, watched = cores([psutil.Process(crew.engine.pid), server], seconds)
+    with engine_frozen(crew):
+        (unwatched,) = cores([server], seconds)
+    return 1000 * (engine + max(0, watched - unwatched))
+
+
+def libtmux_sweep_ms(crew, sweeps=5):
+    """Listing the panes and capturing each, counted in the same way."""
+    server, me = server_of(crew), psutil.Process()
+    with engine_frozen(crew):
+        (unwatched,) = cores([server], 5)
+        before, began = cpu_seconds(me) + cpu_seconds(server), time.monotonic()
+        for _ in range(sweeps):
+            for pane in libtmux.Server(socket_path=str(crew.box.socket)).panes:
+                pane.capture_pane()
+        spent = cpu_seconds(me) + cpu_seconds(server) - before - unwatched * (time.monotonic() - began)
+    return 1000 * spent / sweeps
+
+
+def notice_seconds(crew, trials=60):
+    """From the Enter that makes an idle agent busy until the store says so."""
+    idle = [each for each in crew.state.agents.values() if each.state == "idle"]
+    delays = []
+    for agent in random.sample(idle, trials):
+        time.sleep(random.random())
+        began = time.monotonic()
+        crew.box.tmux("send-keys", "-t", agent.pane, "work", "Enter")
+        crew.until(lambda agent=agent: crew.agent(agent.name).state == "busy")
+        delays.append(time.monotonic() - began)
+    return percentile(delays, 0.95)
+
+
+def command_ms(crew, trials=15):
+    """Whole runs of the program. The message goes to an agent with a draft, so the receipt is the last reply."""
+    held = crew.agent(name(1))
+    crew.box.tmux("send-keys", "-t", held.pane, "x")
+    crew.until(lambda: crew.agent(held.name).seen.draft)
+
+    def timed(*args):
+        began = time.monotonic()
+        crew.orcui(*args)
+        return 1000 * (time.monotonic() - began)
+
+    commands = (("status",), ("send", held.name, "hello"))
+    return [statistics.median(timed(*args) for _ in range(trials)) for args in commands]
+
+
+def add_events(crew, count):
+    for first in range(0, count, 20_000):  # in bites, so that the engine is never locked out for long
+        rows = (
+            (
+                time.time(),
+                "message",
+                "rule",
+                f"event {number} " + "x" * 80,
+                name(number % 100),
+                None,
+                f"x{number}",
+                "{}",
+            )
+            for number in range(first, first + 20_000)
+        )
+        with closing(sqlite3.connect(crew.paths.database, timeout=30)) as db, db:
+            db.executemany("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        time.sleep(0.1)
+
+
+def memory_mb(crew):
+    return psutil.Process(crew.engine.pid).memory_info().rss / 1e6
+
+
+def soak(crew, minutes):
+    """The engine's memory at each minute, while some idle agent gets a message every two seconds or so."""
+    idle = [each.name for each in crew.state.agents.values() if each.state == "idle"]
+    began, samples = time.monotonic(), []
+    while len(samples) <= minutes:
+        crew.orcui("send", random.choice(idle), "work")
+        time.sleep(1)
+        if time.monotonic() - began >= 60 * len(samples):
+            samples.append(memory_mb(crew))
+    return samples
