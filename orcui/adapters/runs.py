@@ -56,6 +56,7 @@ class Journal:
 
     def __init__(self) -> None:
         self._path = Path(os.environ[JOURNAL])
+        self._path.touch()
         self._posts = self._path.with_name(POSTS)
         self._taken = 0
         self._runs = 0

@@ -99,11 +99,11 @@ def test_which_process_counts(command, process, argv, counts):
 def test_a_message_of_many_lines_reaches_a_line_reader_as_one(sandbox):
     cli = "while True: print('Got', input('> ').split()[2:])"
     pane = Pane(sandbox, AgentSpec(kind="generic", command=[sys.executable, "-c", cli], patterns=PATTERNS))
-    pane.wait("idle")
+    pane.becomes("idle")
     pane.paste("[orcui m1] one\n!two")
-    assert ADAPTER.owns(pane.wait("idle", lambda reading: reading.draft).draft, "[orcui m1] one\n!two")
+    assert ADAPTER.owns(pane.becomes("idle", lambda reading: reading.draft).draft, "[orcui m1] one\n!two")
     pane.keys("Enter")
-    assert pane.wait("idle", lambda reading: reading.last_reply).last_reply == "Got ['one', '!two']"
+    assert pane.becomes("idle", lambda reading: reading.last_reply).last_reply == "Got ['one', '!two']"
 
 
 def start_script(sandbox, text, **spec):
@@ -119,11 +119,11 @@ def start_script(sandbox, text, **spec):
 def test_a_script_lives_through_its_sleep_and_each_run_is_a_turn(sandbox):
     loop = 'while :; do ./agent "$(cat "$ORCUI_ADVICE_FILE")"; sleep 30; done'
     pane = start_script(sandbox, loop, process="implementer-loop.sh", command="sh -c './implementer-loop.sh; exit'")
-    assert not pane.wait("busy").accepts_text
-    script = pane.process()
+    assert not pane.becomes("busy").accepts_text
+    script = pane.recognised()[0]
     assert script.cmdline() == ["/bin/sh", "./implementer-loop.sh"]
     (sandbox.project / "go").touch()
-    pane.wait("idle")
+    pane.becomes("idle")
     pane.post("m1", "Read $(cart).py")
     pane.post("m1", "Read $(cart).py")
     assert not pane.entries(Heard)
@@ -133,7 +133,7 @@ def test_a_script_lives_through_its_sleep_and_each_run_is_a_turn(sandbox):
     (sandbox.project / "go").touch()
     replies = [turn.reply for turn in pane.wait_for(Turn, 2)]
     assert replies == ["Run with: \nI give up.", "Run with: [orcui m1] Read $(cart).py\nI give up."]
-    assert pane.process() == script
+    assert script in pane.recognised()
     script.kill()
     until(pane.dead)
 
@@ -144,7 +144,7 @@ def test_a_script_lives_through_its_sleep_and_each_run_is_a_turn(sandbox):
 def test_runs_are_told_apart_with_no_sleep_or_behind_a_pipe(sandbox, loop):
     pane = start_script(sandbox, loop)
     for count in (1, 2, 3):
-        pane.wait("busy")
+        pane.becomes("busy")
         (sandbox.project / "go").touch()
         turns = pane.wait_for(Turn, count)
     assert [turn.reply.count("I give up.") for turn in turns] == [1, 1, 1]

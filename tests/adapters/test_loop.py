@@ -30,7 +30,7 @@ esac
 
 def start(sandbox, pause=0, **spec):
     pane = Pane(sandbox, AgentSpec(kind="loop", pause=pause, **spec))
-    pane.wait("idle")
+    pane.becomes("idle")
     return pane
 
 
@@ -46,11 +46,11 @@ def gone(process):
 @pytest.mark.tmux
 def test_each_batch_of_messages_is_one_run_and_one_turn(sandbox):
     pane = start(sandbox, command=["sh", "-c", COMMAND])
-    assert pane.process().pid == int(pane.pid)
+    assert pane.recognised() == [pane.process]
     assert not (sandbox.project / "runs").exists()
     pane.post("m1", "[TASK] t1: $(touch ran); é\nthen hang")
     child = hanging_child(sandbox)
-    assert pane.wait("busy", lambda reading: reading.last_reply).last_reply == "■ loop idle"
+    assert pane.becomes("busy", lambda reading: reading.last_reply).last_reply == "■ loop idle"
     for message, body in (("m2", "Read cart.py"), ("m2", "Read cart.py"), ("m3", "and go on")):
         pane.post(message, body)
     pane.keys(*ADAPTER.interrupt_keys)
@@ -62,12 +62,12 @@ def test_each_batch_of_messages_is_one_run_and_one_turn(sandbox):
     prompt = (sandbox.project / "prompt").read_text()
     assert prompt.startswith("You are w1,") and "t1: $(touch ran); é" in prompt
     assert prompt.endswith("New since then:\n\n[orcui m2] Read cart.py\n\n[orcui m3] and go on\n")
-    reading = pane.wait("idle")
+    reading = pane.becomes("idle")
     assert (reading.last_prompt, reading.accepts_text) == ("[orcui m3] and go on", False)
 
     pane.keys("C-c", "stray keys", "Enter")
     pane.post("m4", "limit")
-    assert pane.wait("limited").resets_at == pytest.approx(time.time() + 7200, abs=120)
+    assert pane.becomes("limited").resets_at == pytest.approx(time.time() + 7200, abs=120)
     assert pane.entries(Turn)[-1].end == "failed"
     assert (sandbox.project / "runs").read_text() == "\n" * 3
 
@@ -81,7 +81,7 @@ def test_runs_are_a_pause_apart_and_end_with_the_pane(sandbox):
     pane.post("m2", "hang")
     child = hanging_child(sandbox)
     assert pane.wait_for(Heard, 2)[1].time - turn.time >= 1
-    sandbox.tmux("kill-pane", "-t", pane.id)
+    sandbox.tmux("kill-pane", "-t", pane.pane)
     until(lambda: gone(child))
 
 
@@ -140,7 +140,7 @@ def test_claude_has_its_role_runs_orcui_and_thinks_harder_for_one_run(sandbox, a
     assert (deep.effort, after.effort) == ("max", usual.effort) and usual.effort != "max"
     assert "t1: the cart" in after.prompt
     assert sum(each.tokens.total for each in pane.entries(Spent)) == sum(api.tokens("w1").values())
-    assert pane.wait("idle").last_reply == "Done."
+    assert pane.becomes("idle").last_reply == "Done."
     assert pane.session().cost_usd > 0
 
 
@@ -155,7 +155,7 @@ def test_the_rules_reported_for_denied_tools_let_claude_use_them(sandbox, api):
         denied = pane.wait_for(Turn, 1)[0].denied
         assert denied == (() if allowed else ("Write", "Bash(git *)"))
         assert (sandbox.project / "a").exists() == (sandbox.project / ".git").exists() == allowed
-        sandbox.tmux("respawn-pane", "-kt", pane.id, "true")
+        sandbox.tmux("respawn-pane", "-kt", pane.pane, "true")
 
 
 @pytest.mark.real
@@ -166,14 +166,14 @@ def test_claude_is_interrupted_fails_and_is_limited(sandbox, api):
     pane.post("m1", "Go.")
     until(lambda: api.requests("w1"))
     pane.keys(*ADAPTER.interrupt_keys)
-    assert pane.wait("idle").interrupted and not pane.process().children()
+    assert pane.becomes("idle").interrupted and not pane.process.children()
 
     api.respond("w1", lambda request: error(500))
     pane.post("m2", "Go.")
-    assert pane.wait("error").fault == "passing"
+    assert pane.becomes("error").fault == "passing"
 
     resets_at = time.time() // 3600 * 3600 + 7200
     api.respond("w1", lambda request: usage_limit(resets_at))
     pane.post("m3", "Go.")
-    assert pane.wait("limited").resets_at == resets_at
+    assert pane.becomes("limited").resets_at == resets_at
     assert [turn.end for turn in pane.entries(Turn)] == ["interrupted", "failed", "failed"]

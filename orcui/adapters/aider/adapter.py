@@ -16,7 +16,8 @@ from orcui.model.text import last_lines
 _ONE_SHOT = ("-m", "--message", "--msg", "-f", "--message-file", "--apply", "--list-models", "--models")
 _NO_PROMPT = ("-h", "--help", "--version", "--gui", "--browser", "--commit", "--lint", "--test", "--exit", "--upgrade")
 _OPTIONS = Options(valued=(*_ONE_SHOT, "--load"))
-_FAREWELL = re.compile(r"^(\^C KeyboardInterrupt|[a-z -]*>( /(exit|quit))?)$")
+_TALL_LINE = 500
+_FAREWELL = re.compile(r"^(\^C KeyboardInterrupt|[a-z -]*>( /(exit|quit))?)$", re.MULTILINE)
 
 
 class Aider(Adapter):
@@ -43,13 +44,16 @@ class Aider(Adapter):
         return read_screen(screen, now)
 
     def left_cleanly(self, running: Running, screen: Screen) -> bool:
-        tail = last_lines(screen.screen, 5)
-        killed = any(re.search("Killed|Terminated|Error", line) for line in tail)
-        return any(map(_FAREWELL.match, tail)) and not killed
+        """It was at its prompt or was told to go, and neither it nor the shell has reported a fault since."""
+        *before, after = _FAREWELL.split("\n".join(last_lines(screen.screen, 6)))
+        return bool(before) and not re.search("Killed|Terminated|Error", after, re.IGNORECASE)
 
     def pastes(self, text: str) -> list[str]:
         """It would draw a tab as `^I`."""
-        return super().pastes(text.expandtabs(4))
+        return super().pastes(text.rstrip().expandtabs(4))
 
     def owns(self, draft: str, text: str) -> bool:
-        return shows_whole_or_end(draft, text)
+        """After a line that is too tall for the pane, it shows only the lines that follow."""
+        shown, lines = "".join(draft.split()), ["".join(line.split()) for line in text.split("\n")]
+        endings = ("".join(lines[at + 1 :]) for at, line in enumerate(lines) if len(line) >= _TALL_LINE)
+        return shows_whole_or_end(draft, text) or (bool(shown) and shown in endings)

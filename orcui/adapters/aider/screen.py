@@ -19,7 +19,7 @@ from orcui.model.text import is_shell
 
 _RULE = re.compile(r"─+$")
 _SIGN = re.compile(r"([a-z-]+( multi)?)?>(?= |$)")
-_FILE = re.compile(r"\S+( \(read only\))?$")
+_FILES = re.compile(r"\S+( \(read only\))?$| *(Readonly:|Editable:|\S*[./]\w)")
 _QUESTION = re.compile(r"(\(Y\)es/\(N\)o.*)\[(?:Yes|No)\]: ?(\S*)$")
 _TOKENS = re.compile(r"Tokens: [\d.]+k? sent")
 _SPINNER = re.compile(r"[ ░█=#]*(\^C)?[ ░█]*Waiting for \S+$")
@@ -56,7 +56,9 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
     told = prompts[-1] if prompts else None
     body = range(told.end if told else 0, end)
     if live:
-        accepts = not live.text and live.end - live.top == 1 and "multi" not in live.sign
+        # With its rule out of sight, an empty row may be the last of a tall draft.
+        empty = not live.text and live.end - live.top == 1 and not rows[live.head].strip("─")
+        accepts = empty and "multi" not in live.sign
         reading = replace(_outcome(lines, rows, body, screen.width, now), accepts_text=accepts, draft=live.text)
     else:
         reading = _away_from_prompt(rows, body, screen, now)
@@ -90,10 +92,10 @@ def _head(rows: list[str], top: int, pretty: bool) -> int | None:
         text = rows[row]
         if _RULE.match(text) or not (pretty or text):
             return row
-        if _SIGN.match(text) or _TOKENS.match(text) or not (pretty or _FILE.match(text) or "  " in text):
+        if _SIGN.match(text) or _TOKENS.match(text) or not (pretty or _FILES.match(text)):
             return None
     # The rule has scrolled away.
-    return 0 if all(_FILE.match(text) or "  " in text for text in rows[:top]) else None
+    return 0 if all(_FILES.match(text) for text in rows[:top]) else None
 
 
 def _is_quoted(prompt: _Prompt, before: _Prompt, rows: list[str]) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 
 from orcui.adapters import runs
 from orcui.adapters.base import Adapter, Launch, Plan, Running
+from orcui.adapters.cells import shows_whole_or_end
 from orcui.adapters.generic import naming
 from orcui.adapters.generic.screen import read_prompt, read_script
 from orcui.model.observation import Entry, Reading, Screen, Session
@@ -64,6 +65,9 @@ class Generic(Adapter):
     def pastes(self, text: str) -> list[str]:
         """One line, since a program that knows no bracketed paste would take each line for a message or a command."""
         return [" ".join(text.split()) + " "]
+
+    def owns(self, draft: str, text: str) -> bool:
+        return shows_whole_or_end(draft, text)
 
     def clear_keys(self, text: str) -> list[str]:
         return ["C-u"]

@@ -14,11 +14,11 @@ from orcui.adapters.cells import cells
 from orcui.adapters.lines import Lines
 from orcui.adapters.resets import reset_time
 from orcui.model.observation import Fault, Reading, Screen, Seen
-from orcui.model.text import plain
+from orcui.model.text import is_shell, plain
 
 PROMPT, REPLY, ASIDE, _STATUS = "›●·■"
 INTERRUPTED = "the run was interrupted"
-_HEAD = re.compile(f"[{PROMPT}{REPLY}{ASIDE}{_STATUS}] ")
+_HEAD = re.compile(f"[{PROMPT}{REPLY}{ASIDE}{_STATUS}](?: |$)")
 _STATES: tuple[Seen, ...] = ("idle", "busy", "limited", "error")
 _FAULTS: tuple[Fault, ...] = get_args(Fault)
 _WORDS = re.compile(rf"loop ({'|'.join(_STATES)})(?: \((\w+)\))?(?:: (.*))?")
@@ -53,7 +53,9 @@ class Display:
 
 
 def read_screen(screen: Screen, now: datetime) -> Reading:
-    drawn = cells(Lines(screen.screen).text, _HEAD)
+    if is_shell(screen.command):
+        return Reading("exited", "a shell holds the pane")
+    drawn = cells([row.rstrip() for row in Lines(screen.screen).text], _HEAD)
     last = drawn[-1] if drawn else None
     words = _WORDS.fullmatch(last.flat) if last and last.mark == _STATUS else None
     # Whatever follows in the margin, such as a shell's prompt, is not the loop's.

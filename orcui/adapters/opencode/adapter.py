@@ -1,8 +1,10 @@
 """The adapter for OpenCode: its command line, its launch, and how text gets into its input box."""
 
 import json
+import re
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import accumulate
 from typing import Any
 
 import msgspec
@@ -16,18 +18,17 @@ from orcui.model.observation import Reading, Screen, Traits
 from orcui.model.settings import AgentSpec
 from orcui.model.text import last_lines
 
-_OPTIONS = Options(
-    valued="""--log-level --port --hostname --mdns-domain -m --model -s --session --prompt --agent --replay-limit --dir
-    -p --password -u --username""".split(),  # noqa: SIM905
-    variadic=("--cors",),
-)
+_VALUED = """--log-level --port --hostname --mdns-domain -m --model -s --session --prompt --agent --replay-limit --dir
+    -p --password -u --username"""
+_OPTIONS = Options(valued=_VALUED.split(), variadic=("--cors",))
 _PICKS_CONVERSATION = ("-c", "--continue", "-s", "--session", "--fork", "--prompt")
-_SUBCOMMANDS = frozenset(
-    """completion acp mcp run debug providers auth agent upgrade uninstall serve web models stats export import github
-    session plugin plug db""".split()  # noqa: SIM905
-)
+_SUBCOMMANDS = """completion acp mcp run debug providers auth agent upgrade uninstall serve web models stats export
+    import github session plugin plug db"""
 _CONFIG = "OPENCODE_CONFIG_CONTENT"  # laid over the user's files
 _LONGEST_SHOWN = 150
+_MARKED = re.compile(r"(\[orcui m\d+\] )(\s*\S.*)", re.DOTALL)
+# In the kitty keyboard protocol's spelling. Two plain ones that arrive together are read as one.
+_ESCAPE = "\x1b[27u"
 
 
 class _Layer(msgspec.Struct):
@@ -39,7 +40,7 @@ class OpenCode(Adapter):
     kind = "opencode"
     program = ("opencode",)
     traits = Traits(takes_role=True)
-    interrupt_keys = ("Escape", "Escape")
+    interrupt_keys = (_ESCAPE, _ESCAPE)
 
     def launch(self, plan: Plan) -> Launch:
         try:
@@ -62,7 +63,7 @@ class OpenCode(Adapter):
         called = invocation(argv)
         if called.name.lstrip(".") != "opencode" or _OPTIONS.has(called.args, ("-h", "--help", "-v", "--version")):
             return False
-        return not _SUBCOMMANDS.intersection(_OPTIONS.positionals(called.args)[:1])
+        return not set(_SUBCOMMANDS.split()).intersection(_OPTIONS.positionals(called.args)[:1])
 
     def restart_command(self, argv: Sequence[str]) -> list[str]:
         """A project's path is dropped too: the process has moved there, and the restart begins there."""
@@ -80,14 +81,16 @@ class OpenCode(Adapter):
         return not (screen.alternate_on or crashed)
 
     def pastes(self, text: str) -> list[str]:
-        """A long paste shows only as its number of lines, so the message's id goes first, by itself."""
-        head, bracket, rest = text.partition("] ")
-        if _folds(rest) and len(head) < _LONGEST_SHOWN // 2 and "\n" not in head:
-            return [head + bracket, rest + " "]
-        return [text + " "]
+        """A long paste shows only as its number of lines, as a user's would, so the message's id goes by itself.
+
+        The first must be seen to land before the second is sent: pastes that arrive together may change places.
+        """
+        marked = _MARKED.fullmatch(text)
+        return [marked[1], marked[2] + " "] if marked and _folds(text) else [text + " "]
 
     def owns(self, draft: str, text: str) -> bool:
-        return shows_whole_or_end(draft, "".join(map(_shown, self.pastes(text))))
+        """The whole, or what the first paste has made of it."""
+        return any(shows_whole_or_end(draft, part) for part in accumulate(map(_shown, self.pastes(text))))
 
     def clear_keys(self, text: str) -> list[str]:
         return super().clear_keys("".join(map(_shown, self.pastes(text))))

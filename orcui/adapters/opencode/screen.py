@@ -24,7 +24,10 @@ _INDENT = 3  # from the bar to the text
 _SIDEBAR = re.compile(r"  • OpenCode \S+$")
 _SIDEBAR_WIDTH = 42
 _PLACEHOLDER = re.compile(r"(Ask anything|Run a command)(…|\.\.\.)")
-_WORKING = re.compile(r"\s*(?:[■⬝]{2,}|\[⋯\])(.*)|.*\besc (?:again to )?interrupt")
+# In a narrow pane the words of a retry are drawn over the spinner.
+_SPINNER = re.compile(r"[■⬝]|\[⋯\]")
+_WORKING = re.compile(r"\[retry|retrying in|\besc (again to )?interrupt")
+_AT_REST = re.compile(r"^[/~]|\b(commands|agents|shell mode)\b")
 _MODAL = re.compile(r"\S {4,}esc(/enter)?( {2}|$)")
 _DIALOG = re.compile(r"△ |⇆|↑↓|enter (confirm|submit|toggle)|esc (dismiss|cancel)")
 _TURN_END = re.compile(r" {5}▣ ")
@@ -65,14 +68,16 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
         heading = re.split(" {3,}", title[: title.rindex("esc")].strip())[-1]
         return Reading("waiting", "a window lies over the input box", question=heading)
     turn = _Turn(lines, rows[: last.top], above, last, width)
-    footer = [row for row in below if row.strip(" ╹▀")]
-    if working := _WORKING.match(footer[0] if footer else ""):
-        reading = _working(working[1] or "", now)
-    elif not footer:
-        reading = Reading(why="the input box has no footer")
+    footer = " ".join("\n".join(below).strip(" ╹▀\n").partition("\n\n")[0].split())
+    if _SPINNER.search(footer) or _WORKING.search(footer):
+        reading = _working(_SPINNER.sub(" ", footer), now)
+    elif not _AT_REST.search(footer):
+        reading = Reading(why="the footer shows neither work nor its usual hints")
     else:
-        shell = last.text[-1].startswith("Shell") or "shell mode" in " ".join(footer)
-        reading = replace(turn.outcome(now), accepts_text=focused and at_start and not draft and not shell)
+        shell = last.text[-1].startswith("Shell") or "shell mode" in footer
+        reading = turn.outcome(now, covered=bool(draft))
+        empty = focused and at_start and not draft
+        reading = replace(reading, accepts_text=empty and not shell and reading.state != "unknown")
     return replace(reading, draft=draft, last_prompt=turn.prompt)
 
 
@@ -98,7 +103,7 @@ def _typed(box: _Panel) -> str:
 
 def _working(words: str, now: datetime) -> Reading:
     """It retries for as long as it is left to, and says why after the spinner."""
-    notice = re.split(r"\[retry| {2,}|\besc\b", words.strip())[0].strip()
+    notice = " ".join(re.split(r"\[?retrying (?:in|att)|\besc\b", words)[0].split())
     if notice and classify(notice)[0] == "limited":
         return replace(failed(notice, "the footer shows a limit that is being retried", now), resumes_itself=True)
     return Reading("busy", "the footer shows its spinner")
@@ -149,15 +154,18 @@ class _Turn:
         self._last = panels[-1] if panels else None
         for panel in reversed(panels):
             words = " ".join(" ".join(panel.text).split())
-            if lines.style(panel.top, panel.bar).fg in agents and words and not self._is_muted(panel):  # noqa: SIM102
-                if not words.endswith(" QUEUED") and not _TOOL.match(words):
-                    self.prompt, self._after = words, panel.top + len(panel.text)
-                    break
+            users = lines.style(panel.top, panel.bar).fg in agents and not self._is_muted(panel)
+            if users and words and not words.endswith(" QUEUED") and not _TOOL.match(words):
+                self.prompt, self._after = words, panel.top + len(panel.text)
+                break
 
-    def outcome(self, now: datetime) -> Reading:
+    def outcome(self, now: datetime, *, covered: bool) -> Reading:
+        """The menu that a draft opens may cover the end of the turn."""
         why = "the input box is there, and the footer shows no work"
         if self._end is None or self._end < self._after:
-            return Reading("idle", why)
+            return (
+                Reading(why="its last prompt has no turn yet") if self.prompt and not covered else Reading("idle", why)
+            )
         closing, last = self._rows[self._end], self._last
         start = max(self._after, last.top + len(last.text) if last else 0)
         if not re.search(r" · \d[\d.hms ]*$", closing):
