@@ -1,0 +1,87 @@
+"""Messages reach the real Claude Code whole and once, and never through a draft or a dialog."""
+
+import pytest
+
+from tests.support.anthropic_api import bash
+
+pytestmark = pytest.mark.real
+renderers = pytest.mark.parametrize("settings", [{}, {"tui": "default"}], ids=["fullscreen", "classic"])
+
+LONG = "\n".join(f"{number}: a; b #(touch ran) -x `id` $HOME 日本語 🙂 {'word ' * 20}end;" for number in range(140))
+# What is sent, and what the model gets if that differs.
+AWKWARD = {
+    LONG: None,
+    "!touch ran": None,
+    "/clear\n!touch ran\nexit": None,
+    "see @notes.txt and C:\\": None,
+    "a\tb \x1b[31mred\x1b[0m \x1b[201~\x03end;": "a    b red end;",
+}
+
+
+def bodies(texts):
+    """Whatever is not one of orcui's messages, such as a paste's wrapper, stays in."""
+    return [text.partition("] ")[2] if text.startswith("[orcui m") else text for text in texts]
+
+
+@renderers
+def test_awkward_text_arrives_as_the_users_words_once_whether_idle_or_busy(claudes, settings):
+    claudes.hire({"w1": {}}, settings=settings)
+    (claudes.box.project / "notes.txt").write_text("PLUM")
+    claudes.start()
+    expected = [arrives or sent for sent, arrives in AWKWARD.items()]
+    assert len(LONG.encode()) > 20_000
+
+    for text in AWKWARD:
+        assert claudes.orcui("send", "w1", "-", stdin=text).stdout.startswith("delivered")
+        claudes.until_rest("w1")
+    assert bodies(claudes.api.heard("w1")) == expected
+
+    finish = claudes.stall("w1")
+    claudes.orcui("send", "w1", "Take your time.")
+    claudes.until_state("w1", "busy")
+    for text in AWKWARD:
+        assert claudes.orcui("send", "w1", "-", stdin=text).stdout.startswith("queued")
+    finish.set()
+    claudes.until_rest("w1")
+
+    assert bodies(claudes.api.heard("w1")) == [*expected, "Take your time.", *expected]
+    assert len(claudes.events("delivered")) == 2 * len(AWKWARD) + 1
+    assert not claudes.events("human")
+    assert not (claudes.box.project / "ran").exists()
+
+
+@renderers
+def test_a_draft_and_a_permission_dialog_hold_a_message_until_the_human_settles_them(claudes, settings):
+    claudes.hire({"w1": {}}, settings=settings)
+    claudes.start()
+    api, pane, project = claudes.api, claudes.agent("w1").pane, claudes.box.project
+
+    claudes.type(pane, "half a thou")
+    claudes.until(lambda: claudes.agent("w1").seen.draft == "half a thou", "the draft is seen")
+    assert claudes.orcui("send", "w1", "First.").stdout.startswith("held: a draft")
+    claudes.let_pass(2)
+    assert not api.requests()
+    claudes.type(pane, "ght")
+    claudes.until(lambda: claudes.agent("w1").seen.draft == "half a thought", "the draft is intact")
+    claudes.type(pane, "Enter")
+    claudes.hears("w1", "First.")
+    claudes.until_rest("w1")
+    assert bodies(api.heard("w1")) == ["half a thought", "First."]
+
+    api.script("w1", bash("touch allowed"), bash("touch refused"))
+    claudes.orcui("send", "w1", "Make the files.")
+    (item,) = claudes.until(lambda: claudes.status()["attention"], "the dialog needs the human")
+    assert "touch allowed" in item["text"]
+    assert claudes.orcui("send", "w1", "1").stdout.startswith("held: a dialog")
+    claudes.let_pass(2)
+    assert claudes.agent("w1").state == "waiting"
+    assert not (project / "allowed").exists()
+
+    claudes.orcui("answer", "w1", "1")
+    claudes.until(lambda: "touch refused" in claudes.agent("w1").seen.question, "the second dialog is up")
+    claudes.orcui("answer", "w1", "No")
+    claudes.until_rest("w1")
+    assert (project / "allowed").exists()
+    assert not (project / "refused").exists()
+    assert api.requests("w1")[-1].text.count("[orcui m3] 1") == 1
+    assert not claudes.status()["attention"]
