@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orcui.adapters.claude import ADAPTER
+from orcui.adapters.claude.layout import Page
+from orcui.adapters.lines import Lines
 from orcui.model.observation import Choice, Screen
 from orcui.model.settings import AgentSpec
 from tests.support.sandbox import REPO
@@ -194,7 +196,7 @@ def test_a_dead_agents_screen_and_title_under_a_shell_are_exited():
     assert {(reading.state, reading.accepts_text) for reading in readings} == {("exited", False)}
 
 
-def test_a_tall_status_line_in_47_columns_hides_no_spinner():
+def test_a_tall_status_line_in_a_narrow_pane_hides_no_spinner():
     for name in named("busy/first-token-(statusline/47x|tall-bar)"):
         assert read(name).state == "busy"
         # Without its colours and the footer's hint, only the spinner is left to tell.
@@ -221,9 +223,8 @@ def test_an_old_spinner_in_the_title_leaves_an_idle_prompt_idle(title):
 
 def test_words_of_failure_and_quoted_dialogs_in_a_reply_or_tool_output_mean_nothing():
     readings = [read(name) for name in named("^idle/(mentions-|quotes-|tool-says-error|giving-up)")]
-    assert {(each.state, each.notice, each.question, each.interrupted) for each in readings} == {
-        ("idle", "", "", False)
-    }
+    assert {reading.state for reading in readings} == {"idle"}
+    assert not any(reading.notice or reading.question or reading.interrupted for reading in readings)
     assert {read(name).state for name in named("streams-dialog|tool-output")} == {"busy"}
 
 
@@ -253,6 +254,12 @@ def test_a_screen_caught_half_drawn_is_never_idle_for_a_busy_agent():
         if name.startswith("busy/") and row["width"] <= 50 and "transcript-view" not in name:
             rows = row["screen"].split("\n")
             assert "idle" not in {read(name, screen="\n".join(rows[:cut])).state for cut in range(len(rows))}, name
+
+
+def test_skipping_overridden_colours_changes_no_style():
+    for name in named("^busy/"):
+        page, lines = Page(SAMPLES[name]["screen"]), Lines(SAMPLES[name]["screen"])
+        assert all(page.runs(row) == lines.runs(row) for row in range(len(lines.text))), name
 
 
 PIECES = [

@@ -12,6 +12,7 @@ from orcui.adapters.claude.failures import Failure, classify, failed
 from orcui.adapters.claude.layout import (
     Block,
     Box,
+    Page,
     blocks_above,
     find_box,
     flatten,
@@ -44,7 +45,7 @@ _RETRY_HINTS = {"Send a message to try": Failure("error", "passing"), "Once fixe
 def read_screen(screen: Screen, now: datetime) -> Reading:
     if is_shell(screen.command):
         return Reading("exited", "a shell holds the pane")
-    lines = Lines(screen.screen)
+    lines = Page(screen.screen)
     box = find_box(lines, screen)
     return _with_box(lines, box, screen, now) if box else _without_box(lines, screen, now)
 
