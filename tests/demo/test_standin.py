@@ -86,7 +86,8 @@ class Agent:
 
     def exit_status(self):
         def status():
-            self.box.tmux("run-shell", "true")  # tmux 3.3 can miss a pane's exit until another of its children ends
+            # tmux 3.3 can miss a child's exit until another ends. It can miss this one's too, so nothing waits for it.
+            self.box.tmux("run-shell", "-b", "true")
             return next(pane.exit_status for pane in self.tmux.panes() if pane.id == self.pane)
 
         return until(status)
