@@ -10,7 +10,7 @@ from orcui.model.text import gist
 
 
 def move(world: World, task: Task, status: Status, text: str = "", reason: BlockReason | None = None) -> None:
-    task.status, task.reason, task.changed = status, reason, world.clock
+    task.status, task.reason, task.changed, task.changed_at = status, reason, world.time, world.clock
     kind = "done" if status == "done" else "blocked" if task.needs_human else "task"
     words = f"{task.id} {status}" + (f" ({reason})" if reason else "") + (f": {gist(text)}" if text else "")
     world.log(
@@ -76,7 +76,7 @@ def back_to_work(world: World, task: Task) -> None:
     if (team := world.team(task.team)).merging == task.id:
         team.merging = None
     if task.status == "checking":
-        task.status, task.changed = "in_progress", world.clock
+        task.status, task.changed, task.changed_at = "in_progress", world.time, world.clock
 
 
 def let_go(world: World, task: Task) -> None:

@@ -80,6 +80,7 @@ class Task(Struct):
     assigned_by: str | None = None  # "human", "rule" or an agent's name
     wanted: bool = False  # it was assigned to nobody in particular, and goes to the next free worker
     changed: float = 0  # when the status last did
+    changed_at: float = 0  # the same, in supervised time
     amendments: list[str] = []  # the human's words
     summary: str = ""  # the worker's last report, or why it is blocked
     trouble: str = ""  # something that only the human can mend, such as a check that cannot run

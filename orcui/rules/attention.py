@@ -113,7 +113,7 @@ def _is_awaited(world: World, agent: Agent) -> bool:
         return True
     if agent.awaits_background or world.state.meta.over_budget or world.state.meta.dry_run:
         return True
-    lately = world.clock - max(task.changed, agent.active_at) < world.settings.timing.silence
+    lately = world.clock - max(task.changed_at, agent.active_at) < world.settings.timing.silence
     return lately or world.working_on(agent) or bool(world.waiting_for(agent))
 
 
