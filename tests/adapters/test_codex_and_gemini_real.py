@@ -243,19 +243,14 @@ def test_gemini_may_run_orcui_and_read_artifacts_and_must_ask_for_more(sandbox, 
     (sandbox.home / ".gemini/policies/own.toml").write_text(f"[[rule]]\n{rule}")
     agent.start()
     (agent.artifacts / "a.json").write_text("ARTIFACT")
-    commands = [
-        "orcui inbox",
-        f"'{agent.orcui}' status",
-        'orcui note "a > b; c\nd"',
-        "orcui send pm - <<'EOF'\nHi\nEOF",
-    ]
+    commands = ["orcui inbox", f"'{agent.orcui}' status", 'orcui note "a > b; c\nd"', "orcui task list 2>&1"]
     read = tool("read_file", {"file_path": str(agent.artifacts / "a.json")})
-    api.script("w1", *map(bash, commands), read, bash("touch theirs"), bash("orcui log && touch x"))
+    api.script("w1", *map(bash, commands), read, bash("touch theirs"), bash("orcui log > x 2>&1"))
     agent.send("[orcui m1] Go")
 
     dialog = agent.wait(lambda reading: reading.choices)
-    assert "touch x" in dialog.question
-    assert agent.calls.read_text() == "inbox\nstatus\nnote a > b; c\nd\nsend pm -\n"
+    assert "log > x" in dialog.question
+    assert agent.calls.read_text() == "inbox\nstatus\nnote a > b; c\nd\ntask list\n"
     assert "ARTIFACT" in api.requests("w1")[-1].text
     agent.choose("No")
     agent.wait(lambda reading: reading.interrupted)

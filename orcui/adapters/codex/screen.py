@@ -1,11 +1,12 @@
 """What Codex's screen means.
 
 From the top: the conversation, as cells with a mark in column 0; a status line while a turn runs; the input box,
-between two rules, which stays while it is busy; and a footer. A dialog takes the place of the box and the footer.
+between two rules or blank rows, which stays while it is busy; and a footer. A dialog replaces the box and the footer.
 """
 
 import re
 from datetime import datetime
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -29,6 +30,7 @@ _TOOL = re.compile(r"(Ran|Running|Explor|Added|Edited|Deleted|Call|Search|Update
 _NOTICE = re.compile(r"Context compacted|Model changed|Thread forked|Queued follow-up|Permissions updated")
 _INTERRUPTED = re.compile(r"(Conversation|Model) interrupted")
 _KEY_HINT = re.compile(r"\b(enter|esc)\b", re.IGNORECASE)
+_SUBMIT_HINT = re.compile(r"\benter (to )?(submit|confirm|select|continue)", re.IGNORECASE)
 _QUOTA_HEADING = re.compile(r"(You.ve (hit|reached) your )?usage limit|(You.re|Your workspace is) out of", re.I)
 _LAUNCHED = re.compile(r"OpenAI Codex \(v|[$%#>] .*\bcodex\b")
 
@@ -43,7 +45,7 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
         return Reading("exited", "a shell holds the pane")
     lines = Lines(screen.screen)
     rows = [row.rstrip() for row in lines.text]
-    box = _find_box(rows)
+    box = _find_box(rows, screen)
     if not box:
         return _without_box(lines, rows, screen, now)
     prompt, turn = _last_turn(lines, rows[: box.top], screen.width)
@@ -51,6 +53,8 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
     draft = _draft(lines, rows, box)
     if why := _why_busy(lines, turn, footer, screen):
         reading = Reading("busy", why)
+    elif _has_bare_status(turn):
+        reading = Reading("busy", "a status line that was cut short is above the input box")
     elif not prompt and not _STATUS_LINE.search(footer) and _is_loading(turn, footer):
         reading = Reading("starting", "the input box is drawn, but the footer names no model yet")
     elif _WORKING_TITLE.match(screen.title) and not _has_ended(turn):
@@ -64,13 +68,19 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
     return replace(reading, draft=draft, last_prompt=prompt, background=background)
 
 
-def _find_box(rows: list[str]) -> _Box | None:
+def _find_box(rows: list[str], screen: Screen) -> _Box | None:
     margin = [row for row, text in enumerate(rows) if text[:1].strip()][-3:]
-    if len(margin) < 3:
+    if len(margin) == 3:
+        top, first, bottom = margin
+        if _RULE.match(rows[top]) and first == top + 1 and _BOX_MARK.match(rows[first]) and _RULE.match(rows[bottom]):
+            return _Box(top, bottom)
+    # With blank rows for rules, only the cursor tells it from a past prompt, and only the footer from a question.
+    if not margin or not (first := margin[-1]) or rows[first - 1] or not _BOX_MARK.match(rows[first]):
         return None
-    top, first, bottom = margin
-    fits = _RULE.match(rows[top]) and first == top + 1 and _BOX_MARK.match(rows[first]) and _RULE.match(rows[bottom])
-    return _Box(top, bottom) if fits else None
+    last = max(row for row, text in enumerate(rows) if text)
+    bottom = max((row for row in range(first, last) if not rows[row]), default=first)
+    asks = "Action Required" in screen.title or any(_SUBMIT_HINT.search(row) for row in rows[bottom:])
+    return _Box(first - 1, bottom) if screen.cursor_visible and first <= screen.cursor_y < bottom and not asks else None
 
 
 def _draft(lines: Lines, rows: list[str], box: _Box) -> str:
@@ -103,13 +113,26 @@ def _is_timed(cell: Cell) -> bool:
 def _why_busy(lines: Lines, turn: list[Cell], footer: str, screen: Screen) -> str:
     if _BUSY_HINT.search(footer):
         return "the footer offers to interrupt"
+    # With animations off, the status line has no mark, and so joins the cell above it.
     for cell in turn:
-        if cell.mark in ("•", "◦") and (timer := _ELAPSED.search(lines.text[cell.row])):
+        for row in range(cell.row, cell.row + len(cell.lines) - (not cell.mark)):
+            if not lines.text[row][:1].strip() or not (timer := _ELAPSED.search(lines.text[row])):
+                continue
             # A reply that quotes the status line is not dim.
-            drawn = lines.style(cell.row, timer.start()).dim and lines.style(cell.row, timer.start() + 1).dim
+            drawn = lines.style(row, timer.start()).dim and lines.style(row, timer.start() + 1).dim
             if "•" in timer[0] and (drawn or ("\x1b" not in screen.screen and cell is turn[-1])):
                 return "a status line with a timer is above the input box"
     return ""
+
+
+def _has_bare_status(turn: list[Cell]) -> bool:
+    """With animations off, in a pane too narrow for its timer. Only an error also has unmarked text in the margin."""
+    return any(
+        line[:1].strip() and line.endswith("…") and not above
+        for cell in turn
+        if cell.mark != "■"
+        for above, line in pairwise(cell.lines)
+    )
 
 
 def _is_loading(turn: list[Cell], footer: str) -> bool:

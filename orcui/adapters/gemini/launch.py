@@ -38,20 +38,23 @@ def launch(plan: Plan, command: list[str]) -> Launch:
     elif (trusted or "--skip-trust" in args) and not OPTIONS.has(args, PICKS_CONVERSATION):
         conversation = str(uuid.uuid4())
         ours.append(f"--session-id={conversation}")
-    # --allowed-tools is no substitute: it forbids every shell command that it does not name.
-    rule = {
-        "toolName": "run_shell_command",
-        "commandPrefix": ["orcui", shlex.quote(str(plan.orcui))],
-        "decision": "allow",
-        "priority": 900,
-    }
     files = {
         role / "GEMINI.md": plan.role,
-        policy: tomli_w.dumps({"rule": [rule]}),
+        policy: tomli_w.dumps({"rule": _rules(plan.orcui)}),
         # An added folder that is not trusted raises a dialog.
         trust_file: json.dumps(trust | dict.fromkeys((str(role), str(plan.artifacts)), "TRUST_FOLDER")),
     }
     return Launch([*launcher, *args, *ours], {_TRUST_FILE: str(trust_file)}, files, conversation)
+
+
+def _rules(orcui: Path) -> list[dict[str, object]]:
+    """--allowed-tools is no substitute: it forbids every shell command that it does not name."""
+    allow = {"toolName": "run_shell_command", "decision": "allow"}
+    return [
+        {**allow, "priority": 900, "commandPrefix": ["orcui", shlex.quote(str(orcui))]},
+        # Any redirection raises a dialog. This one writes no file, and models add it by habit.
+        {**allow, "priority": 901, "commandRegex": 'orcui [^<>]* 2>&1"', "allowRedirection": True},
+    ]
 
 
 def _users_trust(plan: Plan, copy: Path) -> dict[str, str]:

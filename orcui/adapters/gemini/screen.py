@@ -22,10 +22,13 @@ _SCROLL_BAR = re.compile(r" *[█▄▀]$")
 _BOX_MARK = re.compile(r" ([>*!]|\(r:\))(?: |$)")
 _PLACEHOLDER = re.compile(r" {2,3}(Type your (message|shell)|Press '(Esc|i)' for)")
 _MODE_ROWS = 5  # between the rule and the input box, in a narrow pane
+_TOAST = re.compile(r"Press (Ctrl|Esc)")
 _HEAD = re.compile(
     r"[✦ℹ✕⚠⠁-⣿] +|[╭│╰─]| ?> | \* | [╭│╰]|  (?=[✓✗⊷⊶] {2}|[x?o-] {2}[A-Z]|Queued \(press)| (?=\S)| {8,}(?=\? for sh)"
+    rf"|(?={_TOAST.pattern})"
 )
-_STATUS = re.compile(r" ?[⠁-⣿] | ! Shell awaiting|\? for shortcuts\S| ?\S.*\(esc to cancel, \d")
+# In a narrow pane, a hint or a tip is drawn over the spinner.
+_STATUS = re.compile(r" ?[⠁-⣿] | ! Shell awaiting|\? for shortcuts\S|Tip: | ?\S.*\(esc to cancel, \d")
 _LOADING = re.compile(r"Resuming session|Initializing|Connecting to MCP|Waiting for auth")
 _COOLING = re.compile(r"Rate limit reached|Cooling down")
 _QUOTA = re.compile(r"Usage limit reached|You have (reached|exhausted) your|Your .*credits")
@@ -34,7 +37,7 @@ _KEY_HINT = re.compile(r"\b(Enter|Esc)\b")
 _LAUNCHED = re.compile(r"Gemini CLI v\d|[$%#>] .*\bgemini\b|Tips for getting started")
 _STARTED = re.compile(r"(\S.*)?[$%#>❯] .*\bgemini\b|.*Gemini CLI is restarting")
 _CONTEXT = re.compile(r"\d+ (\S+\.md|context) files?|\d+ skills?")  # known only once it has initialised
-_WORKING, _ASKING = ("✦", "⏲"), "✋"
+_READY, _WORKING, _ASKING = "◇", ("✦", "⏲"), "✋"
 
 
 def read_screen(screen: Screen, now: datetime) -> Reading:
@@ -55,7 +58,9 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
     if not reading:
         footer = "\n".join(rows[row:])
         takes_keys = "NORMAL]" in footer or "for INSERT mode" in footer or any("(Focused)" in c.flat for c in turn[-9:])
-        accepts = mark[1] in (">", "*") and not draft and not takes_keys
+        # A toast covers the status row, and the user can turn off the title's part in telling the state.
+        covered = not screen.title.startswith(_READY) and any(_TOAST.match(cell.flat) for cell in turn[-2:])
+        accepts = mark[1] in (">", "*") and not draft and not takes_keys and not covered
         reading = replace(_at_rest(turn, screen.width, now), accepts_text=accepts)
     background = any("Background process" in text for text in rows[end:row])
     return replace(reading, draft=draft, last_prompt=prompt, background=background)
