@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from orcui.cli.giving import commander_for, give, human_only, show, text_of
 from orcui.cli.options import JsonOption, PriorityOption, ProjectOption, RoleOption, TaskId, TeamOption, Text, Words
+from orcui.cli.overview import rows, status_of, summary
 from orcui.cli.printing import iso, print_json, print_lines, table
 from orcui.client.reader import StoreReader
 from orcui.host.paths import locate
@@ -71,20 +72,6 @@ def import_(
     known = {source.key for source in sources if source.path == str(path)}
     fresh = [item.title for item in read_checklist(path) if not item.done and item.key not in known]
     print_lines([*fresh, f"Would add {len(fresh)}."])
-
-
-def summary(each: Task) -> dict[str, Any]:
-    keys = ("id", "title", "status", "reason", "assignee", "team", "role", "priority", "after", "verified")
-    return {key: getattr(each, key) for key in keys}
-
-
-def status_of(each: Task) -> str:
-    note = "unverified" if each.status == "done" and not each.verified else each.reason
-    return each.status + f" ({note})" * bool(note)
-
-
-def rows(tasks: list[Task]) -> list[tuple[str, ...]]:
-    return [(each.id, status_of(each), each.priority, each.assignee or "-", gist(each.title, 100)) for each in tasks]
 
 
 @task.command("list")

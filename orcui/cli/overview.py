@@ -1,0 +1,160 @@
+"""What `status` prints."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from orcui.cli.printing import iso, print_json, print_lines, table
+from orcui.client.reader import StoreReader
+from orcui.host.paths import Paths, locate
+from orcui.model.agent import Agent
+from orcui.model.durations import format_duration
+from orcui.model.state import Snapshot, State
+from orcui.model.task import Task
+from orcui.model.team import Team
+from orcui.model.text import gist
+
+
+def show_status(project: Path | None, json: bool, line: bool) -> None:
+    paths = locate(project)
+    with closing(StoreReader(paths)) as reader:
+        now = reader.snapshot()
+    if not paths.database.exists() and paths.config.exists():
+        _show_as_configured(now.state, paths)
+    if json:
+        print_json(_status_json(now))
+    else:
+        print_lines([_one_line(now)] if line else _status_lines(now))
+
+
+def _show_as_configured(state: State, paths: Paths) -> None:
+    from orcui.host.config import load_config
+
+    for number, (name, spec) in enumerate(load_config(paths).settings.agents.items(), 1):
+        state.agents[name] = Agent(f"a{number}", name, spec, want="stopped")
+        state.teams.setdefault(spec.team, Team(spec.team))
+
+
+def _agent_json(now: Snapshot, agent: Agent) -> dict[str, Any]:
+    spec, alive = agent.spec, agent.process and agent.seen.state != "exited"
+    return {
+        "id": agent.id,
+        "name": agent.name,
+        "kind": spec.kind,
+        "role": spec.role,
+        "team": spec.team if agent.teamed else None,
+        "state": agent.state,
+        "since": iso(agent.since_time or None),
+        "pane": agent.pane,
+        "pid": agent.process.pid if agent.process and alive else None,
+        "generation": agent.generation,
+        "permanent": agent.permanent,
+        "adopted": agent.adopted,
+        "paused": agent.paused,
+        "human_present": now.state.human_present(agent, now.time),
+        "role_context": spec.role_context,
+        "folder": agent.folder,
+        "task": agent.task,
+        "resets_at": iso(agent.resets_time) if agent.state == "limited" else None,
+        "artifact": agent.artifact,
+    }
+
+
+def _status_json(now: Snapshot) -> dict[str, Any]:
+    state, meta = now.state, now.state.meta
+    engine = {
+        "running": now.running,
+        "pid": state.pulse.pid if now.running else None,
+        "last_tick": iso(state.pulse.time or None),
+    }
+    return {
+        "engine": engine | {"paused": meta.paused, "dry_run": meta.dry_run},
+        "teams": [
+            {"name": team.name, "goal": team.goal, "strikes": team.strikes.level, "clock": team.standing or "running"}
+            | {"paused": bool(team.paused), "failing": team.red}
+            for team in state.teams.values()
+        ],
+        "agents": [_agent_json(now, agent) for agent in state.agents.values()],
+        "tasks": [summary(task) for task in state.tasks.values()],
+        "attention": [
+            {"agent": item.agent, "task": item.task, "text": f"{item.text} Remedy: {item.command}", "kind": item.kind}
+            | {"remedy": item.command, "time": iso(item.time)}
+            for item in state.attention.values()
+        ],
+        "found": [{key: getattr(each, key) for key in each.__struct_fields__} for each in meta.found],
+    }
+
+
+def _one_line(now: Snapshot) -> str:
+    state = now.state
+    counts = Counter(agent.state for agent in state.agents.values() if agent.state != "stopped")
+    tasks = [task for task in state.tasks.values() if task.status != "cancelled"]
+    parts = [f"{len(state.attention)} need you"] * bool(state.attention)
+    parts += ["not running"] if not now.running else ["paused"] * state.meta.paused + ["dry run"] * state.meta.dry_run
+    parts += [f"{count} {name}" for name, count in counts.most_common(3) if now.running]
+    parts += [f"{sum(not task.open for task in tasks)}/{len(tasks)} done"] * bool(tasks)
+    return "orcui: " + (", ".join(parts) or "no agents")
+
+
+def _note(now: Snapshot, agent: Agent) -> str:
+    if agent.state == "limited" and agent.resets_time:
+        return f"resets in {format_duration(agent.resets_time - now.time)}"
+    if now.state.human_present(agent, now.time):
+        return "you are typing there, so rules leave it alone"
+    return "paused" * agent.paused
+
+
+def _status_lines(now: Snapshot) -> Iterator[str]:
+    state, meta = now.state, now.state.meta
+    modes = ", paused" * meta.paused + ", as a dry run" * meta.dry_run
+    age = now.time - state.pulse.time
+    if not now.running:
+        last = f" This is how things stood {format_duration(age)} ago." * bool(state.pulse.time)
+        yield f"Nothing is supervising {meta.root}.{last}"
+    else:
+        yield f"Supervising {meta.root}{modes}." + f" The last tick was {format_duration(age)} ago." * (age > 10)
+    if state.attention:
+        yield "\nNeeds you"
+        yield from (f"  {gist(item.text, 600)}\n    {item.command}" for item in state.attention.values())
+    for team in state.teams.values():
+        agents = [agent for agent in state.agents.values() if agent.spec.team == team.name]
+        goal = f": {gist(team.goal)}" if team.goal else ""
+        strikes = f" (strike {team.strikes.level})" * bool(team.strikes.level)
+        yield from table(
+            f"Team {team.name}{strikes}{goal}",
+            [
+                (
+                    agent.name + "*" * agent.permanent,
+                    agent.spec.role,
+                    agent.state,
+                    format_duration(now.time - agent.since_time) if agent.since_time else "",
+                    agent.task or "",
+                    _note(now, agent),
+                )
+                for agent in agents
+            ],
+        )
+        if team.red:
+            yield f"  The check still fails: {gist(', '.join(team.red), 300)}"
+    closed = Counter(task.status for task in state.tasks.values() if not task.open)
+    yield from table("Open tasks", rows([task for task in state.tasks.values() if task.open]))
+    if closed:
+        yield "\n" + ", ".join(f"{count} {name}" for name, count in closed.items()) + ". See `orcui task list`."
+    found = [(each.pane, each.kind, each.state, each.session, each.folder) for each in meta.found]
+    yield from table("Not supervised (`orcui adopt PANE --name NAME`)", found)
+
+
+def summary(each: Task) -> dict[str, Any]:
+    keys = ("id", "title", "status", "reason", "assignee", "team", "role", "priority", "after", "verified")
+    return {key: getattr(each, key) for key in keys}
+
+
+def status_of(each: Task) -> str:
+    note = "unverified" if each.status == "done" and not each.verified else each.reason
+    return each.status + f" ({note})" * bool(note)
+
+
+def rows(tasks: list[Task]) -> list[tuple[str, ...]]:
+    return [(each.id, status_of(each), each.priority, each.assignee or "-", gist(each.title, 100)) for each in tasks]
