@@ -18,6 +18,7 @@ from orcui.model.text import is_shell
 
 SWEEP_S = 30  # a quiet pane is looked at this often all the same
 WARM_S = 2  # and for this long after its last output, since its files may lag
+BUSY_FILES_S = 5  # while its screen stays busy, its status files are read only this often
 _MOVING = re.compile(r"\x1b\[[\d;:]*m|\d+(?:\.\d+)?[hms]\b|\W+")
 _NEEDS_TWO_LOOKS = ("idle", "unknown", "limited", "error")
 
@@ -33,6 +34,7 @@ class _Known:
     running: Running | None = None
     suspected: str = ""  # a state that one look has shown
     marked: float = 0
+    files_due: float = 0
 
 
 class Observer:
@@ -91,11 +93,12 @@ class Observer:
         is_root = process is not None and pane is not None and not pane.dead and pane.pid == process.pid
         alive = is_root or (process is not None and host.processes.alive(process))
         known.running = known.running or looking.running(host, target)
-        running = copy(known.running, conversation=target.conversation, transcript=target.transcript)
-        session = adapter.session(running) if alive else agent.session
-        session = (
-            session if session.conversation or session.transcript else replace(agent.session, status=session.status)
-        )
+        running, session = known.running, agent.session
+        steady = agent.seen.state == "busy" and now < known.files_due
+        if alive and not steady:
+            running = copy(running, conversation=target.conversation, transcript=target.transcript)
+            own, known.files_due = adapter.session(running), now + BUSY_FILES_S
+            session = own if own.conversation or own.transcript else replace(session, status=own.status)
         entries, cursor = conversation.from_transcript(adapter, session.transcript, agent.cursor, begun=agent.adopted)
 
         if not alive:
@@ -107,9 +110,12 @@ class Observer:
         if pane is None or pane.dead:
             reading = Reading("unknown", "its process lives, but its pane has gone")
         elif looking.has_terminal(host, target, pane, screen):
-            reading = looking.read(adapter, target, screen, session.status, cursor.failed or now)
+            reading = looking.read(adapter, target, screen, None if steady else session.status, cursor.failed or now)
         else:
             reading = looking.ELSEWHERE
+        if steady and reading.state != "busy":
+            known.files_due = 0
+            return self._look(state, agent, pane, known, now)
         if self._is_unconfirmed(agent, known, reading, session):
             reading = replace(agent.seen, accepts_text=False)
         elif not cursor.live and not adapter.takes_posts(agent.spec):
