@@ -1,6 +1,8 @@
 """Giving a command: put it in the inbox, ring the engine, and wait for the reply."""
 
 import os
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -79,6 +81,11 @@ class InboxCommander:
 
         file = (self.paths.root / Path(path).expanduser()).resolve()
         return self.submit(ImportTasks(os.fspath(file), tuple(read_checklist(file)), sync, team))
+
+    def examine(self) -> str:
+        argv = [sys.executable, "-P", "-m", "orcui", "doctor", "--project", str(self.paths.root)]
+        done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+        return done.stdout + done.stderr
 
     def _socket(self) -> str:
         with closing(Store(self.paths.database, write=False)) as store:

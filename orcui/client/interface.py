@@ -44,6 +44,9 @@ class Commander(Protocol):
 
     def import_tasks(self, path: str, sync: bool) -> Reply: ...
 
+    def examine(self) -> str:
+        """What `orcui doctor` prints."""
+
     def attach(self, pane: str) -> None:
         """Show a pane to the human. Outside tmux it takes the terminal, and returns when they detach."""
 
