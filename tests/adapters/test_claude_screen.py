@@ -154,6 +154,12 @@ def test_a_limit_gives_its_reset(name, reset, resumes_itself):
     assert (reading.resets_at, reading.resumes_itself) == (reset.timestamp(), resumes_itself)
 
 
+def test_after_the_reset_it_still_resumes_by_itself():
+    reading = read("limited/subscription-five-hour/50x20", swap=("automatically at 12:55pm", "shortly"))
+    assert "Continuing shortly" in reading.notice
+    assert reading.resumes_itself
+
+
 @pytest.mark.parametrize(
     "wording",
     [

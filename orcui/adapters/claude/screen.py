@@ -33,6 +33,7 @@ _BUSY_HINT = re.compile(r"· esc to interrupt|^ +esc to interrupt|^  [⏸⏵].* 
 # While a turn runs, the offer to interrupt comes before these, or takes their place.
 _LATER_HINT = re.compile(r"\? for shortcuts|^  [⏸⏵].* · (\? |← |↓ |ctrl\+t)", re.MULTILINE)
 _BACKGROUND = re.compile(r"· \d+ (shell|monitor|background task)")
+_RESUMING = re.compile(r"continuing (automatically|shortly)", re.IGNORECASE)  # before the reset, and after it
 _FOOTER_LIMIT = re.compile(r"^  (?:⚠ )?((?:Your u|U)sage limit (?:reached|has reset).*(?:\n    .*)*)", re.MULTILINE)
 _TRANSCRIPT_VIEW = re.compile(r"(?:(.*?) · )?Showing det")
 _SCROLLED_BACK = re.compile(r"(Jump to bottom|\d+ new messages?).*↓")
@@ -152,7 +153,7 @@ def _failure(box: Box, last: Block, footer: str, now: datetime) -> Reading | Non
     if limit := _FOOTER_LIMIT.search(footer):
         notice = flatten([limit[1]])
         reading = failed(notice, Failure("limited", None), "the footer shows a usage limit", now)
-        return replace(reading, resumes_itself="continuing automatically" in notice.lower())
+        return replace(reading, resumes_itself=bool(_RESUMING.search(notice)))
     notice = _notice(last)
     if failure := classify(notice):
         return failed(notice, failure, "the last turn ended in a failure notice", now)
