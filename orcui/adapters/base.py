@@ -90,6 +90,10 @@ class Adapter:
         """Pure. The rows are those added since the last call, cut at any row; `memo` is kept between calls."""
         return []
 
+    def tool_calls(self, rows: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
+        """Each call in these transcript rows and its result, for a CLI whose screen folds them away."""
+        return []
+
     def left_cleanly(self, running: Running, screen: Screen) -> bool:
         """Whether a process that has gone, and whose exit status only a shell knows, was quit by its user."""
         return True

@@ -44,6 +44,14 @@ def from_transcript(adapter: Adapter, path: str | None, cursor: Cursor, *, begun
     return [entry for entry in entries if entry.time >= cursor.since], cursor
 
 
+def tool_calls(adapter: Adapter, path: str | None) -> list[tuple[str, str]]:
+    """Those near the end of a transcript."""
+    with suppress(OSError, AttributeError, KeyError, TypeError), open(path or os.devnull, "rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - FIRST_READ_BYTES))
+        return adapter.tool_calls(list(_rows(file.read())))
+    return []
+
+
 def _rows(data: bytes) -> Iterator[dict[str, Any]]:
     for line in data.split(b"\n"):
         with suppress(msgspec.DecodeError, UnicodeDecodeError):

@@ -87,3 +87,11 @@ def test_it_does_not_matter_where_the_reads_are_cut(size):
 
 def test_a_subagents_rows_are_skipped():
     assert ADAPTER.read_transcript([row | {"isSidechain": True} for row in ROWS], {}) == []
+
+
+def test_tool_calls_come_with_their_results():
+    use = {"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "pytest"}}
+    result = {"type": "tool_result", "tool_use_id": "a", "content": "1 failed"}
+    running = {"type": "tool_use", "id": "b", "name": "Read", "input": {"file_path": "cart.py"}}
+    rows = [*ROWS, *({"message": {"content": [block]}} for block in (use, result, running))]
+    assert ADAPTER.tool_calls(rows)[-2:] == [("Bash: pytest", "1 failed"), ('Read: {"file_path": "cart.py"}', "")]

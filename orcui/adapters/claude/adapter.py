@@ -12,7 +12,7 @@ from orcui.adapters.claude.launch import launch
 from orcui.adapters.claude.layout import HIDDEN
 from orcui.adapters.claude.screen import read_screen
 from orcui.adapters.claude.session import session, status_file
-from orcui.adapters.claude.transcript import read_transcript
+from orcui.adapters.claude.transcript import read_transcript, tool_calls
 from orcui.model.effect import Advice
 from orcui.model.observation import Entry, Reading, Screen, Session, Traits
 from orcui.model.settings import AgentSpec
@@ -49,6 +49,9 @@ class Claude(Adapter):
 
     def read_transcript(self, rows: Sequence[dict[str, Any]], memo: dict[str, str]) -> list[Entry]:
         return read_transcript(rows, memo)
+
+    def tool_calls(self, rows: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
+        return tool_calls(rows)
 
     def left_cleanly(self, running: Running, screen: Screen) -> bool:
         """It removes its status file when it is asked to end, by a key, a command or SIGTERM."""

@@ -1,5 +1,6 @@
 """Claude Code's transcript: a row for each block of each message, among many rows of other kinds."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -34,6 +35,19 @@ def read_transcript(rows: Sequence[Row], memo: dict[str, str]) -> list[Entry]:
         if reader and "timestamp" in row and not row.get("isSidechain"):
             entries.extend(reader(row, datetime.fromisoformat(row["timestamp"]).timestamp(), memo))
     return entries
+
+
+def tool_calls(rows: Sequence[Row]) -> list[tuple[str, str]]:
+    calls: dict[str, tuple[str, str]] = {}
+    for row in rows:
+        content = None if row.get("isSidechain") else row.get("message", {}).get("content")
+        for block in content if isinstance(content, list) else ():
+            if block.get("type") == "tool_use":
+                given = block["input"]
+                calls[block["id"]] = f"{block['name']}: {given.get('command') or json.dumps(given)}", ""
+            elif (id := block.get("tool_use_id")) in calls:
+                calls[id] = calls[id][0], _text(block.get("content"))
+    return list(calls.values())
 
 
 def tokens(usage: Row) -> Tokens:

@@ -6,14 +6,19 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from orcui.adapters.base import Launch
+from orcui.engine import conversation
 from orcui.engine.context import Context
 from orcui.engine.looking import base_environment
 from orcui.host.paths import private, write_private
 from orcui.host.run import run, words
 from orcui.model.durations import format_duration
-from orcui.model.effect import Advice, Review
+from orcui.model.effect import Advice, Review, Target
 from orcui.model.errors import OrcuiError
-from orcui.model.text import gist
+from orcui.model.secrets import Secrets
+from orcui.model.state import State
+from orcui.model.text import clip, gist, plain
+
+SHOWN_CALLS = 8
 
 
 def review(effect: Review, ctx: Context) -> Advice:
@@ -30,7 +35,8 @@ def review(effect: Review, ctx: Context) -> Advice:
             write_private(path, text)
         env = (base_environment(host, target) if own else {}) | launch.env
         folder = Path(target.folder or host.paths.root)
-        done = run(launch.argv, timeout_s=settings.timeout, cwd=folder, env=env, stdin=effect.prompt, cancel=ctx.cancel)
+        prompt = effect.prompt + _tool_calls(target, ctx)
+        done = run(launch.argv, timeout_s=settings.timeout, cwd=folder, env=env, stdin=prompt, cancel=ctx.cancel)
     if done.cut:
         raise OrcuiError(
             f"no answer within {format_duration(settings.timeout)}"
@@ -43,3 +49,11 @@ def review(effect: Review, ctx: Context) -> Advice:
     if not advice.text:
         raise OrcuiError("its answer was empty")
     return replace(advice, seconds=done.seconds)
+
+
+def _tool_calls(target: Target, ctx: Context) -> str:
+    """The error that a worker is stuck on is in a tool's result, which its screen may not show."""
+    calls = conversation.tool_calls(ctx.host.adapter(target.spec.kind), target.transcript)[-SHOWN_CALLS:]
+    mask = Secrets(State(), target.spec).mask
+    shown = "\n\n".join(f"{clip(mask(call), 600)}\n{clip(mask(plain(result)), 2000)}" for call, result in calls)
+    return f"\n\n<latest_tool_calls>\n{shown}\n</latest_tool_calls>" if shown else ""
