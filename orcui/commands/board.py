@@ -38,6 +38,9 @@ def task_text(world: World, agent: Agent, task: Task) -> str:
         branch=task.branch,
         check=check_for(world, agent, task),
         journal=task.id if agent.ephemeral else "",
+        # A command could stop an adopted agent at a permission dialog.
+        by_command=task.id if agent.launched else "",
+        by_line="" if agent.launched else task.id,
     )
 
 

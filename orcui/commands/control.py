@@ -18,7 +18,7 @@ def configure(world: World, given: command.Configure) -> Reply:
     for name, spec in specs.items():
         _check_definition(world, name, spec, specs)
     if given.config != state.config:
-        world.log("engine", f"read the configuration: {len(specs)} agents")
+        world.log("engine", f"read the configuration: {len(specs)} agent{'s' * (len(specs) != 1)}")
     state.config = given.config
     state.meta.approved = given.approved or state.meta.approved
     for agent in state.agents.values():

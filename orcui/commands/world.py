@@ -131,7 +131,7 @@ class World:
         return self.render(prompt, {**common, "orcui": self.command_for(agent), **fields})
 
     def command_for(self, agent: Agent) -> str:
-        return self.program if agent.adopted else "orcui"
+        return "orcui" if agent.launched else self.program
 
     def say(
         self, agent: Agent, body: str, purpose: Purpose, task: Task | None = None, *, interrupt: bool = False

@@ -82,7 +82,7 @@ class Agent(Struct):
     silent: bool = False  # its last turn ended with no report
     interrupting: bool = False  # orcui, not the human, cut its turn off
     last_sent: str = ""
-    preface: list[str] = []  # goes before its next message, so that it costs no turn of its own
+    preface: list[str] = []  # goes with its next message, so that it costs no turn of its own
     question: Question | None = None
     chatter: list[tuple[str, float]] = []  # to whom and when it has lately sent messages
     notes: list[Note] = []
@@ -123,6 +123,11 @@ class Agent(Struct):
     @property
     def ephemeral(self) -> bool:
         return not (self.permanent or self.adopted or self.is_pm)
+
+    @property
+    def launched(self) -> bool:
+        """orcui started its present process, which so has `orcui` on its PATH and may run it."""
+        return not self.adopted or self.generation > 1
 
     @property
     def in_worktree(self) -> bool:

@@ -117,7 +117,8 @@ def _serve(world: World, agent: Agent, queue: list[Message]) -> None:
 
 
 def _send(world: World, agent: Agent, message: Message) -> None:
-    text = _INVISIBLE.sub("", plain("\n\n".join([message.text, *agent.preface])))
+    context = [world.text(agent, "context", context="\n\n".join(agent.preface))] if agent.preface else []
+    text = _INVISIBLE.sub("", plain("\n\n".join([message.text, *context])))
     effect = Deliver(world.target(agent), message.id, text, agent.last_sent, message.interrupt, message.submitted)
     with world.acting(message.sender if not message.by_human else "human"):
         world.start(effect, agent)
