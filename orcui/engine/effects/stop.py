@@ -14,6 +14,11 @@ def _its_processes(target: Target, ctx: Context) -> set[Process]:
     found = set(processes.bearing(target.token))
     if target.process and processes.alive(target.process):
         found.update(process for process, _ in processes.tree(target.process.pid, fresh=True))
+    # A tmux server that it started hands its environment to every pane, the user's own among them.
+    for process in list(found):
+        details = processes.details(process.pid)
+        if details and details.argv and details.argv[0].rpartition("/")[2].partition(":")[0] == "tmux":
+            found.difference_update(each for each, _ in processes.tree(process.pid, fresh=True))
     return found
 
 
