@@ -90,6 +90,10 @@ class Adapter:
         """Pure. The rows are those added since the last call, cut at any row; `memo` is kept between calls."""
         return []
 
+    def subagent_transcripts(self, transcript: Path) -> list[Path]:
+        """Files of the same format, which count only for their tokens."""
+        return []
+
     def tool_calls(self, rows: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
         """Each call in these transcript rows and its result, for a CLI whose screen folds them away."""
         return []

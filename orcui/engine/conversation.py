@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from orcui.adapters.base import Adapter
-from orcui.model.observation import Cursor, Entry, Heard, Reading, Turn
+from orcui.model.observation import Cursor, Entry, Heard, Reading, Spent, Turn
 
 FIRST_READ_BYTES = 2_000_000  # of a conversation that was under way before orcui watched
 READ_BYTES = 20_000_000
@@ -17,6 +18,20 @@ _REMEMBERED_CHARS = 300
 
 
 def from_transcript(adapter: Adapter, path: str | None, cursor: Cursor, *, begun: bool) -> tuple[list[Entry], Cursor]:
+    entries, read = _read(adapter, path, cursor, begun=begun)
+    if not path or read is cursor:
+        return entries, read
+    # A subagent's end always shows in the main transcript, so its own need no watching.
+    spent: list[Entry] = []
+    subagents = {}
+    for file in adapter.subagent_transcripts(Path(path)):
+        known = read.subagents.get(file.name) or Cursor(read.since)
+        more, subagents[file.name] = _read(adapter, str(file), known, begun=begun)
+        spent += [entry for entry in more if isinstance(entry, Spent)]
+    return [*spent, *entries], replace(read, subagents=subagents)
+
+
+def _read(adapter: Adapter, path: str | None, cursor: Cursor, *, begun: bool) -> tuple[list[Entry], Cursor]:
     try:
         size = os.stat(path).st_size if path else 0
     except OSError:

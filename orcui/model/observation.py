@@ -114,6 +114,7 @@ class Cursor(Struct, frozen=True):
     live: bool = False  # the transcript has been understood, so turns come from it and not from the screen
     failed: float | None = None  # when the last turn failed: a limit's time of day is read from then
     on_screen: dict[str, str] = {}  # what the screen last showed of the conversation
+    subagents: dict[str, "Cursor"] = {}  # by the name of each one's transcript
 
 
 class Process(Struct, frozen=True):

@@ -50,6 +50,9 @@ class Claude(Adapter):
     def read_transcript(self, rows: Sequence[dict[str, Any]], memo: dict[str, str]) -> list[Entry]:
         return read_transcript(rows, memo)
 
+    def subagent_transcripts(self, transcript: Path) -> list[Path]:
+        return list((transcript.with_suffix("") / "subagents").rglob("agent-*.jsonl"))
+
     def tool_calls(self, rows: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
         return tool_calls(rows)
 

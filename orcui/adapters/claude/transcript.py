@@ -31,8 +31,8 @@ _COUNTED = "counted"  # the last message whose tokens were counted, and its outp
 def read_transcript(rows: Sequence[Row], memo: dict[str, str]) -> list[Entry]:
     entries: list[Entry] = []
     for row in rows:
-        reader = _READERS.get(row.get("type", ""))
-        if reader and "timestamp" in row and not row.get("isSidechain"):
+        reader = (_SUBAGENT_READERS if row.get("isSidechain") else _READERS).get(row.get("type", ""))
+        if reader and "timestamp" in row:
             entries.extend(reader(row, datetime.fromisoformat(row["timestamp"]).timestamp(), memo))
     return entries
 
@@ -94,8 +94,13 @@ def _assistant(row: Row, time: float, memo: dict[str, str]) -> Iterator[Entry]:
     if text:
         memo[_REPLY] = f"{memo[_REPLY]}\n\n{text}" if memo.get(_REPLY_OF) == name else text
         memo[_REPLY_OF] = name
-    # Each row of a message repeats its usage, in which only the output can grow.
-    used = tokens(message.get("usage") or {})
+    yield from _spent(row, time, memo)
+
+
+def _spent(row: Row, time: float, memo: dict[str, str]) -> Iterator[Entry]:
+    """Each row of a message repeats its usage, in which only the output can grow."""
+    message = row.get("message", {})
+    name, used = message.get("id", ""), tokens(message.get("usage") or {})
     counted, _, output = memo.get(_COUNTED, "").partition(" ")
     new = Tokens(output=max(used.output - int(output), 0)) if output and counted == name else used
     if new.total:
@@ -123,6 +128,7 @@ _READERS = {
     "system": _system,
     "queue-operation": _queue_operation,
 }
+_SUBAGENT_READERS = {"assistant": _spent}
 
 
 def _end(
