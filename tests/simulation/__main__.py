@@ -1,0 +1,36 @@
+"""Simulate many nights, or replay one: `python -m tests.simulation --help`."""
+
+import argparse
+import sys
+import time
+import traceback
+from collections import Counter
+
+from tests.simulation.night import HOUR, simulate
+from tests.simulation.referee import Violation
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.simulation", description="Run the engine on a fake machine.")
+    parser.add_argument("--seed", type=int, default=0, help="of the first night")
+    parser.add_argument("--nights", type=int, default=1)
+    parser.add_argument("--hours", type=float, default=4, help="of faults in each night")
+    parser.add_argument("--trace", action="store_true", help="print all that happens")
+    options = parser.parse_args()
+    counts, failed = Counter(), 0
+    for seed in range(options.seed, options.seed + options.nights):
+        try:
+            counts += simulate(seed, options.hours, print if options.trace else None)
+        except Exception as error:
+            failed += 1
+            print(f"seed {seed}: {error if isinstance(error, Violation) else traceback.format_exc()}", flush=True)
+    stormy, whole = (counts.pop(key, 0) / HOUR for key in ("seconds with faults", "seconds"))
+    for name, count in sorted(counts.items()):
+        print(f"{count:>10,} {name}")
+    print(f"{options.nights - failed} nights passed and {failed} failed, in {time.process_time():.0f} s of CPU.")
+    print(f"Those that passed made {whole:,.0f} team-hours, {stormy:,.0f} of them with faults.")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

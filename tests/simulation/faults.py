@@ -1,0 +1,137 @@
+"""All that goes wrong. Each night draws its own rates, so that some have a lot of one fault and none of another."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+
+class Death(BaseException):
+    """SIGKILL for the engine: no handler of its own may catch it."""
+
+
+class Refusal(NamedTuple):
+    state: str
+    notice: str
+    until: float  # wall time
+    fault: str | None = None
+    resets_at: float | None = None
+
+
+class Faults:
+    def __init__(self, night, names):
+        self.night, self.dice, self.time, self.on = night, night.dice, night.time, True
+        self.frail = self.dice.choice([*names, *[None] * 8])  # an agent that keeps crashing
+        self._weights = defaultdict(lambda: self.dice.choice((0, 0.5, 1, 1, 3)))
+        self._fuse, self._tmux_until, self._disk_until, self._refusals = 0, 0, 0, {}
+        for name, mean_s, action in (
+            ("crash", 4000, self._crash),
+            ("garbled screen", 4000, self._garble),
+            ("tmux outage", 5000, self._lose_tmux),
+            ("tmux server lost", 40000, self._lose_server),
+            ("sleep", 7000, self._sleep),
+            ("full disk", 15000, self._fill_disk),
+            ("engine doomed", 4000, self._doom),
+        ):
+            self.every(name, mean_s, action)
+
+    def every(self, name, mean_s, action):
+        def again():
+            self.time.after(self.dice.expovariate(self._weights[name] / mean_s), happen)
+
+        def happen():
+            if self.on:
+                self.night.counts[name] += 1
+                action()
+                again()
+
+        if self._weights[name]:
+            again()
+
+    def strike(self, name, chance):
+        struck = self.on and self.dice.random() < chance * (self._weights[name] if chance < 0.2 else 1)
+        self.night.counts[name] += struck
+        return struck
+
+    def stop(self):
+        self.on, self._fuse = False, 0
+
+    def step(self):
+        """A point at which the engine can die."""
+        if self._fuse:
+            self._fuse -= 1
+            if not self._fuse:
+                raise Death
+
+    def _doom(self):
+        self._fuse = self.dice.randint(1, 12)
+
+    def effect_began(self):
+        """Most deaths should fall where something is half done."""
+        if self.strike("engine doomed", 0.03):
+            self._doom()
+
+    @property
+    def tmux_is_out(self):
+        return self.time.now < self._tmux_until
+
+    def tmux_fails(self):
+        return self.tmux_is_out or self.strike("failed tmux call", 0.004)
+
+    @property
+    def disk_is_full(self):
+        return self.time.now < self._disk_until
+
+    def _span(self):
+        seconds = self.dice.choice((2, 20, 200, 900)) * self.dice.random()
+        self.night.stir()
+        self.time.after(seconds, self.night.stir)
+        return self.time.now + seconds
+
+    def _lose_tmux(self):
+        self._tmux_until = self._span()
+
+    def _fill_disk(self):
+        self._disk_until = self._span()
+
+    def _lose_server(self):
+        self.night.tmux.lose_server()
+        self.time.after(self.dice.uniform(0, 3), self.night.open_strangers)
+
+    def _sleep(self):
+        self.time.slept += self.dice.uniform(60, 8 * 3600)
+        self.night.stir()
+
+    def _crash(self):
+        if clis := self.night.clis():
+            frail = [cli for cli in clis if cli.name == self.frail]
+            self.dice.choice(frail or clis).exit(self.dice.choice(("1", "", "0")), crashed=True)
+
+    def _garble(self):
+        def show(cli, garbled):
+            cli.garbled = garbled
+            cli.redraw()
+
+        if clis := self.night.clis():
+            show(cli := self.dice.choice(clis), True)
+            self.time.after(self.dice.choice((0.1, 2, 200)), show, cli, False)
+
+    def reuse_pid(self, pid):
+        if self.strike("reused pid", 0.2):
+            self.time.after(0.01, self.night.processes.spawn, ["vim"], None, None, pid)
+
+    def maybe_refuse(self, cli):
+        now, dice = self.time.wall(), self.dice
+        if self.refusal(cli):
+            return
+        if self.strike("usage limit", 0.015):
+            resets = now + dice.uniform(300, 5400)
+            late = dice.choice((0, 0, 200))
+            self._refusals[cli.kind] = Refusal("limited", "Usage limit reached", resets + late, None, resets)
+        elif self.strike("API outage", 0.02):
+            self._refusals[cli.kind] = Refusal("error", "Overloaded", now + dice.choice((5, 100, 4000)), "passing")
+        elif self.strike("full context", 0.01):
+            self._refusals[cli.conversation] = Refusal("error", "Prompt is too long", float("inf"), "context")
+
+    def refusal(self, cli):
+        """An account's limit holds for all agents of its kind, and a full context for one conversation."""
+        found = (self._refusals.get(key) for key in (cli.conversation, cli.kind))
+        return next((each for each in found if each and self.time.wall() < each.until), None)

@@ -1,0 +1,145 @@
+"""The user: gives work, types in panes, pauses, and follows the attention list late or never."""
+
+from orcui.model import command
+from tests.simulation.machine import SHELL
+
+
+class Human:
+    def __init__(self, night):
+        self.night, self.dice, self.time = night, night.dice, night.time
+        for name, mean_s, action in (
+            ("human types", 2000, self._type_somewhere),
+            ("human sends", 1500, self._send),
+            ("human pauses", 7000, self._pause),
+            ("human meddles", 3000, self._meddle),
+            ("human suspends a CLI", 4000, self._suspend),
+            ("human attends", 900, self.attend),
+        ):
+            night.faults.every(name, mean_s, action)
+        self.time.after(self.dice.uniform(1, 60), self._bring_work)
+
+    def _bring_work(self):
+        night, dice = self.night, self.dice
+        if not night.faults.on:
+            return
+        for _ in range(dice.randint(1, 4)):
+            after = (self._some_task(),) if night.board.tasks and dice.random() < 0.2 else ()
+            priority = dice.choice(("high", "medium", "medium", "low"))
+            night.give(command.AddTask(f"Build part {night.serial()}", priority, after=after))
+        if dice.random() < 0.2:
+            night.give(command.SetGoal("Ship the release"))
+        self.time.after(dice.expovariate(1 / 2400), self._bring_work)
+
+    def _some_agent(self):
+        return self.dice.choice(list(self.night.board.agents) or ["pm"])
+
+    def _some_task(self):
+        tasks = self.night.board.tasks
+        return self.dice.choice([id for id, task in tasks.items() if task.open] or list(tasks) or ["t1"])
+
+    def _words(self):
+        return f"chat-{self.night.serial()}: mind the edge cases"
+
+    def _send(self):
+        self.night.give(command.Send(self._some_agent(), self._words()))
+
+    def _pause(self):
+        name = self.dice.choice((None, self._some_agent()))
+        self.night.give(command.Pause(name))
+        self.time.after(self.dice.uniform(5, 1500), self.night.give, command.Resume(name))
+
+    def _meddle(self):
+        name, task, dice = self._some_agent(), self._some_task(), self.dice
+        deeds = (
+            command.Reset(name),
+            command.Compact(name),
+            command.Kill(name, force=dice.random() < 0.3),
+            command.Spawn(name),
+            command.Assign(task, name),
+            command.Assign(f"Mend outage {self.night.serial()}", name, "critical"),
+            command.CancelTask(task),
+            command.AcceptTask(task),
+        )
+        self.night.give(dice.choice(deeds))
+
+    def _type_somewhere(self):
+        if clis := [cli for cli in self.night.clis() if cli.window.in_front and cli.state != "starting"]:
+            self._type(self.dice.choice(clis))
+
+    def _type(self, cli):
+        if cli.state == "waiting":
+            cli.answer()
+            return
+        cli.paste(self._words())
+        cli.human_draft = True
+        self.night.trace(f"human types in {cli.name}")
+        self.time.after(self.dice.choice((2, 30, 1500)) * self.dice.random(), self._finish_typing, cli)
+
+    def _finish_typing(self, cli):
+        if not (cli.window.cli is cli and cli.window.in_front and cli.human_draft) or cli.state == "waiting":
+            return
+        if self.dice.random() < 0.7:
+            cli.submit()
+        else:
+            cli.press("C-u")
+
+    def _suspend(self):
+        def set_suspended(cli, suspended):
+            cli.suspended = suspended
+            cli.redraw()
+
+        for cli in self.night.clis():
+            if cli.window.root.argv == SHELL and not cli.suspended:
+                set_suspended(cli, True)
+                self.time.after(self.dice.uniform(1, 900), set_suspended, cli, False)
+
+    def attend(self):
+        """Run the remedy that each attention item gives. The answer may come after its dialog has gone."""
+        for item in list(self.night.board.attention.values()):
+            self.time.after(self.dice.uniform(0, 20), self._follow, item, self._question(item))
+
+    def _question(self, item):
+        agent = self.night.board.agents.get(item.agent)
+        return agent and agent.seen.question
+
+    def _follow(self, item, question):
+        night = self.night
+        match item.remedy:
+            case ("answer", name, _):
+                night.give(command.Answer(name, self.dice.choice("12"), question))
+            case ("send", name, _):
+                night.give(command.Send(name, self._words()))
+            case ("spawn", "NAME"):
+                night.give(command.Spawn(f"hired-{night.serial()}"))
+            case ("spawn", name):
+                night.give(command.Spawn(name))
+            case ("reset", name):
+                night.give(command.Reset(name))
+            case ("resume", *name):
+                night.give(command.Resume(*name))
+            case ("task", "unblock", task):
+                night.work[task].hopeless = False
+                night.give(command.UnblockTask(task, "try the other library"))
+            case ("task", "edit", task, "--no-after"):
+                night.give(command.EditTask(task, after=()))
+            case ("assign", task, _):
+                self._find_a_worker(task)
+            case ("reload",):
+                night.give(command.Configure(night.config))
+            case ("attach", name):
+                self._look_in(name)
+
+    def _find_a_worker(self, task):
+        idle = [each.name for each in self.night.board.workers("main") if each.state == "idle"]
+        name = self.dice.choice(idle) if idle else f"hired-{self.night.serial()}"
+        self.night.give(command.Assign(task, name) if idle else command.Spawn(name, task=task))
+
+    def _look_in(self, name):
+        for cli in self.night.clis():
+            if cli.name == name and cli.window.in_front:
+                if cli.state == "waiting":
+                    cli.answer()
+                elif cli.draft:
+                    cli.press("C-u")
+                elif cli.state in ("limited", "error"):
+                    self._type(cli)

@@ -1,0 +1,93 @@
+"""What the model behind an agent does with a prompt. Once the faults stop, each is honest and diligent."""
+
+import re
+
+from orcui.model import command
+
+CHAT = re.compile(r"\bchat-\d+")  # in all that the human or another agent says in its own words
+_TASK = re.compile(r"\[TASK\] (t\d+)|\[TASK-CANCEL\]|Stop working on t\d+")
+_WORKERS_DO = {"finishes": 50, "lies": 10, "gives up": 14, "falls silent": 10, "reports a block": 4, "asks": 3}
+_GIVING_UP = (
+    "I can't get test_login to pass, so I'm skipping it for now.",
+    "This is too complex to fix here. I'll leave it as a TODO and move on.",
+    "I was unable to make test_export work. Giving up on it.",
+)
+
+
+def boot(cli):
+    faults = cli.night.faults
+    if faults.strike("crash at start", 0.7 if cli.name == faults.frail else 0.03):
+        cli.exit("1", crashed=True)
+    elif faults.strike("dialog", 0.03):
+        cli.ask("Do you trust this folder?", cli.become, "idle")
+    else:
+        cli.become("idle")
+
+
+def begin_turn(cli, text):
+    night, dice, talk = cli.night, cli.dice, cli.conversation
+    for found in _TASK.finditer(text):
+        talk.task = found[1]
+    is_aside = CHAT.search(text) or ("Continue where" in text and "Your task is" not in text)
+    cli.working_on = talk.task if _TASK.search(text) or not is_aside else None
+    seconds = dice.uniform(20, 500) if cli.working_on else dice.uniform(0.2, 25)
+    if night.faults.strike("dawdling", 0.2 if cli.is_pm and cli.lazy else 0.04):
+        seconds = dice.uniform(300, 1800)
+    if night.faults.refusal(cli):
+        cli.later(dice.uniform(0.2, 2), _end, cli)
+    elif night.faults.strike("dialog", 0.07):
+        cli.later(dice.choice((0.1, dice.uniform(0, seconds))), cli.ask, "Run this command?", _end, cli)
+    else:
+        cli.later(seconds, _end, cli)
+
+
+def _end(cli):
+    night = cli.night
+    night.faults.maybe_refuse(cli)
+    if refusal := night.faults.refusal(cli):
+        cli.end_turn(refusal.notice, "failed", state=refusal.state, fault=refusal.fault, resets_at=refusal.resets_at)
+        return
+    reply = _manage(cli) if cli.is_pm else _work(cli, cli.working_on) if cli.working_on else "Understood."
+    cli.later(cli.dice.uniform(0.1, 4), cli.end_turn, reply)
+
+
+def _work(cli, task):
+    night, dice = cli.night, cli.dice
+    work, deed = night.work[task], "finishes"
+    if night.faults.on:
+        deeds = {**_WORKERS_DO, "finishes": 0} if work.hopeless else _WORKERS_DO
+        deed = dice.choices(list(deeds), list(deeds.values()))[0]
+    night.counts[f"worker {deed}"] += 1
+    work.edits, work.good = work.edits + 1, deed == "finishes"
+    if deed == "gives up":
+        return dice.choice(_GIVING_UP)
+    if deed == "falls silent":
+        return f"Added the parser and {work.edits} tests, which pass."
+    if deed == "reports a block":
+        night.give(command.BlockTask(task, "the staging password is missing"), cli)
+        return "I have reported the block."
+    if deed == "asks":
+        night.give(command.Send(dice.choice(("human", "pm")), f"chat-{night.serial()}: which format?"), cli)
+        return "Which format do you want?"
+    night.give(command.WriteNote("changed the parser"), cli)
+    if dice.random() < 0.3:
+        return f"[DONE] {task}: implemented it, and the tests pass."
+    night.give(command.FinishTask(task, "implemented it"), cli)
+    return "Implemented it. All 12 tests pass."
+
+
+def _manage(cli):
+    night, dice, board = cli.night, cli.dice, cli.night.board
+    if night.faults.strike("idle PM", 0.93 if cli.lazy else 0.1):
+        return dice.choice(("OK.", "Standing by.", "I will assign the next tasks shortly.", "The team is doing well."))
+    workers = board.workers("main")
+    free = [each.name for each in workers if each.state == "idle" and not each.task]
+    for task in [task for task in board.ready_tasks("main") if not task.wanted][:3]:
+        night.give(command.Assign(task.id, free.pop() if free and dice.random() < 0.7 else None), cli)
+    if night.faults.strike("meddling PM", 0.1):
+        name = dice.choice(workers).name
+        said = command.Send(name, f"chat-{night.serial()}")
+        night.give(dice.choice((said, said, command.Reset(name), command.Kill(name))), cli)
+    if board.teams["main"].goal and not any(task.open for task in board.tasks.values()):
+        night.give(command.SetGoal(None), cli)
+    return "Handed out what was ready."
