@@ -26,7 +26,7 @@ def history(task: Task) -> str:
     )
 
 
-def task_text(world: World, agent: Agent, task: Task) -> str:
+def task_text(world: World, agent: Agent, task: Task, *, resumed: bool = False) -> str:
     return world.text(
         agent,
         "task",
@@ -35,6 +35,7 @@ def task_text(world: World, agent: Agent, task: Task) -> str:
         detail=task.detail,
         amendments="\n".join(f"- {words}" for words in task.amendments),
         history=history(task),
+        resumed=task.id if resumed else "",
         branch=task.branch,
         check=check_for(world, agent, task),
         journal=task.id if agent.ephemeral else "",

@@ -79,11 +79,10 @@ def done(world: World, agent: Agent) -> None:
     agent.compactions, agent.turns_since_compaction = agent.compactions + 1, 0
     agent.session = replace(agent.session, context_percent=None)
 
-    launched = not agent.adopted or agent.generation > 1
-    keeps_role = launched and world.traits(agent).takes_role
+    keeps_role = agent.launched and world.traits(agent).takes_role
     reminder = briefs.in_passing(world, agent, "Your conversation was compacted.", agent.artifact)
     agent.preface = [reminder] if keeps_role else [briefs.instructions(world, agent), reminder]
-    has_hook = launched and agent.spec.kind == "claude"  # which tells it the rest at no cost
+    has_hook = agent.launched and agent.spec.kind == "claude"  # which tells it the rest at no cost
     task = world.state.task_of(agent)
     working = task and task.status == "in_progress" and not task.claim
     if not has_hook and (working or (agent.is_pm and briefs.has_work(world, agent.spec.team))):

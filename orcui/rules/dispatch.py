@@ -165,7 +165,7 @@ def _preempt(world: World, agent: Agent, current: Task, task: Task) -> None:
     ):
         return
     if world.may(agent, f"set {current.id} aside for {task.id}"):
-        board.call_back(world, current, "set-aside", why=f"{task.id} is critical, and comes first")
+        board.call_back(world, current, "set-aside", why=f"{task.id} is critical, and comes first.")
         board.move(world, current, "blocked", f"for {task.id}", "preempted")
 
 
@@ -190,9 +190,10 @@ def prepared(world: World, job: Job, result: str | Failed | None) -> None:
         return
     # In place, an earlier try's edits are still there, and still the task's.
     again = task.base and not task.branch and not job.effect.branch and task.folder == job.effect.folder
+    resumed = bool(again or (task.branch and job.effect.branch))
     task.base, task.folder, task.branch = task.base if again else result, job.effect.folder, job.effect.branch
     agent.turns = []
-    world.say(agent, board.task_text(world, agent, task), "task", task)
+    world.say(agent, board.task_text(world, agent, task, resumed=resumed), "task", task)
 
 
 def _shelve(world: World, agent: Agent) -> None:

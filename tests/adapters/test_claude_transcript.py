@@ -85,8 +85,8 @@ def test_it_does_not_matter_where_the_reads_are_cut(size):
     assert [entry for piece in pieces for entry in piece] == ADAPTER.read_transcript(ROWS, {})
 
 
-def test_a_subagents_rows_are_skipped():
-    assert ADAPTER.read_transcript([row | {"isSidechain": True} for row in ROWS], {}) == []
+def test_a_subagents_rows_count_only_for_their_tokens():
+    assert ADAPTER.read_transcript([row | {"isSidechain": True} for row in ROWS], {}) == entries(Spent)
 
 
 def test_tool_calls_come_with_their_results():
