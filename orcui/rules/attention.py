@@ -138,7 +138,10 @@ def _held_messages(world: World, explained: set[str | None]) -> list[Attention]:
         if not agent or agent.name in explained or world.clock - message.created_at < world.settings.timing.silence:
             continue
         has_timer = agent.seen.state in ("busy", "limited", "error") and not agent.seen.draft
-        if not has_timer and (message.by_human or not (gate.held(world, agent) or world.state.meta.dry_run)):
+        on_its_way = not (message.why or message.tries) and world.clock - agent.since < world.settings.timing.silence
+        if not (has_timer or on_its_way) and (
+            message.by_human or not (gate.held(world, agent) or world.state.meta.dry_run)
+        ):
             text = f"A message for {agent.name} is held: {message.why or 'it has not taken it up'}."
             remedy = "attach" if agent.process else "spawn"
             items.setdefault(agent.name, _about(agent, "held", text, remedy, agent.name))
@@ -164,7 +167,16 @@ def _of_team(world: World, team: Team, explained: bool) -> Iterator[Attention]:
             text = f"Nothing is under way in team {team.name}, and {waiting.id} waits for a worker."
             yield replace(about("silence", text, "assign", waiting.id, "NAME"), task=waiting.id)
         else:
-            yield about("silence", f"Nothing is under way in team {team.name}: {team.standing}.", "spawn", "NAME")
+            text = f"Nothing is under way in team {team.name}: {team.standing}."
+            yield about("silence", text, "spawn", *_missing(world, team))
+
+
+def _missing(world: World, team: Team) -> tuple[str, ...]:
+    """Whom to spawn for a team that has a goal and no task: only a PM can make tasks of it."""
+    pm, where = world.state.pm(team.name), ("--team", team.name)
+    if pm is None:
+        return ("NAME", "--role", "pm", *where)
+    return ("NAME", *where) if pm.want == "running" else (pm.name,)
 
 
 def _is_moving(world: World, team: Team) -> bool:
