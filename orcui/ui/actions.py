@@ -91,6 +91,7 @@ GROUPS = {
         Action("merge", "M", "merge", "Merge the team's verified work into your branch", orders.merge),
         Action("reload", "L", "reload", "Reload orcui.toml", orders.reload),
         Action("note", "", "note", "Write a note in the journal", orders.note),
+        Action("doctor", "", "doctor", "Check the setup, as orcui doctor does", orders.doctor),
         Action("stop_all", "", "stop all", "Stop the engine and the agents that it started", orders.down),
     ],
 }

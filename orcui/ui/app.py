@@ -57,7 +57,7 @@ def run_room(
         finally:
             app.stop_engine()
             app.engine_idle.wait()
-    return app.ending
+    return "stop" if app.ending == "background" and app.has_nothing_to_supervise else app.ending
 
 
 class ControlRoom(App[None], inherit_bindings=False):
@@ -95,6 +95,12 @@ class ControlRoom(App[None], inherit_bindings=False):
         # What holds if the room ends now, however it ends.
         self.ending: Ending = "declined" if launches else "background" if engine else "stop"
 
+    @property
+    def has_nothing_to_supervise(self) -> bool:
+        """As when it was opened with no config, only to look."""
+        states = (source.state for source in self._pollers if source.loaded and source.snapshot.running)
+        return any(not (state.agents or state.tasks) for state in states)
+
     def get_default_screen(self) -> Room:
         return self.room
 
@@ -121,9 +127,13 @@ class ControlRoom(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         # The room's keys are handled before the next is read, so that typing ahead goes to the dialog that a key opens.
-        if isinstance(event, events.Key) and not event.is_forwarded and self.screen is self.room:
+        if not isinstance(event, events.Key) or event.is_forwarded:
+            await super().on_event(event)
+        elif self.screen is self.room:
             key = event.character if event.is_printable and "+" not in event.key and event.key != "space" else event.key
             await self.room.act(self.room.keymap.by_key.get(key or "", ""))
+        elif press := getattr(self.screen, "press", None):
+            press(event.key)
         else:
             await super().on_event(event)
 
@@ -235,7 +245,7 @@ class ControlRoom(App[None], inherit_bindings=False):
                 self.ending = ending
                 self.exit()
 
-        if self.ending != "background" or not self.hands_over:
+        if self.ending != "background" or not self.hands_over or self.has_nothing_to_supervise:
             self.exit()
         elif self.screen is self.room:
             options = [("Keep supervising in the background", "background"), ("Stop supervising", "stop")]
@@ -244,11 +254,9 @@ class ControlRoom(App[None], inherit_bindings=False):
             )
 
     async def action_palette(self) -> None:
-        from textual.command import CommandPalette
+        from orcui.ui.palette import Palette
 
-        from orcui.ui.palette import RoomActions
-
-        await self.push_screen(CommandPalette([RoomActions], placeholder="Find an action…"))
+        await self.push_screen(Palette())
 
     async def action_theme(self) -> None:
         def chosen(name: str | None) -> None:

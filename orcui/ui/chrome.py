@@ -6,7 +6,7 @@ from orcui.model.durations import format_duration
 from orcui.model.text import gist
 from orcui.ui.actions import Keymap, why_not
 from orcui.ui.looks import clock
-from orcui.ui.remedies import words_of
+from orcui.ui.remedies import verb_of
 from orcui.ui.sheet import Scene
 from orcui.ui.source import Source, Target
 from orcui.ui.spans import Line, Span, fit, width_of, wrap
@@ -28,7 +28,7 @@ _OFFERS = {  # by pane, the most useful first
     "tasks": f"{_ON_TASK} add earlier later filter cancel import",
     "log": "open filter next_pane",
     "detail": "next_pane filter zoom",
-    "report": "period filter",
+    "report": "period open filter",
     "page": "back filter remedy unblock answer diff check accept send attach",
 }
 
@@ -41,7 +41,7 @@ def header(scene: Scene, keymap: Keymap, view: str, width: int, *, acting: bool)
     sources = scene.sources
     count = sum(len(source.state.attention) for source in sources)
     need: Span = (f" ◆ {count} need{'s' * (count == 1)} you ", "chip-warn") if count else ("✓ all clear ", "ok")
-    if not count and not all(source.loaded and not source.stale for source in sources):
+    if not count and not all(source.snapshot.running and not source.stale for source in sources):
         need = ("", "")
     glyph, word, tone = _health(sources)
     mode = "" if acting else "summary" if scene.summary else "read-only"
@@ -120,7 +120,7 @@ def footer(keymap: Keymap, pane: str, target: Target | None, width: int, *, firs
     def part(name: str) -> Part:
         label = keymap.actions[name].label
         if name == "remedy" and target and target.item:
-            label = words_of(target.item)[0]
+            label = verb_of(target.item)
         elif name == "pause" and target and target.agent and target.agent.paused:
             label = "resume"
         return ((f" {keymap.shown[name]}", "bold accent"), (f" {label} ", "")), name

@@ -11,12 +11,13 @@ from orcui.client.interface import Commander
 from orcui.model.command import Command, Reply
 from orcui.model.errors import OrcuiError
 from orcui.ui.feed import Finished, in_background
-from orcui.ui.steps import Attach, Choose, Form, Step
+from orcui.ui.steps import Attach, Call, Choose, Form, Step
 
 
 class Desk:
     def __init__(self, app: App[Any], commander: Commander, changed: Callable[[], None]) -> None:
         self._app, self._commander, self._changed = app, commander, changed
+        self.examine = commander.examine
         self._under_way: dict[object, tuple[str, float]] = {}
         self._drafts: dict[str, dict[str, str]] = {}  # by form title: what was typed for a command that failed
         self._come_back: Callable[[], None] | None = None
@@ -46,7 +47,7 @@ class Desk:
             await self._app.push_screen(FormDialog(step, self._drafts.pop(step.title, {})), filled)
         elif isinstance(step, Attach):
             self._attach(step.pane)
-        elif step is not None:
+        elif isinstance(step, Command | Call):
             token = object()
 
             def receipt(reply: Reply) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -18,6 +17,10 @@ from orcui.ui.steps import Choose, Field, Form, Value
 
 Result = TypeVar("Result")
 
+_ARROWS = {"down": 1, "up": -1}
+_OTHER_MOVES = {"j": 1, "tab": 1, "k": -1, "shift+tab": -1}
+_HOW_TO_CHOOSE = "↑↓ choose   ⏎ confirm   esc cancel"
+
 
 def _text(text: str, classes: str) -> Static:
     return Static(Content("\n".join(map(clean, plain(text).strip().split("\n")))), classes=classes)
@@ -27,23 +30,28 @@ class Dialog(ModalScreen[Result | None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+c", "cancel", priority=True)]
 
     def action_cancel(self) -> None:
-        self.dismiss(None)
+        self.close(None)
+
+    def close(self, result: Result | None) -> None:
+        """Once: keys that were already on their way may ask again."""
+        if self.is_active:
+            self.dismiss(result)
 
 
 class ChoiceDialog(Dialog[Value]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j,down,tab,right", "move(1)", priority=True),
-        Binding("k,up,shift+tab,left", "move(-1)", priority=True),
-        Binding("enter", "pick", priority=True),
-        Binding("pagedown", "read(1)", priority=True),
-        Binding("pageup", "read(-1)", priority=True),
-    ]
+    """Text that was meant for another window never confirms it.
+
+    A key that means nothing here goes back to Cancel, and from then on only the arrows move.
+    """
+
+    _strayed = False
 
     def __init__(self, choice: Choose[Value]) -> None:
         super().__init__(classes="danger" if choice.danger else "")
         self.choice = choice
-        self._list = OptionList("Cancel", *(Content(clean(label)) for label, _ in choice.options))
-        self._list.highlighted = 0 if choice.start is None else choice.start + 1
+        self._labels = ["Cancel", *(clean(label) for label, _ in choice.options)]
+        self._list = OptionList(*(Content(f"  {label}") for label in self._labels))
+        self._point_at(0 if choice.start is None else choice.start + 1)
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box"):
@@ -51,21 +59,46 @@ class ChoiceDialog(Dialog[Value]):
             if self.choice.text:
                 yield VerticalScroll(_text(self.choice.text, ""), classes="text", can_focus=False)
             yield self._list
-            yield Static("↑↓ choose   ⏎ confirm   esc cancel", classes="hint")
+            yield Static(_HOW_TO_CHOOSE, classes="hint")
 
-    def action_move(self, step: int) -> None:
-        self._list.highlighted = ((self._list.highlighted or 0) + step) % self._list.option_count
+    def on_mount(self) -> None:
+        self.call_after_refresh(self._offer_the_rest)
 
-    def action_read(self, pages: int) -> None:
-        for text in self.query(VerticalScroll):
-            text.scroll_relative(y=pages * text.size.height, animate=False)
+    def _offer_the_rest(self) -> None:
+        if any(text.max_scroll_y for text in self.query(VerticalScroll)):
+            self.query_one(".hint", Static).update(f"{_HOW_TO_CHOOSE}   pgdn read on")
 
-    def action_pick(self) -> None:
+    def press(self, key: str) -> None:
+        steps = _ARROWS if self._strayed else _ARROWS | _OTHER_MOVES
+        if key in steps:
+            self._point_at((self._list.highlighted or 0) + steps[key])
+        elif key in ("pagedown", "pageup"):
+            for text in self.query(VerticalScroll):
+                text.scroll_relative(y=text.size.height * (1 if key == "pagedown" else -1), animate=False)
+        elif key == "enter":
+            self._pick()
+        elif key in ("escape", "ctrl+c"):
+            self.close(None)
+        elif self.choice.start is None:
+            self._strayed = True
+            self._point_at(0)
+
+    def _point_at(self, index: int) -> None:
+        self._list.highlighted = max(0, min(index, self._list.option_count - 1))
+
+    def on_option_list_option_highlighted(self) -> None:
+        for index, label in enumerate(self._labels):  # colour alone must not be what marks the choice
+            self._list.replace_option_prompt_at_index(index, self._prompt(index, label))
+
+    def _prompt(self, index: int, label: str) -> Content:
+        return Content(f"{'›' if index == self._list.highlighted else ' '} {label}")
+
+    def _pick(self) -> None:
         index = self._list.highlighted
-        self.dismiss(self.choice.options[index - 1][1] if index else None)
+        self.close(self.choice.options[index - 1][1] if index else None)
 
     def on_option_list_option_selected(self) -> None:
-        self.action_pick()
+        self._pick()
 
 
 class Switch(Widget, can_focus=True):
@@ -136,7 +169,7 @@ class FormDialog(Dialog[dict[str, str]]):
 
     def action_newline(self) -> None:
         if isinstance(self.focused, TextArea):
-            self.focused.post_message(events.Paste("\n"))
+            self.focused.call_later(self.focused.insert, "\n")
 
     def action_submit(self) -> None:
         # Behind the keys that the editor has yet to take, so that fast typing loses no letter.
@@ -151,8 +184,8 @@ class FormDialog(Dialog[dict[str, str]]):
         if missing:
             self.query_one(".hint", Static).update(Content.styled(f"{missing.label} is needed.", "bold $error"))
             self.set_focus(self._editors[missing.name])
-        elif self.is_current:
-            self.dismiss(given)
+        else:
+            self.close(given)
 
 
 class FindBar(Dialog[str]):
@@ -174,4 +207,4 @@ class FindBar(Dialog[str]):
         self._changed(event.value)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.dismiss(event.value)
+        self.close(event.value)

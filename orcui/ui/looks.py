@@ -29,19 +29,15 @@ STATUSES = {  # in the board's order
     "done": ("✓", "ok"),
     "cancelled": ("–", "muted"),
 }
-EVENT_TONES = {
-    "strike": "warn",
-    "rung": "warn",
-    "attention": "bad",
-    "review": "special",
-    "dry-run": "special",
-    "lifecycle": "info",
-    "check": "info",
-    "task": "ok",
-    "merge": "ok",
-    "human": "accent",
-    "command": "accent",
+_KINDS = {  # of events; any other is routine, and muted
+    "bad": "attention replace restart blocked failed fault spin error exited",
+    "warn": "strike rung nudge warning refused dropped waiting unknown",
+    "special": "review dry-run limited weekly wake",
+    "info": "lifecycle reset compact check extended task",
+    "ok": "done finished cleared merge",
+    "accent": "human command goal letter note",
 }
+EVENT_TONES = {kind: tone for tone, kinds in _KINDS.items() for kind in kinds.split()}
 
 
 def state_span(state: str, width: int = 0) -> Span:

@@ -11,7 +11,7 @@ from orcui.model.agent import Agent
 from orcui.model.errors import RefusedError
 from orcui.model.settings import Kind
 from orcui.ui.source import Target
-from orcui.ui.steps import Attach, Call, Choose, Field, Form, Step
+from orcui.ui.steps import Attach, Call, Choose, Examine, Field, Form, Step
 
 
 def agent_of(target: Target) -> Agent:
@@ -83,7 +83,7 @@ def kill(target: Target) -> Step:
 def pause(target: Target) -> Step:
     team = target.state.teams.get(target.team_name or "")
     if team and team.paused:
-        return to.Resume(team.name)
+        return to.Resume()
     agent = agent_of(target)
     return to.Resume(agent.name) if agent.paused else to.Pause(agent.name)
 
@@ -100,7 +100,7 @@ def dry_run(target: Target) -> Step:
 
 def start(target: Target) -> Step:
     agent = agent_of(target)
-    if agent.want == "running":
+    if agent.want == "running" and (agent.process or agent.cycle):
         raise RefusedError(f"{agent.name} is already started.")
     return to.Spawn(agent.name)
 
@@ -156,6 +156,8 @@ def adopt_session(target: Target) -> Step:
 
 def release(target: Target) -> Step:
     name = agent_of(target).name
+    if not agent_of(target).adopted:
+        raise RefusedError(f"orcui started {name}, so there is nobody to release it to.")
     text = "Supervision ends, and its pane is left as it is." + _holding(target, "goes back to the board")
     return confirm(f"Release {name}", text, to.Release(name))
 
@@ -194,6 +196,10 @@ def note(target: Target) -> Step:
 
 def reload(target: Target) -> Step:
     return Call(lambda commander: commander.reload())
+
+
+def doctor(target: Target) -> Step:
+    return Examine()
 
 
 def down(target: Target) -> Step:

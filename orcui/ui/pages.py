@@ -7,7 +7,7 @@ from orcui.client.report import build_report
 from orcui.model.errors import OrcuiError, RefusedError
 from orcui.ui.panes import evidence
 from orcui.ui.panes.evidence import LEFT_OUT, Layout
-from orcui.ui.panes.report import report_rows
+from orcui.ui.panes.report import LISTED, report_rows
 from orcui.ui.sheet import Row, Scene, Sheet, paragraph
 from orcui.ui.source import Source, Target
 from orcui.ui.task_orders import task_of
@@ -71,15 +71,25 @@ def check_page(scene: Scene, target: Target) -> Page:
     return Page(f"Check of {task.id}", read, target, note, empty, tail=True)
 
 
+def doctor_page(examine: Callable[[], str]) -> Page:
+    def read() -> Layout:
+        text = examine()
+        return lambda width: paragraph(text, width)
+
+    return Page("orcui doctor", read)
+
+
 def report_page(scene: Scene, period: str) -> Page:
     def read_one(source: Source) -> Layout:
         seconds = PERIODS[period]
         try:
             report = build_report(source.reader, source.reader.snapshot().time - seconds if seconds else 0)
+            kinds = tuple({each.kind for each in report.interventions})
+            events = {event.seq: event for event in source.reader.events(kinds=kinds, limit=LISTED)}
         except OrcuiError as error:
             fault = str(error)
             return lambda width: paragraph(fault, width, "bad")
-        return lambda width: report_rows(source, report, width)
+        return lambda width: report_rows(source, report, events, width)
 
     def read() -> Layout:
         parts = [(source.label, read_one(source)) for source in scene.sources]

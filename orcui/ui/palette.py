@@ -1,13 +1,27 @@
 """The command palette. It offers the registry's actions and nothing else."""
 
 from functools import partial
+from typing import ClassVar
 
-from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.binding import Binding, BindingType
+from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
+from textual.widgets import Input
 
 from orcui.ui.actions import GROUPS, why_not
 from orcui.ui.room import Room
 from orcui.ui.spans import clean
+
+
+class Palette(CommandPalette):
+    # It closes before the next key is read, which then goes to the room.
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+c", "escape", priority=True)]
+
+    def __init__(self) -> None:
+        super().__init__([RoomActions], placeholder="Find an action…")
+
+    def on_mount(self) -> None:
+        self.query_one(Input).cursor_blink = False
 
 
 class RoomActions(Provider):

@@ -1,15 +1,13 @@
 """An attention item's remedy, which is a command line, as the action that does the same."""
 
-from collections.abc import Callable
-
-from orcui.model.command import Resume
+from orcui.model import command as to
 from orcui.model.errors import RefusedError
 from orcui.model.event import Attention
 from orcui.ui import orders, task_orders
 from orcui.ui.source import Target
 from orcui.ui.steps import Step
 
-_ON_AGENT: dict[str, Callable[[Target], Step]] = {
+_ON_AGENT = {
     "answer": orders.answer,
     "attach": orders.attach,
     "send": orders.send,
@@ -17,32 +15,34 @@ _ON_AGENT: dict[str, Callable[[Target], Step]] = {
     "spawn": orders.start,
     "kill": orders.kill,
 }
-_ON_TASK: dict[str, Callable[[Target], Step]] = {
+_ON_TASK = {
     "unblock": task_orders.unblock,
     "accept": task_orders.accept,
     "edit": task_orders.edit,
     "assign": task_orders.assign,
 }
+_ON_TEAM = {"add": task_orders.add, "spawn": orders.spawn, "reload": orders.reload, "doctor": orders.doctor}
 
 
-def words_of(item: Attention) -> tuple[str, str | None]:
-    """The verb, and what it is applied to."""
-    words = [*item.remedy[item.remedy[:1] == ("task",) :], "", ""]
-    return words[0], words[1] or None
+def verb_of(item: Attention) -> str:
+    return next((word for word in item.remedy if word != "task"), "")
 
 
 def remedy(target: Target) -> Step:
-    if target.item is None:
+    item = target.item
+    if item is None:
         raise RefusedError("Select an item under “Needs you” first.")
-    source, (verb, noun) = target.source, words_of(target.item)
-    if verb in _ON_AGENT:
-        return _ON_AGENT[verb](Target(source, noun))
-    if verb in _ON_TASK:
-        return _ON_TASK[verb](Target(source, task_id=noun))
+    verb, source = verb_of(item), target.source
     if verb == "resume":
-        return Resume(noun)
-    if verb == "merge":
-        return orders.merge(Target(source, team_name=noun))
-    if verb == "reload":
-        return orders.reload(target)
-    raise RefusedError(f"Run this in a shell: {target.item.command}")
+        command = to.Resume(*item.remedy[1:2])
+        spends = command.name is None and source.state.meta.over_budget
+        return orders.confirm("Go over the budget", spends, command) if spends else command
+    if item.task and "--no-after" in item.remedy:
+        return orders.confirm(f"Let {item.task} wait for nothing", item.text, to.EditTask(item.task, after=()))
+    if verb in _ON_AGENT and item.agent:
+        return _ON_AGENT[verb](Target(source, item.agent))
+    if verb in _ON_TASK and item.task:
+        return _ON_TASK[verb](Target(source, task_id=item.task))
+    if verb in _ON_TEAM:
+        return _ON_TEAM[verb](Target(source, team_name=item.team))
+    raise RefusedError(f"Run this in a shell: {item.command}")

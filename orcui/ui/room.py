@@ -13,11 +13,11 @@ from orcui.ui.pane import Bar, Pane
 from orcui.ui.panes.evidence import Layout
 from orcui.ui.panes.help import help_rows
 from orcui.ui.panes.team import SORTS
-from orcui.ui.remedies import words_of
 from orcui.ui.sheet import Scene
 from orcui.ui.source import Target
 from orcui.ui.spans import Line
 from orcui.ui.stage import HOME, Stage
+from orcui.ui.steps import Examine
 
 Item = TypeVar("Item")
 
@@ -39,22 +39,14 @@ class Room(Stage):
                 if isawaitable(result):
                     await result
             elif action and action.order and self.desk and target:
-                if name == "remedy" and self._shows_remedy(target):
-                    return
-                await self.desk.take(action.order(target))
+                if name == "remedy" and target.item is None:  # go to an item first, so that none is settled unseen
+                    self.do_attention()
+                elif isinstance(step := action.order(target), Examine):
+                    self._open(pages.doctor_page(self.desk.examine))
+                else:
+                    await self.desk.take(step)
         except RefusedError as refusal:
             self.app.notify(str(refusal), severity="warning")
-
-    def _shows_remedy(self, target: Target) -> bool:
-        """Some remedies are only to look. With no item selected, the key first goes to one, so that none is unseen."""
-        verb, noun = words_of(target.item) if target.item else ("", None)
-        if target.item is None:
-            self.do_attention()
-        elif verb == "log":
-            self.do_log()
-        elif verb == "show":
-            self._open(pages.evidence_page(self.scene, Target(target.source, task_id=noun)))
-        return target.item is None or verb in ("log", "show")
 
     async def on_bar_pressed(self, message: Bar.Pressed) -> None:
         await self.act(message.action)

@@ -82,6 +82,35 @@ def wrap(text: str, width: int) -> list[str]:
     return lines
 
 
+def has_words(line: Line) -> bool:
+    """Not blank, and not only a rule or a frame."""
+    return any(letter.isalnum() for text, _ in line for letter in text)
+
+
+def rewrap(line: Line, width: int) -> list[Line]:
+    """A line of a wider terminal, with its colours. Its words go on to the next line, and its frame is cut off."""
+    text = text_of(line).rstrip()
+    if cell_len(text) <= width:
+        return [line]
+    indent = " " * max(2, min(len(text) - len(text.lstrip()), width // 4))
+    parts, at = [], 0
+    for piece in wrap(text, width - len(indent)):
+        start = text.find(piece, at)
+        at = start + len(piece)
+        parts.append(_between(line, start, at))
+    worded = [part for part in parts if has_words(part)]
+    return [worded[0], *(((indent, ""), *part) for part in worded[1:])] if worded else [line]
+
+
+def _between(line: Line, start: int, end: int) -> Line:
+    spans, at = [], 0
+    for text, style in line:
+        if part := text[max(0, start - at) : max(0, end - at)]:
+            spans.append((part, style))
+        at += len(text)
+    return tuple(spans)
+
+
 def screen_lines(screen: str) -> list[Line]:
     """A terminal's text with its colours, and with no other escape."""
     lines, style = [], Style.null()

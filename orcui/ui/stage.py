@@ -19,11 +19,11 @@ from orcui.ui.panes import evidence
 from orcui.ui.panes.attention import attention_sheet
 from orcui.ui.panes.board import board_sheet
 from orcui.ui.panes.ladders import ladders_sheet
-from orcui.ui.panes.live import live_sheet
+from orcui.ui.panes.live import TIGHT_BELOW, live_rows, live_sheet
 from orcui.ui.panes.log import activity_sheet, log_sheet
 from orcui.ui.panes.strikes import strikes_sheet
 from orcui.ui.panes.team import team_sheet
-from orcui.ui.sheet import Scene, Sheet
+from orcui.ui.sheet import Row, Scene, Sheet
 from orcui.ui.source import Target
 from orcui.ui.spans import Line
 
@@ -37,6 +37,7 @@ _LISTS: dict[str, Callable[[Scene, int, str], Sheet]] = {
     "log": log_sheet,
 }
 _FOLLOWERS = ("live", "detail")  # they show what is selected in another pane
+_RANKED = ("strikes", "ladders", "activity")  # the most pressing is first, and shown unless they have the keys
 _WEIGHTS = {"attention": 5, "team": 8, "strikes": 4, "ladders": 4, "live": 4, "tasks": 6, "log": 6, "detail": 4}
 _GROWING = ("live", "activity", "tasks", "log", "detail")
 HOME = {"room": "team", "tasks": "tasks", "log": "log", "report": "report"}
@@ -57,6 +58,8 @@ class Stage(Screen[None]):
         self.output = OutputPoller(self.post_message)
         self._subject: Target | None = None
         self._live: tuple[list[Line], str] = ([], "")
+        self._laid: tuple[tuple[object, ...], list[Row]] = ((), [])  # the live rows, after what they were made from
+        self._tight = False
         self._widths: dict[str, int] = {}
 
     def compose(self) -> ComposeResult:
@@ -117,6 +120,9 @@ class Stage(Screen[None]):
         for name in (name for name in names if name in places and places[name].width != self._widths[name]):
             self._fill(name, places[name].width)
         places = layout.arrange(node, area, self._wants(names))
+        if "live" in places and self._tight != (places["live"].height < TIGHT_BELOW):
+            self._tight = not self._tight
+            self._fill("live", places["live"].width)
         if not self.pages and self.current not in places and self.current != HOME[self.view]:
             self.current, self.zoomed = HOME[self.view], False
             return self.redraw()
@@ -160,10 +166,15 @@ class Stage(Screen[None]):
         self._widths[name] = width
         pane, inner = self.panes[name], max(1, width - FRAME)
         if name in _LISTS:
+            if name in _RANKED and name != self.current:
+                pane.rewind()
             pane.fill(_LISTS[name](self.scene, inner, pane.needle))
         elif name == "live":
             self._follow()
-            pane.fill(live_sheet(self.scene, self._subject, *self._live, frozen=self.scrollback))
+            lines, fault = self._live
+            if self._laid[0] != (lines, inner, self._tight):
+                self._laid = (lines, inner, self._tight), live_rows(lines, inner, tight=self._tight)
+            pane.fill(live_sheet(self.scene, self._subject, self._laid[1], fault, frozen=self.scrollback))
         elif name == "detail":
             chosen = self.panes[self.view].target
             rows = evidence.describe(chosen, inner) if chosen else []

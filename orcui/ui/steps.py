@@ -52,4 +52,9 @@ class Call:
     run: Callable[[Commander], Reply]
 
 
-Step = Command | Choose["Step"] | Form | Attach | Call
+@dataclass(frozen=True)
+class Examine:
+    """Show what `orcui doctor` finds."""
+
+
+Step = Command | Choose["Step"] | Form | Attach | Call | Examine

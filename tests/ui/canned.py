@@ -281,5 +281,8 @@ class RecordingCommander:
     def import_tasks(self, path, sync):
         return self.submit(("import", path, sync))
 
+    def examine(self):
+        return "ok  tmux 3.4"
+
     def attach(self, pane):
         self.submit(("attach", pane))

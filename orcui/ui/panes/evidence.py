@@ -1,6 +1,6 @@
 """Why orcui did what it did: the pages behind an event, a strike, a rung, an agent, a task and a team."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
@@ -11,7 +11,7 @@ from orcui.ui.panes.ladders import subject_rows
 from orcui.ui.panes.log import event_row
 from orcui.ui.sheet import Row, facts, heading, paragraph
 from orcui.ui.source import Source, Target
-from orcui.ui.spans import joined, screen_lines
+from orcui.ui.spans import Line, joined, rewrap, screen_lines
 
 LEFT_OUT = "This is a summary: screens, replies and diffs are left out."
 _PARTS: dict[EvidenceKey, str] = {
@@ -19,7 +19,6 @@ _PARTS: dict[EvidenceKey, str] = {
     "reply": "The agent's reply",
     "sent": "What was sent",
     "result": "The result",
-    "screen": "The screen then",
 }
 
 Layout = Callable[[int], list[Row]]
@@ -38,7 +37,8 @@ def fetch(target: Target) -> Layout:
     source, reader = target.source, target.source.reader
     if target.event or target.refs is not None:
         refs = (target.event.ref,) if target.event else target.refs or ()
-        story = [event for ref in reversed(dict.fromkeys(refs)) if ref for event in reader.events(ref=ref)]
+        told = (sorted(reader.events(ref=ref), key=_cause_first) for ref in reversed(dict.fromkeys(refs)) if ref)
+        story = [event for events in told for event in events]
         story = story or ([target.event] if target.event else [])
         return lambda width: story_rows(source, story, width)
     recent = []
@@ -52,17 +52,29 @@ def fetch(target: Target) -> Layout:
     return rows
 
 
+def _cause_first(event: Event) -> tuple[float, bool]:
+    return event.time, "rule" not in event.evidence
+
+
+def _quoted(lines: Iterable[Line]) -> list[Row]:
+    return [Row((("│ ", "border"), *line)) for line in lines]
+
+
 def story_rows(source: Source, events: list[Event], width: int) -> list[Row]:
+    """The screens come last, since each is long enough to push the rest out of sight."""
     rows: list[Row] = []
     for event in events:
         about = [(event.agent or "", ""), (event.task or "", ""), (f"by {event.actor}", "muted")]
         chip = (f" {event.kind} ", f"chip-{EVENT_TONES.get(event.kind, 'muted')}")
         rows += [Row(), Row((chip, (f" {clock(event.time, source.now)}  ", "muted"), *joined(about)))]
-        rows += paragraph(event.text, width, "bold")
+        rows += paragraph(event.text, width, "bold") if event.kind != "message" or not event.evidence else []
         for key, label in _PARTS.items():
             if text := event.evidence.get(key):
-                lines = screen_lines(text) if key == "screen" else [row.line for row in paragraph(text, width - 2)]
-                rows += [Row(((label, "accent"),)), *(Row((("│ ", "border"), *line)) for line in lines)]
+                rows += [Row(((label, "accent"),)), *_quoted(row.line for row in paragraph(text, width - 2))]
+    for event in events:
+        if screen := event.evidence.get("screen"):
+            rows += heading(f"The screen at {clock(event.time, source.now).strip()}", width)
+            rows += _quoted(part for line in screen_lines(screen) for part in rewrap(line, width - 2))
     return rows[1:] or paragraph("No events are recorded for this.", width, "muted")
 
 

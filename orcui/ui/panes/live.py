@@ -4,10 +4,22 @@ from orcui.ui.looks import state_span
 from orcui.ui.panes.evidence import LEFT_OUT
 from orcui.ui.sheet import Row, Scene, Sheet
 from orcui.ui.source import Target
-from orcui.ui.spans import Line, joined
+from orcui.ui.spans import Line, has_words, joined, rewrap, text_of
+
+TIGHT_BELOW = 14  # rows: in so few, an agent's input box and the gaps around it would leave no room for its work
 
 
-def live_sheet(scene: Scene, subject: Target | None, lines: list[Line], fault: str, *, frozen: bool) -> Sheet:
+def live_rows(lines: list[Line], width: int, *, tight: bool) -> list[Row]:
+    rows, gap = [], True
+    for line in lines:
+        blank = not text_of(line).strip()
+        if has_words(line) if tight else not (blank and gap):
+            rows += [Row(part) for part in rewrap(line, width)]
+        gap = blank
+    return rows
+
+
+def live_sheet(scene: Scene, subject: Target | None, rows: list[Row], fault: str, *, frozen: bool) -> Sheet:
     if scene.summary:
         return Sheet("Live output", empty=LEFT_OUT)
     agent, found = (subject.agent, subject.found) if subject else (None, None)
@@ -19,5 +31,4 @@ def live_sheet(scene: Scene, subject: Target | None, lines: list[Line], fault: s
         return Sheet("Live output", empty="The selected agent's screen appears here.")
     foot = (("scrollback", "bold warn"), (f" {scene.keys['bottom']} follows again", "muted")) if frozen else ()
     empty = fault or ("Nothing is on its screen yet." if subject.pane else f"{name} has no pane.")
-    rows = [Row(line) for line in lines]
     return Sheet(scene.titled(subject.source, name), rows, joined(note), foot, empty, prose=True, tail=True)

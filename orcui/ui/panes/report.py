@@ -1,8 +1,11 @@
 """The report: what was done, where each agent's time went, and what orcui did about trouble."""
 
+from collections.abc import Mapping
+
 from orcui.client.report import Report
 from orcui.client.usage import Usage
 from orcui.model.durations import format_duration
+from orcui.model.event import Event
 from orcui.model.text import gist
 from orcui.ui.looks import EVENT_TONES, clock
 from orcui.ui.sheet import Row, facts, heading, paragraph
@@ -14,7 +17,8 @@ _TONES = {"complete": "ok", "open": "accent", "blocked": "bad", "failing": "bad"
 _SHADES = {"busy": ("█", "ok"), "idle": ("░", "muted"), "limited": ("▒", "special"), "other": ("▓", "warn")}
 
 
-def report_rows(source: Source, report: Report, width: int) -> list[Row]:
+def report_rows(source: Source, report: Report, events: Mapping[int, Event], width: int) -> list[Row]:
+    """`events` are those behind the latest interventions, by `seq`."""
     rows = paragraph(report.headline, width, f"bold {_TONES[report.standing]}")
     lost = {"sleep": report.lost.sleep, "dialogs": report.lost.dialogs, "limits": report.lost.limits}
     rows += facts(
@@ -45,9 +49,12 @@ def report_rows(source: Source, report: Report, width: int) -> list[Row]:
         left = (
             (clock(each.time, report.until) + " ", "muted"),
             (cell(each.kind, 8), EVENT_TONES.get(each.kind, "info")),
+            (f"{each.agent}: " if each.agent and each.agent not in each.text else "", "muted"),
             (gist(each.text), ""),
         )
-        rows.append(Row(spread(left, ((each.outcome, "muted"),) if width >= 70 else (), width)))
+        line = spread(left, ((each.outcome, "muted"),) if width >= 70 else (), width)
+        target = Target(source, each.agent, each.task, event=events[each.seq]) if each.seq in events else None
+        rows.append(Row(line, target, (source.label, each.seq)))
     rows += heading("Permanent workers", width) if report.break_even else []
     for worker in report.break_even:
         rows += paragraph(f"{worker.name}: {worker.verdict}. {worker.why}", width)
