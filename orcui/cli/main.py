@@ -2,6 +2,7 @@
 
 import os
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 
 from orcui.model.errors import OrcuiError
@@ -40,6 +41,8 @@ def _run(args: list[str]) -> object:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = _run(_project_last(sys.argv[1:]))
         sys.stdout.flush()

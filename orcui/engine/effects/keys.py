@@ -7,11 +7,13 @@ from orcui.model.effect import PressChoice, RunCompaction
 from orcui.model.errors import OrcuiError, RefusedError
 
 _KEY_PAUSE_S = 0.15
+_DIALOG_DEAF_S = 0.3  # Claude Code ignores an answer to a dialog that has only just opened
 
 
 def press_choice(effect: PressChoice, ctx: Context) -> Steps[None]:
     if ctx.repeated:
         raise RefusedError(f"orcui stopped while answering {effect.target.name}. Look again with `orcui status`.")
+    yield _DIALOG_DEAF_S
     keys = Keyboard(effect.target, ctx)
     gone = f"{effect.target.name} no longer shows that dialog."
     choice = next((each for each in keys.seen.reading.choices if each.label == effect.label), None)
