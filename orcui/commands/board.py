@@ -65,12 +65,19 @@ def give(world: World, task: Task, agent: Agent) -> None:
 
 def claim(world: World, task: Task, report: Claim) -> None:
     task.claim, task.summary, task.trouble = report, report.text, ""
+    if report.by_human and (agent := world.holder(task)):
+        end_review(world, agent)
     if report.kind != "block":
         move(world, task, "checking", report.text)
     else:
         back_to_work(world, task)
         task.claim = report
         world.log("task", f"{task.id} reported blocked: {gist(report.text)}", world.holder(task), task)
+
+
+def end_review(world: World, agent: Agent) -> None:
+    world.call_off(agent, Review)
+    agent.setback = None
 
 
 def back_to_work(world: World, task: Task) -> None:

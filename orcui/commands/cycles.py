@@ -3,7 +3,7 @@
 from orcui.commands import board
 from orcui.commands.world import HUMAN, World
 from orcui.model.agent import ENDINGS, Agent, Cycle, Why
-from orcui.model.effect import Deliver, Review, RunCompaction, Start, Stop, WriteArtifact
+from orcui.model.effect import Deliver, RunCompaction, Start, Stop, WriteArtifact
 from orcui.model.settings import AgentSpec
 
 RESTART_LIMIT = 3
@@ -57,8 +57,7 @@ def request(world: World, agent: Agent, why: Why, text: str, *, resume: bool = F
     world.log(_EVENT_KINDS.get(why, "lifecycle"), text, agent, task, ref=cycle_ref(agent), rule=rule)
     if why in ENDINGS:
         agent.want = "stopped"
-        world.call_off(agent, Review)
-        agent.setback = None
+        board.end_review(world, agent)
 
 
 def fail(world: World, agent: Agent, text: str) -> None:

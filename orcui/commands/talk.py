@@ -1,5 +1,6 @@
 """Messages and notes."""
 
+from orcui.commands import board
 from orcui.commands.checks import given_text, running
 from orcui.commands.world import HUMAN, World
 from orcui.model import command
@@ -58,6 +59,8 @@ def hear_human(world: World, agent: Agent, words: str) -> None:
     if agent.troubles.pop("ladder", None):
         agent.ladder = Ladder()
     agent.troubles.pop("denied", None)
+    if agent.setback and agent.setback.cause in ("gave up", "unclear", "silent", "blocked"):
+        board.end_review(world, agent)  # of words that the human has now answered
     if task := world.state.task_of(agent):
         if task.amendments[-1:] != [words := clip(words, 4000)]:
             task.amendments = [*task.amendments[1 - KEPT_AMENDMENTS :], words]
