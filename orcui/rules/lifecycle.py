@@ -192,6 +192,7 @@ def _new_generation(world: World, agent: Agent, cycle: Cycle) -> None:
         agent.cursor = Cursor(world.time, known.path, known.offset, known.memo, known.last, known.live)
     else:
         agent.session, agent.cursor, agent.preface, agent.heard = Session(), Cursor(world.time), [], ""
+        agent.question = None
         agent.tasks_since_start = agent.turns_since_start = agent.turns_since_compaction = agent.compactions = 0
     if agent.is_pm:
         world.team(agent.spec.team).strikes = Strikes()
