@@ -28,6 +28,7 @@ def set_back(world: World, agent: Agent, setback: Setback, why: str) -> None:
     if (not task and "ladder" in agent.troubles) or (setback.cause == "unclear" and ladder.dismissed >= MOST_DISMISSED):
         return
     if not world.may(agent, f"push it up the ladder ({setback.cause}, on {setback.subject})"):
+        agent.silent = False  # the push would have answered its stop
         return
     attempt = ladder.attempts(setback.subject) + 1
     world.log("setback", f"{setback.cause}, on {setback.subject}", agent, task, rule=why, reply=setback.text)

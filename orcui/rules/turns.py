@@ -48,7 +48,8 @@ def _judge(world: World, agent: Agent, turn: Turn, excused: bool) -> None:
         agent.troubles.pop("denied", None)
     if task:
         _take_report(world, agent, task, turn.reply)
-    if not excused and not turn.denied and (task or agent.heard in ("talk", "push", "")):
+    had_work = task is not None or agent.heard in ("talk", "push", "")
+    if had_work and not (excused or turn.denied or agent.seen.notice):  # a notice warns of a usage limit
         _read(world, agent, task, turn)
 
 
