@@ -62,8 +62,9 @@ def _hand_out(world: World, team: str, pending: list[Task], queues: Queues) -> N
         if not free and not task.wanted:
             continue
         any_role = task.role is None or (task.role not in roles and not task.wanted)
-        able = (each for each in free if (any_role or each.spec.role == task.role) and _behest(world, each, task))
-        worker = next(able, None) or (_overflow(world, task, workers) if task.wanted else None)
+        suited = (each for each in free if any_role or each.spec.role == task.role)
+        able = (each for each in suited if _behest(world, each, task) and _may_run(world, each, workers, queues))
+        worker = next(able, None) or (_overflow(world, task, workers, queues) if task.wanted else None)
         if worker is None:
             continue
         free = [each for each in free if each is not worker]
@@ -76,10 +77,8 @@ def _hand_out(world: World, team: str, pending: list[Task], queues: Queues) -> N
 def _is_free(world: World, agent: Agent) -> bool:
     if agent.task or agent.paused or agent.troubles or world.state.human_present(agent, world.time):
         return False
-    if agent.want != "running":  # an ephemeral worker comes back for another task
-        return (
-            agent.want == "stopped" and agent.ephemeral and not agent.stays_down and not agent.cycle and world.automatic
-        )
+    if agent.want != "running":
+        return agent.ephemeral and _can_start(world, agent)  # it comes back for another task
     if agent.ephemeral and agent.tasks_since_start:
         return False
     if agent.cycle:
@@ -87,17 +86,35 @@ def _is_free(world: World, agent: Agent) -> bool:
     return (agent.seen.state == "idle" and not agent.seen.draft and not agent.seen.notice) or _loops(world, agent)
 
 
+def _can_start(world: World, agent: Agent) -> bool:
+    return agent.want == "stopped" and not agent.stays_down and not agent.cycle and world.automatic
+
+
+def _in_service(workers: list[Agent], queues: Queues) -> list[Agent]:
+    return [each for each in workers if each.want != "stopped" or queues.get(each.name)]
+
+
+def _has_room(world: World, workers: list[Agent], queues: Queues) -> bool:
+    return sum(each.ephemeral for each in _in_service(workers, queues)) < world.settings.workers.overflow
+
+
+def _may_run(world: World, agent: Agent, workers: list[Agent], queues: Queues) -> bool:
+    """Bringing an ended worker back is overflow, unless the user defined it or the team has nobody else."""
+    if agent.want == "running" or agent.defined:
+        return True
+    return _has_room(world, workers, queues) or not _in_service(workers, queues)
+
+
 def _loops(world: World, agent: Agent) -> bool:
     """A user's own script, whose state says nothing of whether it can take a task."""
     return agent.spec.kind == "generic" and agent.seen.accepts_text and world.traits(agent).posts
 
 
-def _overflow(world: World, task: Task, workers: list[Agent]) -> Agent | None:
+def _overflow(world: World, task: Task, workers: list[Agent], queues: Queues) -> Agent | None:
     """A new ephemeral worker, which runs the way its teammates do."""
     state = world.state
     models = [each.spec for each in workers if each.defined and each.spec.kind != "generic"]
-    extra = sum(each.ephemeral and each.want != "stopped" for each in workers)
-    if not models or extra >= world.settings.workers.overflow or not world.automatic or state.meta.dry_run:
+    if not models or not _has_room(world, workers, queues) or not world.automatic or state.meta.dry_run:
         return None
     if task.assigned_by != HUMAN and (state.meta.paused or world.team(task.team).paused):
         return None
@@ -128,7 +145,7 @@ def _work_through(world: World, agent: Agent, queue: list[Task]) -> None:
     if actor is None or (world.state.meta.over_budget and not task.reason):
         return
     with world.acting(actor):
-        if agent.want == "stopped" and not agent.stays_down and not agent.cycle and world.automatic:
+        if _can_start(world, agent):
             if not world.working_on(agent) and world.may(agent, f"start it for {task.id}"):
                 agent.want = "running"
                 cycles.request(world, agent, "start", f"starting {agent.name} for {task.id}")
@@ -157,14 +174,9 @@ def _can_take(world: World, agent: Agent, task: Task) -> bool:
 
 
 def _preempt(world: World, agent: Agent, current: Task, task: Task) -> None:
-    if (
-        task.priority != "critical"
-        or current.priority == "critical"
-        or current.claim
-        or world.working_on(current, Prepare)
-    ):
-        return
-    if world.may(agent, f"set {current.id} aside for {task.id}"):
+    outranks = task.priority == "critical" and current.priority != "critical"
+    can_stop = not current.claim and not world.working_on(current, Prepare)
+    if outranks and can_stop and world.may(agent, f"set {current.id} aside for {task.id}"):
         board.call_back(world, current, "set-aside", why=f"{task.id} is critical, and comes first.")
         board.move(world, current, "blocked", f"for {task.id}", "preempted")
 
