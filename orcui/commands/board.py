@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from orcui.commands.world import World
 from orcui.model.agent import Agent
 from orcui.model.effect import ListUncommitted, Review, Tick, Verify
+from orcui.model.message import Message
 from orcui.model.task import BlockReason, Claim, Status, Task
 from orcui.model.text import gist
 
@@ -43,6 +44,11 @@ def task_text(world: World, agent: Agent, task: Task, *, resumed: bool = False) 
         by_command=task.id if agent.launched else "",
         by_line="" if agent.launched else task.id,
     )
+
+
+def telling(world: World, task: Task) -> list[Message]:
+    """Its [TASK] messages that are still on their way."""
+    return [each for each in world.state.messages.values() if each.task == task.id and each.purpose == "task"]
 
 
 def check_for(world: World, agent: Agent | None, task: Task) -> str | None:
@@ -153,7 +159,7 @@ def block(world: World, task: Task, reason: BlockReason, text: str) -> None:
 def call_back(world: World, task: Task, prompt: str, **fields: object) -> None:
     """Take a task from its worker, and stop the worker if it has begun on it."""
     agent = world.holder(task)
-    sent = any(m.task == task.id and m.purpose == "task" and m.status != "held" for m in world.state.messages.values())
+    sent = any(message.status != "held" for message in telling(world, task))
     if agent and (task.status != "assigned" or sent):
         world.say(agent, world.text(agent, prompt, id=task.id, **fields), "news", task, interrupt=True)
     let_go(world, task)

@@ -28,6 +28,13 @@ def given_name(name: str, what: str) -> str:
     return name
 
 
+def task_role(role: str | None) -> str | None:
+    """An overflow worker is started with it."""
+    if role in ("pm", "sentry"):
+        raise RefusedError(f"The role {role} takes no task. Name a kind of worker, or leave the role out.")
+    return given_name(role, "a role") if role else None
+
+
 def human_only(world: World, what: str) -> None:
     if world.caller:
         raise RefusedError(f"Only the human may {what}. Ask with `orcui send human TEXT`.")

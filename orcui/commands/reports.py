@@ -102,7 +102,7 @@ def accept(world: World, given: command.AcceptTask) -> Reply:
         board.claim(world, task, Claim("accept", task.summary, world.clock, by_human=True))
         return world.pending(f"Merging {task.id}…", "task", task.id)
     board.finish(world, task, verified=False)
-    kept = f" Its edits are not merged: they stay on the branch {task.branch}." if task.branch else ""
+    kept = f" Its edits are not merged. To have them, run `git merge {task.branch}`." if task.branch else ""
     return Reply(True, f"{task.id} is done, unverified.{kept}")
 
 

@@ -64,8 +64,9 @@ def add(world: World, given: command.AddTask) -> Reply:
         checks.human_only(world, "set a check")
     _check_room(world, 1)
     _check_after(world, None, given.after)
+    role = checks.task_role(given.role)
     task = _new(world, *_title_and_detail(given.text), checks.chosen_team(world, given.team))
-    task.priority, task.role, task.after, task.check = given.priority, given.role, list(given.after), given.check
+    task.priority, task.role, task.after, task.check = given.priority, role, list(given.after), given.check
     return Reply(True, f"{task.id}: {task.title}", {"id": task.id})
 
 
@@ -74,19 +75,19 @@ def edit(world: World, given: command.EditTask) -> Reply:
     if given.check is not None:
         checks.human_only(world, "set a check")
     _check_after(world, task.id, given.after or ())
+    role = task.role if given.role is None else checks.task_role(given.role)
     words = None if given.text is None else _title_and_detail(given.text)
     if given.before:
         other = world.task(given.before)
         earlier = (each.order for each in world.state.tasks.values() if each.order < other.order)
         task.priority, task.order = other.priority, (max(earlier, default=other.order - 1) + other.order) / 2
-    task.priority = given.priority or task.priority
-    task.role = task.role if given.role is None else given.role or None
+    task.priority, task.role = given.priority or task.priority, role
     task.after = task.after if given.after is None else list(given.after)
     if given.check is not None:
         task.check, task.trouble = given.check or None, ""
     if words and words != (task.title, task.detail):
         task.title, task.detail = words
-        if (agent := world.holder(task)) and task.status != "assigned":
+        if (agent := world.holder(task)) and (task.status != "assigned" or board.telling(world, task)):
             world.say(agent, world.text(agent, "changed", task=board.task_text(world, agent, task)), "push", task)
     world.log("task", f"{task.id} edited", task=task)
     return Reply(True, f"Edited {task.id}.", {"id": task.id})
@@ -99,16 +100,18 @@ def import_list(world: World, given: command.ImportTasks) -> Reply:
     _check_room(world, len(fresh))
     texts = [_title_and_detail(f"{item.title}\n{item.detail}") for item in fresh]
     if given.sync:
-        for key, task in known.items():
-            task.source = Source(given.path, key, sync=True)
-            if task.status == "done":
+        for key, older in known.items():
+            older.source = Source(given.path, key, sync=True)
+            if older.status == "done":
                 world.start(Tick(given.path, key))
     for item, words in zip(fresh, texts, strict=True):
-        known[item.key] = task = _new(world, *words, team)
-        task.source = Source(given.path, item.key, given.sync)
-    for item in fresh:
-        known[item.key].after = [known[key].id for key in item.after if key in known]
+        known[item.key] = _new(world, *words, team)
+        known[item.key].source = Source(given.path, item.key, given.sync)
     added = [known[item.key] for item in fresh]
+    new = {item.key for item in fresh}
+    for item in given.items:  # what the human has since made of older dependencies stands
+        if (task := known.get(item.key)) and task.status == "pending":
+            task.after += [known[key].id for key in item.after if key in known and new & {key, item.key}]
     summary = f"Added {len(added)} of {len(given.items)} items; the rest are ticked or already on the board."
     lines = [f"{task.id}: {task.title}" for task in added]
     return Reply(True, "\n".join([*lines, summary if len(added) < len(given.items) else f"Added {len(added)}."]))
@@ -118,8 +121,9 @@ def assign(world: World, given: command.Assign) -> Reply:
     agent = _worker(world, given.name) if given.name else None
     existing = world.state.tasks.get(given.task.strip())
     team = agent.spec.team if agent else existing.team if existing else checks.chosen_team(world, given.team)
+    role = checks.task_role(given.role)
     task = find_or_add(world, given.task, team)
-    task.priority, task.role = given.priority or task.priority, given.role or task.role
+    task.priority, task.role = given.priority or task.priority, role or task.role
     if agent:
         board.give(world, task, agent)
     else:
@@ -135,8 +139,9 @@ def assign(world: World, given: command.Assign) -> Reply:
 
 def _worker(world: World, name: str) -> Agent:
     agent = checks.managed_agent(world, name)
-    if agent.is_pm:
-        raise RefusedError(f"{name} is a PM, and takes no task. Name a worker, or leave the name out.")
+    if agent.is_pm or agent.spec.role == "sentry":
+        what = "PM" if agent.is_pm else "sentry"
+        raise RefusedError(f"{name} is a {what}, and takes no task. Name a worker, or leave the name out.")
     if not agent.teamed:
         checks.human_only(world, f"give a task to {name}, which is in no team")
     if agent.want == "failed" or agent.stays_down or agent.adopted:

@@ -182,8 +182,8 @@ def _preempt(world: World, agent: Agent, current: Task, task: Task) -> None:
 
 
 def _begin(world: World, agent: Agent, task: Task) -> None:
-    told = any(message.task == task.id and message.purpose == "task" for message in world.state.messages.values())
-    if told or task.trouble or world.working_on(task) or gate.in_transit(agent) or agent.folder is None:
+    under_way = board.telling(world, task) or world.working_on(task)
+    if under_way or task.trouble or gate.in_transit(agent) or agent.folder is None:
         return
     if actor := _behest(world, agent, task):
         with world.acting(actor):
