@@ -1,10 +1,10 @@
 """Commands on the project as a whole."""
 
-from orcui.commands import cycles
+from orcui.commands import board, cycles
 from orcui.commands.checks import chosen_team, given_text, human_only
 from orcui.commands.world import World
 from orcui.model import command
-from orcui.model.agent import ENDINGS
+from orcui.model.agent import ENDINGS, Agent
 from orcui.model.command import Reply
 from orcui.model.effect import MergeTeam
 from orcui.model.errors import RefusedError
@@ -21,25 +21,44 @@ def configure(world: World, given: command.Configure) -> Reply:
         world.log("engine", f"read the configuration: {len(specs)} agent{'s' * (len(specs) != 1)}")
     state.config = given.config
     state.meta.approved = given.approved or state.meta.approved
-    for agent in state.agents.values():
-        agent.defined = agent.name in specs
+    left_over = _forget_undefined(world)
     for name, spec in specs.items():
-        new = name not in state.agents
-        agent = cycles.enlist(world, name, spec) if new else state.agents[name]
-        # What describes a running process holds until its next start.
-        agent.spec, agent.defined = agent.spec.updated(spec) if agent.process else spec, True
-        world.team(spec.team)
-        if (
-            spec.permanent
-            and agent.want == "stopped"
-            and not agent.stays_down
-            and (given.start or (new and world.automatic))
-        ):
-            agent.want = "running"
+        _define(world, name, spec, start=given.start or (name not in state.agents and world.automatic))
     for task in state.tasks.values():
-        if task.trouble and task.status == "checking":
+        if task.status in ("assigned", "checking"):
             task.trouble = ""
-    return Reply(True, "\n".join(["Read the configuration.", *given.config.warnings]))
+    notes = [f"{name} is no longer defined, and runs until `orcui kill {name} --force`." for name in left_over]
+    return Reply(True, "\n".join(["Read the configuration.", *given.config.warnings, *notes]))
+
+
+def _define(world: World, name: str, spec: AgentSpec, *, start: bool) -> None:
+    agent = world.state.agents.get(name) or cycles.enlist(world, name, spec)
+    # What describes a running process holds until its next start.
+    agent.spec, agent.defined = agent.spec.updated(spec) if agent.process else spec, True
+    world.team(spec.team)
+    if start and spec.permanent and agent.want == "stopped" and not agent.stays_down:
+        agent.want = "running"
+
+
+def _forget_undefined(world: World) -> list[str]:
+    """Permanent agents that the config no longer has, and a PM whose place it fills. Returns those that still run."""
+    specs, left_over = world.settings.agents, []
+    managed = {spec.team for spec in specs.values() if spec.role == "pm"}
+    for agent in list(world.state.agents.values()):
+        agent.defined = agent.name in specs
+        if agent.defined or not (agent.permanent or (agent.is_pm and agent.spec.team in managed)):
+            continue
+        if _is_live(world, agent):
+            left_over.append(agent.name)
+        else:
+            board.give_back(world, agent, f"{agent.name} is no longer defined")
+            del world.state.agents[agent.name]
+    return left_over
+
+
+def _is_live(world: World, agent: Agent) -> bool:
+    runs = agent.process is not None and agent.seen.state != "exited"
+    return runs or agent.adopted or agent.cycle is not None or world.working_on(agent)
 
 
 def _check_definition(world: World, name: str, spec: AgentSpec, specs: dict[str, AgentSpec]) -> None:
@@ -48,10 +67,8 @@ def _check_definition(world: World, name: str, spec: AgentSpec, specs: dict[str,
             f"orcui.toml defines {name}, which is an adopted agent. Rename it, or `orcui release {name}`."
         )
     pm = world.state.pm(spec.team) if spec.role == "pm" else None
-    if pm and pm.name not in specs:
-        if pm.process or pm.adopted:
-            raise RefusedError(f"Team {spec.team} would have two PMs, {pm.name} and {name}. Kill or release {pm.name}.")
-        del world.state.agents[pm.name]
+    if pm and pm.name not in specs and _is_live(world, pm):
+        raise RefusedError(f"Team {spec.team} would have two PMs, {pm.name} and {name}. Kill or release {pm.name}.")
 
 
 def down(world: World, given: command.Down) -> Reply:
