@@ -12,6 +12,7 @@ from orcui.model.errors import RefusedError
 from orcui.model.settings import AgentSpec
 from orcui.model.text import gist
 
+ADOPTED_GOAL = "Keep the team working on what you were asked to do"
 PM_SPAWN_LIMIT = 10  # ephemeral workers running in its team
 
 
@@ -80,6 +81,7 @@ def _model_for(world: World, spec: AgentSpec, kind: str | None) -> AgentSpec | N
 
 def _check_pm_may_spawn(world: World, agent: Agent | None, spec: AgentSpec) -> None:
     checks.own_team(world, spec.team)
+    checks.own_team(world, (agent.spec if agent else spec).team)
     if agent and (agent.want == "failed" or agent.stays_down):
         checks.human_only(world, f"start {agent.name} again")
     if sum(each.ephemeral and each.want == "running" for each in world.state.members(spec.team)) >= PM_SPAWN_LIMIT:
@@ -196,6 +198,8 @@ def release(world: World, given: command.Release) -> Reply:
     board.give_back(world, agent, f"{agent.name} was released")
     world.call_off(agent)
     del world.state.agents[agent.name]
+    if agent.is_pm and (team := world.team(agent.spec.team)).goal == ADOPTED_GOAL:
+        team.goal = None
     world.log("lifecycle", f"released {agent.name}", agent)
     world.start(UntagPane(world.target(agent)), awaited=True)
     return Reply(True, f"Releasing {agent.name}…", final=False)

@@ -3,6 +3,7 @@
 import re
 
 from orcui.commands import checks, cycles
+from orcui.commands.agents import ADOPTED_GOAL
 from orcui.commands.world import World
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
@@ -11,8 +12,6 @@ from orcui.model.errors import RefusedError
 from orcui.model.observation import Cursor, Reading
 from orcui.model.settings import RESERVED_NAMES, AgentSpec
 from orcui.rules import briefs
-
-GOAL = "Keep the team working on what you were asked to do"
 
 
 def found(world: World, job: Job, result: tuple[Taken, ...] | Failed) -> None:
@@ -83,5 +82,5 @@ def _supervise(world: World, agent: Agent, pane: str) -> None:
     team = world.team(agent.spec.team)
     world.log("lifecycle", f"adopted {agent.name} in pane {pane}", agent)
     if agent.is_pm and team.goal is None:
-        team.goal = GOAL
-        world.log("goal", f"{team.name} has a goal: {GOAL}")
+        team.goal = ADOPTED_GOAL
+        world.log("goal", f"{team.name} has a goal: {ADOPTED_GOAL}")
