@@ -42,8 +42,13 @@ def send(world: World, given: command.Send) -> Reply:
     return world.pending(f"held: {id} is on its way to {agent.name}.", "message", id, id=id, status="held")
 
 
+def forget_chatter(world: World, agent: Agent) -> None:
+    agent.chatter = [(name, at) for name, at in agent.chatter if world.clock - at < CHATTER_WINDOW_S]
+    if not agent.chatter:
+        agent.troubles.pop("chatter", None)
+
+
 def _throttle(world: World, sender: Agent, to: Agent) -> None:
-    sender.chatter = [(name, at) for name, at in sender.chatter if world.clock - at < CHATTER_WINDOW_S]
     if sum(name == to.name for name, _ in sender.chatter) >= CHATTER_LIMIT:
         sender.troubles["chatter"] = f"keeps messaging {to.name} with no task moving, and is being throttled"
         raise RefusedError(

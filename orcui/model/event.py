@@ -47,6 +47,7 @@ class Attention(Struct, frozen=True):
     task: str | None = None
     team: str | None = None
     time: float = 0
+    announced: bool = False  # it is not while the human is in that agent's pane
 
     @property
     def command(self) -> str:

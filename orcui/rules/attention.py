@@ -31,23 +31,29 @@ def run(world: World) -> None:
     before, state.attention = state.attention, {}
     for item in items:
         old = before.get(item.key)
-        known = old is not None and (item.kind not in ("dialog", "question") or old.text == item.text)
-        state.attention[item.key] = replace(item, time=old.time if old and known else world.time)
-        if not known:
-            _raise(world, item)
+        if old is None or (item.kind in ("dialog", "question") and old.text != item.text):
+            old = _raise(world, item)
+        announced = old.announced or _announce(world, item)
+        state.attention[item.key] = replace(item, time=old.time, announced=announced)
 
 
-def _raise(world: World, item: Attention) -> None:
+def _raise(world: World, item: Attention) -> Attention:
     agent, task = world.state.agents.get(item.agent or ""), world.state.tasks.get(item.task or "")
     world.log("attention", item.text, agent, task, ref=item.key, rule=f"remedy: {item.command}")
+    return replace(item, time=world.time)
+
+
+def _announce(world: World, item: Attention) -> bool:
+    agent = world.state.agents.get(item.agent or "")
     if agent and world.state.human_present(agent, world.time):
-        return
+        return False
     world.announce(item.kind, item.text)
     sentries = [each for each in world.state.agents.values() if each.spec.role == "sentry"]
     if world.automatic and not (agent and agent.spec.role == "sentry"):
         for sentry in sentries:
             if sentry.want == "running" and not world.state.meta.over_budget:
                 world.say(sentry, world.text(sentry, "sentry", text=item.text, remedy=item.command), "news")
+    return True
 
 
 def _about(agent: Agent, kind: str, text: str, *remedy: str) -> Attention:
@@ -139,9 +145,8 @@ def _held_messages(world: World, explained: set[str | None]) -> list[Attention]:
             continue
         has_timer = agent.seen.state in ("busy", "limited", "error") and not agent.seen.draft
         on_its_way = not (message.why or message.tries) and world.clock - agent.since < world.settings.timing.silence
-        if not (has_timer or on_its_way) and (
-            message.by_human or not (gate.held(world, agent) or world.state.meta.dry_run)
-        ):
+        on_purpose = not message.by_human and (gate.held(world, agent) or world.state.meta.dry_run)
+        if not (has_timer or on_its_way or on_purpose):
             text = f"A message for {agent.name} is held: {message.why or 'it has not taken it up'}."
             remedy = "attach" if agent.process else "spawn"
             items.setdefault(agent.name, _about(agent, "held", text, remedy, agent.name))
