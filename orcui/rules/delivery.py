@@ -84,8 +84,9 @@ def _guard(world: World, agent: Agent, message: Message) -> str:
         return "a draft is in its input box"
     if seen.state == "waiting" or seen.choices:
         return "a dialog is up"
-    if not message.by_human and (why := "this is a dry run" * world.state.meta.dry_run or gate.held(world, agent)):
-        return why
+    restraint = "this is a dry run" if world.state.meta.dry_run else gate.held(world, agent)
+    if restraint and not message.by_human:
+        return restraint
     if limits.in_force(world, agent):
         return f"{agent.name} is at a usage limit"
     if seen.state in ("limited", "error") and message.purpose != "wake" and not message.by_human:

@@ -80,10 +80,10 @@ def _second_thoughts(world: World, agent: Agent, cycle: Cycle) -> str:
         return ""
     if world.state.meta.dry_run:
         return "this is a dry run"
-    if why := gate.held(world, agent) or (
-        "its input box holds a draft" * bool(agent.seen.draft and not agent.own_draft)
-    ):
+    if why := gate.held(world, agent):
         return why
+    if agent.seen.draft and not agent.own_draft:
+        return "its input box holds a draft"
     if cycle.why == "strike":
         return strikes.reprieve(world, agent)
     allowed = ("idle", "error") if cycle.why == "context" else ("idle",)

@@ -6,6 +6,7 @@ from orcui.commands.world import World
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
 from orcui.model.state import Wait
+from orcui.model.task import Task
 
 PATIENCE_S = 30  # for a message, or for a worker to take up a task
 
@@ -67,42 +68,45 @@ def _task(world: World, wait: Wait) -> Reply | None:
     task = world.state.tasks[wait.id]
     agent, data = world.state.agents.get(task.assignee or ""), {"id": task.id, "status": task.status}
     data |= {"assignee": agent.name} if agent else {}
-    late = world.clock - wait.since >= PATIENCE_S
+    if setback := _gone_wrong(world, task, agent):
+        return Reply(False, setback, data)
+    standing = _standing(world, task, agent, wait)
+    return Reply(True, standing, data) if standing else None
+
+
+def _gone_wrong(world: World, task: Task, agent: Agent | None) -> str:
     if task.trouble:
-        return Reply(False, f"{task.id} is held up: {task.trouble}.", data)
-    if task.status == "done":
-        return Reply(True, f"{task.id} is done, {'verified' if task.verified else 'unverified'}.", data)
-    if task.status == "checking":
-        waits = late and task.stage is None
-        return Reply(True, f"{task.id} will be checked when its worker's turn ends.", data) if waits else None
-    if (
-        task.run
-        and task.status == "in_progress"
-        and (task.findings or task.run.outcome != "passed")
-        and agent
-        and (agent.setback or world.waiting_for(agent))
-    ):
-        return Reply(
-            False, f"{task.id} did not pass, and goes back to its worker. See `orcui task show {task.id}`.", data
-        )
-    if task.status == "in_progress":
-        return Reply(True, f"{task.id} is with {task.assignee}.", data)
+        return f"{task.id} is held up: {task.trouble}."
     if task.status == "cancelled" or task.needs_human:
-        return Reply(False, f"{task.id} is {task.status}.", data)
+        return f"{task.id} is {task.status}."
+    failed = task.findings or (task.run and task.run.outcome != "passed")
+    if failed and task.status == "in_progress" and agent and (agent.setback or world.waiting_for(agent)):
+        return f"{task.id} did not pass, and goes back to its worker. See `orcui task show {task.id}`."
+    return ""
+
+
+def _standing(world: World, task: Task, agent: Agent | None, wait: Wait) -> str:
+    """Where a task has come to rest, or nothing while it is about to move on."""
+    late = world.clock - wait.since >= PATIENCE_S
+    if task.status == "done":
+        return f"{task.id} is done, {'verified' if task.verified else 'unverified'}."
+    if task.status == "checking":
+        return f"{task.id} will be checked when its worker's turn ends." if late and task.stage is None else ""
+    if task.status == "in_progress":
+        return f"{task.id} is with {task.assignee}."
     unmet = world.state.unmet(task)
     why = f"it waits for {', '.join(unmet)}" if unmet else world.state.meta.over_budget
     if agent is None:
-        return Reply(True, f"{task.id} is queued: {why or 'no worker is free for it'}.", data)
+        return f"{task.id} is queued: {why or 'no worker is free for it'}."
     if agent.task == task.id:
         held = _telling(world, agent, wait)
-        if held is None or (world.working_on(task) and not late):
-            return None
-        return Reply(True, f"{task.id} is assigned to {agent.name}.{held}", data)
+        moving = held is None or (world.working_on(task) and not late)
+        return "" if moving else f"{task.id} is assigned to {agent.name}.{held}"
     soon = agent.cycle or agent.left or any(each.interrupt and not each.why for each in world.waiting_for(agent))
     if soon and not (why or late or _not_ready(world, agent)):
-        return None
+        return ""
     doing = f"on {agent.task}" if agent.task else agent.state
-    return Reply(True, f"{task.id} is queued for {agent.name}: {why or f'it is {doing}'}.", data)
+    return f"{task.id} is queued for {agent.name}: {why or f'it is {doing}'}."
 
 
 def _compaction(world: World, wait: Wait) -> Reply | None:

@@ -48,8 +48,8 @@ def _standing(world: World, team: Team, pm: Agent | None) -> str:
     workers = _counted(world, team)
     if any(each.task or (each.seen.state == "busy" and each.heard in ("talk", "")) for each in workers):
         return WORKING
-    if why := gate.in_transit(pm) and f"the PM is {pm.state}":
-        return why
+    if gate.in_transit(pm):
+        return f"the PM is {pm.state}"
     return _team_excuse(world, team, workers) or _pm_excuse(world, pm)
 
 

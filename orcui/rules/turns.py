@@ -5,7 +5,7 @@ from orcui.commands.world import HUMAN, World
 from orcui.model.agent import Agent, Question
 from orcui.model.errors import RefusedError
 from orcui.model.observation import Turn
-from orcui.model.task import WHOLE_TASK, Claim, Setback, Task
+from orcui.model.task import WHOLE_TASK, Cause, Claim, Setback, Task
 from orcui.model.text import clip
 from orcui.rules import gate, ladder, replies, strikes, verification
 
@@ -71,20 +71,19 @@ def _take_report(world: World, agent: Agent, task: Task, reply: str) -> None:
 
 def _read(world: World, agent: Agent, task: Task | None, turn: Turn) -> None:
     claim = task.claim if task else None
-    if claim and (claim.kind != "done" or claim.by_human or agent.turns or (task and task.stage)):
+    # Words can undo only the worker's own claim of done, in its last turn and before the check has begun.
+    if task and claim and (claim.kind != "done" or claim.by_human or agent.turns or task.stage):
         return
     verdict = replies.read_reply(turn.reply)
-    if verdict.verdict == "unclear":
-        # A check, an answer or a command's end will tell more, and for nothing.
-        if agent.question or turn.background or (claim and task and board.check_for(world, agent, task)):
-            return
-    elif verdict.verdict != "gives_up":
+    check_follows = task and claim and board.check_for(world, agent, task)
+    more_to_come = check_follows or agent.question or turn.background  # which will tell more, and for nothing
+    if verdict.verdict != "gives_up" and (verdict.verdict != "unclear" or more_to_come):
         return
     subject = verdict.subject or WHOLE_TASK
     if any(rung.subject == subject and rung.time > turn.time for rung in ladder.of(world, agent).rungs):
         return  # said before it had the last push
-    cause = "gave up" if verdict.verdict == "gives_up" else "unclear"
-    ladder.set_back(world, agent, Setback(cause, subject, turn.reply, agent.task), verdict.why)  # type: ignore[arg-type]
+    cause: Cause = "gave up" if verdict.verdict == "gives_up" else "unclear"
+    ladder.set_back(world, agent, Setback(cause, subject, turn.reply, agent.task), verdict.why)
 
 
 def _silent_stop(world: World, agent: Agent) -> None:

@@ -8,7 +8,7 @@ from orcui.model.agent import Agent
 from orcui.model.checks import CheckRun
 from orcui.model.command import Reply
 from orcui.model.effect import Failed, Integrate, Integration, Job, Land, ListUncommitted, Verification, Verify
-from orcui.model.task import WHOLE_TASK, Claim, Setback, Task
+from orcui.model.task import WHOLE_TASK, Cause, Claim, Setback, Task
 from orcui.model.text import gist
 from orcui.rules import gate, ladder, replies
 
@@ -83,7 +83,7 @@ def refuse(world: World, agent: Agent, task: Task, why: str) -> None:
     _send_back(world, agent, task, world.text(agent, "gate", id=task.id, why=why), "audit")
 
 
-def _send_back(world: World, agent: Agent, task: Task, text: str, cause: str) -> None:
+def _send_back(world: World, agent: Agent, task: Task, text: str, cause: Cause) -> None:
     """At no cost the first few times."""
     board.back_to_work(world, task)
     agent.silent = False
@@ -91,7 +91,7 @@ def _send_back(world: World, agent: Agent, task: Task, text: str, cause: str) ->
     if task.refusals <= FREE_REFUSALS:
         world.say(agent, text, "push", task)
     else:
-        ladder.set_back(world, agent, Setback(cause, WHOLE_TASK, text, task.id), "sent back again")  # type: ignore[arg-type]
+        ladder.set_back(world, agent, Setback(cause, WHOLE_TASK, text, task.id), "sent back again")
 
 
 def listed(world: World, job: Job, result: tuple[str, ...] | Failed) -> None:
