@@ -25,6 +25,7 @@ _HEADING = re.compile(r" {0,3}(#{1,6})\s(.*)")
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 _RULE = re.compile(r"\s*([-*_])(?:\s*\1){2,}\s*")
 _FENCE = re.compile(rf"\s*(?:{_MARKER}\s+)?(`{{3,}}(?=[^`]*$)|~{{3,}})")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FRONT_MATTER = re.compile(r"---\s*\n[\w-]+:.*?\n---[^\S\n]*(?:\n|\Z)", re.DOTALL)
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _CODE_OR_OPENER = re.compile(r"`[^`]*`|<!--")
@@ -155,6 +156,7 @@ def _heading(line: str, previous: str) -> tuple[int, str] | None:
 
 
 def _lines(path: Path, text: str) -> Iterator[_Line]:
+    text = _COLOUR.sub(lambda code: " " * len(code[0]), text)  # as in a list copied from a terminal
     front = _FRONT_MATTER.match(text)
     fence, opened, comment_end = "", 0, 0
     for found in _LINE.finditer(text, front.end() if front else 0):

@@ -178,3 +178,9 @@ def test_any_text_is_refused_or_gives_items_that_wait_only_on_later_ones(file, p
     assert all(item.title and set(item.after) <= set(keys[at + 1 :]) for at, item in enumerate(items))
     ticked = [tick(file, key) for key in keys]
     assert [(item.key, item.done) for item in read_checklist(file)] == list(zip(keys, ticked, strict=True))
+
+
+def test_colour_codes_hide_no_item(tmp_path):
+    path = tmp_path / "TODO.md"
+    path.write_text("\x1b[32m- [ ] Fix the total\x1b[0m\n- [ ] Ship it\n")
+    assert [item.title for item in read_checklist(path)] == ["Fix the total", "Ship it"]

@@ -22,7 +22,7 @@ _PASTE = re.compile(r"[^\n]{1,380}\n?|\n")
 # A paste that holds the path of an image attaches the image instead.
 _IMAGE_SUFFIX = re.compile(r"(?<=\.)(?=(?:png|jpe?g|gif|webp)\b)", re.IGNORECASE)
 _MARKER_CHARACTERS = len("[orcuim1]")
-_UNMISTAKABLE = 40  # characters that nobody types by chance
+_UNMISTAKABLE = 24  # characters that nobody types by chance
 _NARROWEST_ROW = 16
 
 
