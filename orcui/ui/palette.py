@@ -12,6 +12,8 @@ from orcui.ui.actions import GROUPS, why_not
 from orcui.ui.room import Room
 from orcui.ui.spans import clean
 
+UNLISTED = {action.name for action in GROUPS["Move"]} - {"attention"} | {"palette"}
+
 
 class Palette(CommandPalette):
     # It closes before the next key is read, which then goes to the room.
@@ -32,7 +34,7 @@ class RoomActions(Provider):
     async def search(self, query: str) -> Hits:
         room = self.screen
         assert isinstance(room, Room)
-        offered = [action for action in room.keymap.actions.values() if action not in GROUPS["Move"][:-1]]
+        offered = [action for action in room.keymap.actions.values() if action.name not in UNLISTED]
         for action in sorted(offered, key=lambda action: not action.order):
             text = f"{action.name.replace('_', ' ')} {action.help}".casefold()
             if all(word in text for word in query.casefold().split()):

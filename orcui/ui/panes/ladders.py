@@ -8,6 +8,7 @@ from orcui.ui.source import Target
 from orcui.ui.spans import Line, joined, spread, wrap
 
 CLOSED_SHOWN_S = 600
+_STAGES = {ULTRATHINK: "ultrathink", LAST_ATTEMPT: "blocked"}
 
 
 def ladders_sheet(scene: Scene, width: int, needle: str) -> Sheet:
@@ -54,10 +55,10 @@ def subject_rows(owner: Target, ladder: Ladder, width: int) -> list[Row]:
     subjects: dict[str, list[Rung]] = {}
     for rung in ladder.rungs:
         subjects.setdefault(rung.subject, []).append(rung)
-    rows = []
+    rows, solved = [], bool(owner.task_id and owner.task and owner.task.verified)
     for subject, rungs in subjects.items():
         attempts = len(rungs)
-        stage = {ULTRATHINK: "ultrathink", LAST_ATTEMPT: "blocked"}.get(attempts, rungs[-1].cause)
+        stage = "solved" if solved else _STAGES.get(attempts, rungs[-1].cause)
         left = (*rung_marks(attempts), (f"{attempts}/{LAST_ATTEMPT} ", "bold"), (subject, ""))
         refs = tuple(rung.ref for rung in rungs if rung.ref)
         target = Target(owner.source, owner.agent_name, owner.task_id, refs=refs, about=f"Ladder for {subject}")
