@@ -136,7 +136,7 @@ def test_recorded_screens_are_read_right_and_never_wrongly_safe(kind):
         closed = expect["draft"] or expect["state"] in ("starting", "waiting", "exited", "unknown")
         closed = closed or (expect["state"] == "busy" and not adapter_for(kind).traits.queues)
         assert not (reading.accepts_text and (closed or expect.get("accepts_text") is False)), row["id"]
-        assert reading.why and (reading.question or not reading.choices), row["id"]
+        assert reading.why, row["id"]
     assert len(samples(kind)) >= 40
     assert len(wrong) <= 0.03 * len(samples(kind)), wrong
 

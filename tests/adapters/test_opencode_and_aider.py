@@ -143,10 +143,11 @@ def start(kind, sandbox, api):
     agent = RealAgent(sandbox, adapter_for(kind))
     if kind == "opencode":
         set_up_opencode(sandbox, api, permission={"bash": "ask"})
-        agent.start()
+        agent.start(ready=False)
     else:
         set_up_aider(sandbox, api)
-        agent.start("--no-git")
+        agent.start("--no-git", ready=False)
+    agent.wait(lambda reading: reading.accepts_text, timeout=180)
     return agent, "w1" if agent.adapter.traits.takes_role else UNNAMED
 
 
@@ -158,7 +159,8 @@ def type_whole(agent, text):
 
 
 def replies(agent, text):
-    return agent.wait(lambda reading: reading.accepts_text and reading.last_reply == text)
+    """Aider sometimes draws a line twice."""
+    return agent.wait(lambda reading: reading.accepts_text and set(str(reading.last_reply).split("\n")) == {text})
 
 
 @pytest.mark.real
