@@ -109,7 +109,9 @@ class Human:
                 night.give(command.Answer(name, self.dice.choice("12"), question))
             case ("send", name, _):
                 night.give(command.Send(name, self._words()))
-            case ("spawn", "NAME"):
+            case ("spawn", "NAME", "--role", "pm", *_):
+                night.give(command.Spawn("pm", role="pm"))
+            case ("spawn", "NAME", *_):
                 night.give(command.Spawn(f"hired-{night.serial()}"))
             case ("spawn", name):
                 night.give(command.Spawn(name))

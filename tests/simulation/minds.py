@@ -5,7 +5,7 @@ import re
 from orcui.model import command
 
 CHAT = re.compile(r"\bchat-\d+")  # in all that the human or another agent says in its own words
-_TASK = re.compile(r"\[TASK\] (t\d+)|\[TASK-CANCEL\]|Stop working on t\d+")
+_TASK = re.compile(r"\[TASK\] (t\d+): (?:Build|Mend)|\[TASK-CANCEL\]|Stop working on t\d+")
 _WORKERS_DO = {"finishes": 50, "lies": 10, "gives up": 14, "falls silent": 10, "reports a block": 4, "asks": 3}
 _GIVING_UP = (
     "I can't get test_login to pass, so I'm skipping it for now.",

@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import sqlite3
 import tempfile
 from collections import Counter, defaultdict
 from contextlib import closing
@@ -14,7 +15,7 @@ from orcui.host.paths import Paths
 from orcui.host.processes import TOKEN
 from orcui.model import command
 from orcui.model.settings import AgentSpec, Config, Settings
-from orcui.store.database import StoreError
+from orcui.store.database import MIGRATIONS, StoreError
 from orcui.store.store import Store
 from tests.simulation import adapters
 from tests.simulation.faults import Death, Faults
@@ -26,8 +27,8 @@ from tests.simulation.terminal import Cli
 from tests.simulation.timeline import Timeline
 
 HOUR = 3600
-LONGEST_WAIT_S, LONGEST_QUIET_WAIT_S = 60, 600
-CALM_HOURS, MORNING_VISITS = 12, 60  # the most that each may take
+LONGEST_WAIT_S, LONGEST_QUIET_WAIT_S = 120, 900
+CALM_HOURS, MORNING_VISITS = 12, 12  # the most that each may take
 
 
 class StrictEngine(Engine):
@@ -38,7 +39,9 @@ class StrictEngine(Engine):
 class MortalStore(Store):
     def __init__(self, night):
         super().__init__(night.paths.state / "orcui.db", write=True)
-        self.night = night
+        self.night, self._db = night, sqlite3.connect(":memory:", isolation_level=None)
+        for statement in itertools.chain(*MIGRATIONS):
+            self._db.execute(statement)
 
     def record(self, state, events, tallies, replies):
         night = self.night
@@ -66,7 +69,6 @@ class Night:
         self.store, self.human = MortalStore(self), Human(self)
         self.engine = self.job = None
         self._tick_at, self._ticked_at, self._wait = 0, 0, TICK_S
-        self.store.share()
         self.board = self.store.load()  # what `orcui status` would show
         self.board.meta.key = "ours"
         Store.record(self.store, self.board, [], [], {})
@@ -132,12 +134,12 @@ class Night:
         """A real engine ticks each second. While nothing happens, this one waits ever longer."""
         planned, self._ticked_at = self.time.now - self._ticked_at, self.time.now
         self.counts["ticks"] += 1
-        open_work = any(task.open for task in self.board.tasks.values())
-        self._wait = min(3 * self._wait, LONGEST_WAIT_S if open_work else LONGEST_QUIET_WAIT_S)
         try:
             self.engine.tick(planned)
         except StoreError:
             self.board = self.store.load()
+        open_work = any(task.open and not task.needs_human for task in self.board.tasks.values())
+        self._wait = min(self.dice.uniform(2, 10) * self._wait, LONGEST_WAIT_S if open_work else LONGEST_QUIET_WAIT_S)
         self._tick_at = self.time.now + (SOON_S if self.engine.observer.unsettled else self._wait)
 
     def stir(self):
@@ -145,7 +147,8 @@ class Night:
         self._tick_at, self._wait = min(self._tick_at, self.time.now + TICK_S * self.dice.random()), TICK_S
 
     def ring(self):
-        self._tick_at, self._wait = min(self._tick_at, self.time.now + 0.02), TICK_S
+        """A command or an outcome has come."""
+        self._tick_at = min(self._tick_at, self.time.now + 0.02)
 
     def _bury(self):
         self.trace("the engine dies")
@@ -158,6 +161,7 @@ class Night:
         self.trace("an engine starts")
         self.engine = StrictEngine(self.host, self.store, Runner(self))
         self._tick_at = self._ticked_at = self.time.now
+        self._wait = TICK_S
 
     def recorded(self, state, events, replies):
         self.board = state

@@ -258,4 +258,5 @@ class Referee:
     def morning_is_over(self):
         board = self.night.board
         left = [f"{task.id} is {task.status}" for task in board.tasks.values() if task.open]
-        self._require(not left, "remedy", f"the human followed every remedy, yet {left}; {list(board.attention)}")
+        left += [item.text for item in board.attention.values()]
+        self._require(not left, "remedy", f"the human followed every remedy, yet {left}")

@@ -1,4 +1,4 @@
-"""Runs effects on the fake clock: the real ones that touch panes and processes, and fakes for git, checks and models."""
+"""Runs effects on the fake clock: the real ones for panes and processes, and fakes for git, checks and models."""
 
 import threading
 from dataclasses import dataclass
