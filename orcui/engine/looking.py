@@ -44,6 +44,8 @@ def has_terminal(host: Host, target: Target, pane: Pane, screen: Screen) -> bool
 def read(adapter: Adapter, target: Target, screen: Screen, status: Seen | None, now: float) -> Reading:
     """For a process that is known to be alive and in front. The status file can only make orcui more careful."""
     reading = adapter.read_screen(replace(screen, command=""), datetime.fromtimestamp(now).astimezone(), target.spec)
+    if adapter.takes_posts(target.spec):  # nothing is typed, so its screen has no say
+        reading = replace(reading, accepts_text=True)
     if status == "waiting" and reading.state in ("idle", "busy", "unknown"):
         return replace(reading, state="waiting", why="its status file says that it is waiting", accepts_text=False)
     if status == "busy" and reading.state in ("idle", "unknown"):
