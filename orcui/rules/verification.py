@@ -156,7 +156,7 @@ def verified(world: World, job: Job, result: Verification | Failed) -> None:
     elif moved:
         task.stage = "integrate"  # what passed is not what was committed
     elif run and not meant and not set(failures) <= set(task.old_failures):
-        setback = Setback("old failures", WHOLE_TASK, _problem(task, True), task.id, unchanged=not result.changed)
+        setback = Setback("old failures", WHOLE_TASK, _check_failure(task), task.id, unchanged=not result.changed)
         ladder.set_back(world, agent, setback, "the check fails only as it did before the task began")
     else:
         passed(world, task)
@@ -166,20 +166,28 @@ def _score(run: CheckRun, lead: str = "") -> str:
     return f"{lead}{run.passed}/{run.total}" if run.passed is not None and run.total else ""
 
 
-def _problem(task: Task, failing: bool) -> str:
+def _check_failure(task: Task) -> str:
+    assert task.run
+    merged = ", merged with the team's latest work," * (task.stage == "reverify")
+    outcome = "timed out" if task.run.outcome == "timeout" else "failed"
+    return f"The check `{task.run.command}`{merged} {outcome}:\n{task.run.excerpt}"
+
+
+def _problem(task: Task, failures: list[str] | None) -> str:
     parts = [f"{task.id} is not done."]
     if task.findings:
         found = "\n".join(f"- {each.kind} in {each.path}: {gist(each.text)}" for each in task.findings[:20])
         parts.append(f"Undo these, and do the work instead:\n{found}")
-    if failing and (run := task.run):
-        merged = ", merged with the team's latest work," * (task.stage == "reverify")
-        parts.append(f"The check `{run.command}`{merged} {'timed out' if run.outcome == 'timeout' else 'failed'}:")
-        parts.append(run.excerpt)
+    if failures is not None and task.run:
+        parts.append(_check_failure(task))
+        if 0 < len(failures) < len(task.run.failures):
+            own = gist(", ".join(failures), 1000)
+            parts.append(f"This task must fix: {own}. The others failed before it began, and do not hold it back.")
     return "\n".join(parts)
 
 
 def _reject(world: World, agent: Agent, task: Task, failures: list[str] | None, advancing: bool) -> None:
-    problem = _problem(task, failures is not None)
+    problem = _problem(task, failures)
     board.back_to_work(world, task)
     agent.silent = False
     if task.shared:
