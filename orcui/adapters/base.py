@@ -86,6 +86,10 @@ class Adapter:
         """Run whenever the pane has changed, so a few small file reads at most."""
         return Session()
 
+    def last_session(self, running: Running) -> Session:
+        """What a process that has gone left behind, since it may have changed conversation after the last look."""
+        return Session()
+
     def read_transcript(self, rows: Sequence[dict[str, Any]], memo: dict[str, str]) -> list[Entry]:
         """Pure. The rows are those added since the last call, cut at any row; `memo` is kept between calls."""
         return []

@@ -99,6 +99,9 @@ class Observer:
             running = copy(running, conversation=target.conversation, transcript=target.transcript)
             own, known.files_due = adapter.session(running), now + BUSY_FILES_S
             session = own if own.conversation or own.transcript else replace(session, status=own.status)
+        elif not alive and process and agent.seen.state != "exited" and not host.processes.details(process.pid):
+            left = adapter.last_session(running)  # not if another process has its pid, and so perhaps its files
+            session = left if left.conversation not in (None, session.conversation) else session
         entries, cursor = conversation.from_transcript(adapter, session.transcript, agent.cursor, begun=agent.adopted)
 
         if not alive:

@@ -47,6 +47,9 @@ class Claude(Adapter):
     def session(self, running: Running) -> Session:
         return session(running)
 
+    def last_session(self, running: Running) -> Session:
+        return session(running) if status_file(running).exists() else Session()
+
     def read_transcript(self, rows: Sequence[dict[str, Any]], memo: dict[str, str]) -> list[Entry]:
         return read_transcript(rows, memo)
 
