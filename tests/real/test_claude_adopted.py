@@ -40,6 +40,7 @@ def test_it_is_found_adopted_reset_and_released(claudes):
     told = claudes.hears("mine", "[TASK] t1")
     assert "PLUM" in told.text
     assert "100% completion" in told.prompt
+    assert '"[DONE] t1:' in told.prompt  # a command would stop it at a permission dialog
 
     asked = len(api.requests("mine"))
     api.script("mine", bash("orcui task done t1 Rounded"), "Rounded.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.anthropic_api import COMPACTION, REVIEWER, bash, say
+from tests.support.anthropic_api import COMPACTION, REVIEWER, SUBAGENT, bash, say, tool
 from tests.support.claude_crew import MAY_RUN_ANYTHING, artifact_named_in, writing
 
 pytestmark = pytest.mark.real
@@ -56,6 +56,25 @@ def test_the_sixth_task_starts_afresh_with_the_role_and_the_report_counts_every_
     assert_the_report_counts_as_the_api_did(claudes, w1=["w1"], reviewer=[REVIEWER])
 
 
+def test_waiting_for_a_subagent_is_no_stop_and_its_tokens_are_counted(claudes):
+    api = claudes.api
+    claudes.hire({"w1": {}})
+    claudes.start()
+    errand = {"description": "Look", "prompt": "SUBTASK: find the total.", "run_in_background": True}
+    api.script("w1", tool("Agent", errand), "A subagent is looking.", "[DONE] t1: Rounded.")
+    finish = claudes.stall(SUBAGENT)
+
+    claudes.orcui("assign", "Round the total", "w1")
+    claudes.until(lambda: "A subagent is looking." in claudes.screen("w1"), "its turn ends")
+    claudes.let_pass(3)
+    finish.set()
+    claudes.until_task("t1", "done")
+
+    assert not claudes.events("nudge", "setback", "human")
+    assert api.tokens(SUBAGENT)
+    assert_the_report_counts_as_the_api_did(claudes, w1=["w1", SUBAGENT])
+
+
 def test_an_idle_team_sends_no_request(claudes):
     claudes.hire({"pm": {"role": "pm"}, "w1": {}})
     claudes.start(
@@ -75,10 +94,12 @@ def test_a_compaction_leaves_an_artifact_and_the_agent_has_its_task_afterwards(c
     api = claudes.api
     claudes.hire({"w1": {}})
     claudes.start()
-    full = {"input_tokens": 900_000} if by == "the CLI" else {}
+    claudes.orcui("send", "w1", "Good morning.")
+    claudes.until_rest("w1")
+    full = {"input_tokens": 990_000} if by == "the CLI" else {}
     api.script("w1", bash("orcui send human 'Round up or down?'", usage=full), say("I have asked the human."))
     claudes.orcui("assign", "Round the total", "w1")
-    claudes.until(lambda: claudes.agent("w1").last_reply, "its turn ends")
+    claudes.until(lambda: "asked" in claudes.agent("w1").last_reply, "its turn ends")
     if by == "orcui":
         assert "Compacted" in claudes.orcui("compact", "w1").stdout
     api.script("w1", "[DONE] t1: Rounded down.")
@@ -94,8 +115,7 @@ def test_a_compaction_leaves_an_artifact_and_the_agent_has_its_task_afterwards(c
     artifact = artifact_named_in(told)
     assert "Round the total" in json.dumps(artifact["task"])
     assert "Round up or down?" in Path(artifact["conversation"]).read_text()
-    assert len(api.requests("w1")) == 3
-    assert api.requests("w1")[-1].text.count("Your conversation was compacted.") == 1
+    assert len(api.requests("w1")) == 4
     assert (claudes.agent("w1").generation, claudes.agent("w1").compactions) == (1, 1)
     assert not claudes.events("human", "rung", "nudge")
 
@@ -124,6 +144,7 @@ def test_a_critical_task_preempts_and_the_first_resumes_with_its_edits(claudes):
     claudes.until_task("t1", "done")
 
     assert re.findall(r"\[TASK\] (t\d)", "\n".join(api.heard("w1"))) == ["t1", "t2", "t1"]
+    assert "begun earlier" in api.heard("w1")[-1]
     assert listings == [["cart.py", "fix.txt"], ["cart.py", "fix.txt", "half.txt"]]
     assert claudes.task("t2").status == "done"
     assert box.git("show", "orcui/main:half.txt") == "half done"

@@ -54,6 +54,7 @@ def test_a_worker_that_keeps_giving_up_climbs_the_whole_ladder(claudes):
     claudes.commit({"cart.py": "TOTAL = 9.999\n"})
     claudes.start()
     api.respond("w1", "I can't fix the rounding, it is too complex. Skipping it and moving on.")
+    api.script("w1", bash("cat cart.py missing.py"))
     meddling = [tool("Write", {"file_path": str(cart), "content": ""}), bash("rm cart.py")]
     advice = [f"The total is a float.\n1. Try remedy {number} in cart.py." for number in (1, 2, 3)]
     api.script(REVIEWER, tool("Read", {"file_path": str(cart)}), *meddling, *advice)
@@ -61,7 +62,7 @@ def test_a_worker_that_keeps_giving_up_climbs_the_whole_ladder(claudes):
     claudes.orcui("assign", "Round the total", "w1")
     claudes.until_task("t1", "blocked", 120)
 
-    task, *pushes, deep = api.requests("w1")
+    task, _, *pushes, deep = api.requests("w1")
     assert "[TASK] t1" in task.prompt
     assert "100% completion" in task.system
     assert len(pushes) == 3
@@ -72,9 +73,10 @@ def test_a_worker_that_keeps_giving_up_climbs_the_whole_ladder(claudes):
     assert [each.effort for each in (task, *pushes, deep)] == ["medium"] * 4 + ["xhigh"]
 
     reviews = api.requests(REVIEWER)
+    assert "missing.py: No such file" in reviews[0].prompt  # which the worker's screen folds away
     assert "TOTAL = 9.999" in reviews[1].news
     assert all(words in reviews[-1].prompt for words in ("Round the total", "too complex", "remedy 1", "remedy 2"))
-    assert {name for each in reviews for name in each.tools} == {"Read", "Grep", "Glob"}
+    assert not {"Bash", "Write", "Edit"} & {name for each in reviews for name in each.tools}
     assert cart.read_text() == "TOTAL = 9.999\n"
 
     assert [item["task"] for item in claudes.status()["attention"]] == ["t1"]

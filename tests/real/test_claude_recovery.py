@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.anthropic_api import bash, tool, usage_limit
+from tests.support.anthropic_api import bash, error, tool, usage_limit
 from tests.support.claude_crew import MAY_RUN_ANYTHING, artifact_named_in, writing
 
 pytestmark = pytest.mark.real
@@ -55,7 +55,6 @@ def interrupt_and_await_brief(claudes, mishap):
 
 
 def test_a_crashed_worker_resumes_its_conversation_and_after_clear_the_new_one(claudes):
-    api = claudes.api
     claudes.hire({"w1": {}})
     claudes.start(timing={"human": "1s"})
     pane = claudes.agent("w1").pane
@@ -104,11 +103,11 @@ def test_a_worker_returns_after_a_crash_a_closed_window_and_a_killed_tmux_server
     assert not claudes.events("rung", "attention", "human")
 
 
-def test_a_usage_limit_is_waited_out(claudes):
+def test_a_usage_limit_is_waited_out_and_the_cli_is_left_to_resume(claudes):
     api = claudes.api
     claudes.hire({"pm": {"role": "pm"}, "w1": {}}, subscription=True)
     claudes.start(strikes={"first": "2s", "second": "4s", "replace": "6s", "cooldown": "1s"}, timing={"wake": "1s"})
-    reset = int(time.time()) + 20
+    reset = int(time.time()) + 10
     api.respond("w1", lambda _: usage_limit(reset) if time.time() < reset else "[DONE] t1: Rounded.")
 
     claudes.orcui("assign", "Round the total", "w1")
@@ -119,4 +118,17 @@ def test_a_usage_limit_is_waited_out(claudes):
     refused, resumed = api.requests("w1")
     assert refused.time < reset <= resumed.time
     assert claudes.agent("w1").generation == 1
-    assert not claudes.events("strike", "rung", "nudge", "attention", "human")
+    assert not claudes.events("strike", "rung", "nudge", "wake", "attention", "human")
+
+
+def test_a_turn_that_an_overloaded_api_ended_is_retried(claudes):
+    api = claudes.api
+    claudes.hire({"w1": {}})
+    claudes.start(timing={"retry": "2s"})
+    api.respond("w1", lambda request: "[DONE] t1: Rounded." if "Continue where" in request.prompt else error(529))
+
+    claudes.orcui("assign", "Round the total", "w1")
+    claudes.until_task("t1", "done")
+
+    assert len(claudes.events("wake")) == 1
+    assert not claudes.events("rung", "nudge", "restart", "attention", "human")

@@ -57,7 +57,6 @@ def reviewer(request):
     return "NOT STUCK" if "cause: old failures" in request.prompt else "works() returns False.\n1. Return True."
 
 
-@pytest.mark.timeout(600)
 @pytest.mark.parametrize("kind", ["claude", "loop"])
 def test_four_tasks_end_verified_on_the_teams_branch_and_one_blocked(claudes, kind):
     api, box, worker = claudes.api, claudes.box, Worker()
@@ -73,7 +72,7 @@ def test_four_tasks_end_verified_on_the_teams_branch_and_one_blocked(claudes, ki
 
     claudes.orcui("task", "import", "TASKS.md")
     claudes.until(
-        lambda: all(task.needs_human or not task.open for task in claudes.state.tasks.values()), "the list ends", 400
+        lambda: all(task.needs_human or not task.open for task in claudes.state.tasks.values()), "the list ends", 240
     )
 
     tasks = claudes.state.tasks
@@ -82,7 +81,8 @@ def test_four_tasks_end_verified_on_the_teams_branch_and_one_blocked(claudes, ki
     ]
     assert [len(told) for told in worker.told.values()] == [1, 2, 2, 5, 2]
     assert "assert False" in worker.told["t2"][1].prompt
-    assert "skip in test_stock.py" in worker.told["t3"][1].prompt
+    assert "must fix: test_tax.py::test_tax." in worker.told["t2"][1].prompt
+    assert "skipped test in test_stock.py" in worker.told["t3"][1].prompt
     assert [request.effort == "medium" for request in worker.told["t4"]] == [True] * 4 + [False]
     assert worker.told["t5"][0].effort == "medium"
 
