@@ -192,7 +192,7 @@ def test_the_real_cli_takes_messages_is_interrupted_asks_fails_and_quits(kind, s
         assert not (sandbox.project / "asked").exists()
         api.script(who, bash("touch asked") if kind == "opencode" else "Run:\n\n```bash\ntouch asked\n```")
         agent.send("[orcui m4] Touch it")
-        assert "touch asked" in agent.wait(lambda reading: reading.choices).question
+        agent.wait(lambda reading: reading.choices and "touch asked" in reading.question)
         agent.choose(choice)
         if agent.wait(lambda reading: reading.accepts_text or "Add command" in reading.question).choices:
             agent.choose("No")
