@@ -25,6 +25,7 @@ gemini = pytest.mark.parametrize("kind", ["gemini"])
 
 SHORT = "[orcui m1] Go; #(id) -x\n!touch ran\n/clear 🙂 costs $"
 WRAPPED = "[orcui m2] " + "word " * 90 + "C:\\"
+TALL = "[orcui m3] " + "\n".join(f"step {n}" for n in range(40))
 LONG = "\n".join([SHORT, "", "", "word " * 4000 + "🙂.", *(f"  line {n}: é `x` $HOME" for n in range(30)), "me@no @no"])
 
 
@@ -63,7 +64,7 @@ def test_awkward_text_arrives_exactly_and_our_draft_can_be_cleared(sandbox, api,
     set_up()
     agent.start(size=(60, 24))
     assert agent.adapter.recognises(agent.process.cmdline(), agent.spec)
-    for text in (SHORT, WRAPPED, LONG):
+    for text in (SHORT, WRAPPED, TALL, LONG):
         agent.type(text)
         agent.keys(*agent.adapter.clear_keys(text))
         agent.wait(lambda reading: reading.accepts_text)
@@ -71,7 +72,7 @@ def test_awkward_text_arrives_exactly_and_our_draft_can_be_cleared(sandbox, api,
         assert agent.turn(text).reply == "Read it.\n\nAll of it."
         assert agent.wait(lambda reading: reading.accepts_text).last_reply == "Read it.\n\nAll of it."
 
-    assert api.heard("w1") == [heard.text.strip() for heard in agent.entries(Heard)] == [SHORT, WRAPPED, LONG]
+    assert api.heard("w1") == [heard.text.strip() for heard in agent.entries(Heard)] == [SHORT, WRAPPED, TALL, LONG]
     assert not (sandbox.project / "ran").exists()
 
 

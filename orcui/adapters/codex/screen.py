@@ -20,10 +20,12 @@ from orcui.model.text import is_shell
 _RED = 1
 _RULE = re.compile(r"─{8}")
 _BOX_MARK = re.compile(r"[›»!](?: |$)")
+_SCROLLED = re.compile(r" {2}[↑↓]$")
 _PLACEHOLDER = "Ask Codex to do anything"
 _WORKING_TITLE = re.compile(r"[⠁-⣿] |\[ . \] Action Required")
 _ELAPSED = re.compile(r"\((?:\d+[hms] ?)+(?:•|\))")
 _BUSY_HINT = re.compile(r"(?:^|· |  )(?:\S+ to interrupt|tab to queue)", re.MULTILINE)
+_HINTS = re.compile(r"for (agents|shortcuts)")
 _STATUS_LINE = re.compile(r"\S · [/~…]|\d+% (context )?(left|used)|for agents")
 _HEAD = re.compile(r"[^\w\s\"'{\[(] |  (?=Worked for <?\d|└ Tip:|\d+ background terminals? running|Keyboard shortcuts)")
 _TOOL = re.compile(r"(Ran|Running|Explor|Added|Edited|Deleted|Call|Search|Updated|Wait|Viewed|Interacted|Spawned)")
@@ -63,7 +65,9 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
     else:
         # Searching or browsing the history takes the cursor away, and `!` makes the text a shell command.
         focused = screen.cursor_visible and box.top < screen.cursor_y < box.bottom and rows[box.top + 1][0] != "!"
-        reading = replace(_at_rest(lines, turn, screen.width, now), accepts_text=focused and not draft)
+        # A resumed turn shows no end. Then the hints must be in view, where a streaming reply offers to interrupt.
+        settled = not prompt or _has_ended(turn) or bool(_HINTS.search(footer))
+        reading = replace(_at_rest(lines, turn, screen.width, now), accepts_text=focused and settled and not draft)
     background = any("background terminal" in cell.lines[0] for cell in turn if cell.mark == " " or _is_timed(cell))
     return replace(reading, draft=draft, last_prompt=prompt, background=background)
 
@@ -79,12 +83,14 @@ def _find_box(rows: list[str], screen: Screen) -> _Box | None:
         return None
     last = max(row for row, text in enumerate(rows) if text)
     bottom = max((row for row in range(first, last) if not rows[row]), default=first)
+    if _SCROLLED.search(rows[first]) and screen.cursor_y >= last:  # a tall draft leaves no room for the footer
+        bottom = len(rows)
     asks = "Action Required" in screen.title or any(_SUBMIT_HINT.search(row) for row in rows[bottom:])
     return _Box(first - 1, bottom) if screen.cursor_visible and first <= screen.cursor_y < bottom and not asks else None
 
 
 def _draft(lines: Lines, rows: list[str], box: _Box) -> str:
-    text = "\n".join(row[2:] for row in rows[box.top + 1 : box.bottom]).strip()
+    text = "\n".join(_SCROLLED.sub("", row[2:]) for row in rows[box.top + 1 : box.bottom]).strip()
     plain = not any(style.bold for style in lines.styles(box.top + 1))  # a capture without styles
     return "" if lines.style(box.top + 1, 2).dim or (plain and text == _PLACEHOLDER) else text
 
