@@ -90,7 +90,7 @@ def users_pane(crew, session, *argv, window="mine"):
     tmux = crew.box.tmux
     exists = session in tmux("ls", "-F", "#S", check=False).split()
     place = ("new-window", "-t", f"={session}:") if exists else ("new-session", "-s", session, "-x", 120, "-y", 40)
-    return tmux(*place, "-d", "-P", "-F", "#D", "-n", window, "-c", crew.box.project, *argv).strip()
+    return tmux(*place, "-d", "-P", "-F", "#D", "-n", window, *argv).strip()
 
 
 def users_agent(crew, name, session="mine", script=None):
