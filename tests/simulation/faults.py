@@ -64,10 +64,31 @@ class Faults:
     def _doom(self):
         self._fuse = self.dice.randint(1, 12)
 
-    def effect_began(self):
-        """Most deaths should fall where something is half done."""
-        if self.strike("engine doomed", 0.03):
+    def effect_began(self, agent):
+        """Faults at random times seldom fall where something is half done, so these are aimed there."""
+        if self.strike("engine doomed", 0.06):
             self._doom()
+        cli = next((cli for cli in self.night.clis() if cli.name == agent), None)
+        if cli and self.strike("ill-timed fault", 0.1):
+            self.time.after(self.dice.choice((0.1, 0.5, 3)) * self.dice.random(), self._intrude, cli)
+
+    def _intrude(self, cli):
+        human = self.night.human
+        if not (self.on and cli.alive):
+            return
+        self.dice.choice(
+            (
+                lambda: human.type_in(cli),
+                lambda: human.meddle(cli.name),
+                lambda: human.meddle(cli.name),
+                lambda: human.suspend(cli),
+                lambda: cli.exit("1", crashed=True),
+                cli.interject,
+                self._lose_tmux,
+                self._fill_disk,
+                self._sleep,
+            )
+        )()
 
     @property
     def tmux_is_out(self):

@@ -11,8 +11,8 @@ class Human:
             ("human types", 2000, self._type_somewhere),
             ("human sends", 1500, self._send),
             ("human pauses", 7000, self._pause),
-            ("human meddles", 3000, self._meddle),
-            ("human suspends a CLI", 4000, self._suspend),
+            ("human meddles", 3000, lambda: self.meddle(self._some_agent())),
+            ("human suspends a CLI", 4000, lambda: self.suspend(*night.clis())),
             ("human attends", 900, self.attend),
         ):
             night.faults.every(name, mean_s, action)
@@ -48,14 +48,16 @@ class Human:
         self.night.give(command.Pause(name))
         self.time.after(self.dice.uniform(5, 1500), self.night.give, command.Resume(name))
 
-    def _meddle(self):
-        name, task, dice = self._some_agent(), self._some_task(), self.dice
+    def meddle(self, name):
+        dice, agent = self.dice, self.night.board.agents.get(name)
+        task = agent.task if agent and agent.task and dice.random() < 0.5 else self._some_task()
         deeds = (
             command.Reset(name),
             command.Compact(name),
             command.Kill(name, force=dice.random() < 0.3),
             command.Spawn(name),
-            command.Assign(task, name),
+            command.Assign(task, self._some_agent()),
+            command.BlockTask(task, "not now"),
             command.Assign(f"Mend outage {self.night.serial()}", name, "critical"),
             command.CancelTask(task),
             command.AcceptTask(task),
@@ -63,10 +65,12 @@ class Human:
         self.night.give(dice.choice(deeds))
 
     def _type_somewhere(self):
-        if clis := [cli for cli in self.night.clis() if cli.window.in_front and cli.state != "starting"]:
-            self._type(self.dice.choice(clis))
+        if clis := self.night.clis():
+            self.type_in(self.dice.choice(clis))
 
-    def _type(self, cli):
+    def type_in(self, cli):
+        if cli.suspended or cli.state == "starting":
+            return
         if cli.state == "waiting":
             cli.answer()
             return
@@ -83,12 +87,14 @@ class Human:
         else:
             cli.press("C-u")
 
-    def _suspend(self):
+    def suspend(self, *clis):
+        """Ctrl+Z, which needs a shell behind the CLI."""
+
         def set_suspended(cli, suspended):
             cli.suspended = suspended
             cli.redraw()
 
-        for cli in self.night.clis():
+        for cli in clis:
             if cli.window.root.argv == SHELL and not cli.suspended:
                 set_suspended(cli, True)
                 self.time.after(self.dice.uniform(1, 900), set_suspended, cli, False)
@@ -144,4 +150,4 @@ class Human:
                 elif cli.draft:
                     cli.press("C-u")
                 elif cli.state in ("limited", "error"):
-                    self._type(cli)
+                    self.type_in(cli)

@@ -47,7 +47,8 @@ class Runner:
         night = self.night
         night.faults.step()
         night.referee.launched(job, repeated)
-        night.faults.effect_began()
+        if not isinstance(job.effect, effect.Survey | effect.Notify):
+            night.faults.effect_began(job.agent)
         if isinstance(job.effect, effect.Start):  # the real one would run git for a worktree
             spec = replace(job.effect.target.spec, worktree=False)
             job = replace(job, effect=replace(job.effect, target=replace(job.effect.target, spec=spec)))

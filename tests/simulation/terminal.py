@@ -143,6 +143,11 @@ class Cli:
         self.question, self._then = f"{question} ({self.night.serial()})", (self.state, then)
         self.become("waiting")
 
+    def interject(self):
+        """A dialog that no turn led to, such as an offer to update."""
+        if self.state == "idle":
+            self.ask("Update now?", self.redraw)
+
     def answer(self):
         self.question, (state, then) = "", self._then
         self.become(state)

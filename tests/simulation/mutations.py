@@ -1,0 +1,139 @@
+"""Rules broken on purpose, each with the invariant that must catch it. Each is given pytest's `monkeypatch`."""
+
+from msgspec.structs import replace
+
+from orcui.commands import board, cycles
+from orcui.engine import looking
+from orcui.engine.effects import deliver, stop
+from orcui.model.agent import Agent
+from orcui.model.team import Strikes
+from orcui.rules import attention, delivery, lifecycle, limits, strikes, verification
+
+MUTATIONS = {}
+
+
+def caught_as(invariant):
+    def register(mutate):
+        MUTATIONS[mutate.__name__] = mutate, invariant
+        return mutate
+
+    return register
+
+
+def _misread(patch, change):
+    read = looking.read
+    patch.setattr(looking, "read", lambda *args: change(read(*args)))
+
+
+@caught_as("dialog")
+def a_dialog_counts_as_an_input_box(patch):
+    _misread(patch, lambda seen: replace(seen, state="idle", choices=(), accepts_text=True) if seen.choices else seen)
+
+
+@caught_as("draft")
+def any_draft_counts_as_our_own(patch):
+    patch.setattr(delivery, "_guard", lambda world, agent, message: "not ready" * bool(agent.cycle))
+    patch.setattr(deliver.Keyboard, "holds", lambda keys, text: bool(keys.seen.reading.draft))
+
+
+@caught_as("shell")
+def a_live_process_is_taken_to_have_the_terminal(patch):
+    patch.setattr(looking, "has_terminal", lambda *args: True)
+
+
+@caught_as("stranger")
+def a_pid_is_killed_whoever_has_it_now(patch):
+    def by_pid(target, ctx):
+        return {process for process, _ in ctx.host.processes.tree(target.process.pid)} if target.process else set()
+
+    patch.setattr(stop, "_its_processes", by_pid)
+
+
+@caught_as("unwarned")
+def strike_2_counts_once_it_is_queued(patch):
+    escalate = strikes._escalate
+
+    def hasty(world, team, pm):
+        if team.strikes.level == 2 and team.strikes.warned is None:
+            team.strikes.warned = team.strikes.elapsed
+        escalate(world, team, pm)
+
+    patch.setattr(strikes, "_escalate", hasty)
+
+
+@caught_as("early")
+def deadlines_are_halved(patch):
+    due = Strikes.due
+    patch.setattr(Strikes, "due", lambda self, deadlines: due(self, deadlines) / 2)
+
+
+@caught_as("unable")
+def the_strike_clock_runs_whatever_holds_the_pm(patch):
+    patch.setattr(strikes, "_pm_excuse", lambda world, pm: "")
+
+
+@caught_as("restarts")
+def restarts_have_no_limit(patch):
+    patch.setattr(cycles, "RESTART_LIMIT", 1000)
+
+
+@caught_as("model calls")
+def wake_ups_have_no_limit(patch):
+    patch.setattr(limits, "MOST_RETRIES", 1000)
+
+
+@caught_as("unchecked")
+def a_failed_check_passes(patch):
+    patch.setattr(verification, "_reject", lambda world, agent, task, *_: verification.passed(world, task))
+
+
+@caught_as("task lost")
+def a_stopped_workers_task_goes_with_it(patch):
+    give_back = board.give_back
+
+    def forget(world, agent, why):
+        task = world.state.task_of(agent)
+        give_back(world, agent, why)
+        if task and not any(task.id in each.after for each in world.state.tasks.values()):
+            del world.state.tasks[task.id]
+
+    patch.setattr(board, "give_back", forget)
+
+
+@caught_as("held twice")
+def a_restart_frees_the_task_and_the_worker_keeps_it(patch):
+    new_generation = lifecycle._new_generation
+
+    def free(world, agent, cycle):
+        new_generation(world, agent, cycle)
+        if task := world.state.task_of(agent):
+            task.status, task.assignee, task.wanted = "pending", None, True
+
+    patch.setattr(lifecycle, "_new_generation", free)
+
+
+@caught_as("doubled")
+def a_repeated_delivery_does_not_look_for_the_first(patch):
+    patch.setattr(deliver, "_is_there", lambda keys, effect: False)
+
+
+@caught_as("message lost")
+def a_restart_drops_waiting_messages(patch):
+    lapsed = delivery._lapsed
+
+    def in_a_restart(world, agent, message):
+        is_restarting = agent and agent.cycle and agent.cycle.step == "artifact" and agent.want == "running"
+        return "it is restarting" if is_restarting else lapsed(world, agent, message)
+
+    patch.setattr(delivery, "_lapsed", in_a_restart)
+
+
+@caught_as("dropped")
+def permanent_workers_are_reaped(patch):
+    patch.setattr(Agent, "ephemeral", property(lambda agent: not (agent.adopted or agent.is_pm)))
+
+
+@caught_as("silence")
+def blocked_tasks_raise_no_attention(patch):
+    patch.setattr(attention, "_of_task", lambda world, task: ())
+    patch.setattr(attention, "_is_moving", lambda world, team: True)
