@@ -163,7 +163,7 @@ def arrived(world: World, agent: Agent, message: Message) -> None:
             board.move(world, task, "in_progress")
     team = world.team(agent.spec.team)
     if message.id == team.strikes.warning and team.strikes.level == 2:
-        team.strikes.warned = team.strikes.elapsed
+        team.strikes.warned = team.strikes.elapsed + (0 if team.standing else world.elapsed)  # as of this tick
     sender = state.agents.get(message.sender)
     if sender and sender.is_pm and sender.spec.team == team.name and agent in state.workers(team.name):
         strikes.clear(world, team, f"{sender.name} set {agent.name} going")
