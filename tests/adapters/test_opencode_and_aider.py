@@ -159,8 +159,8 @@ def type_whole(agent, text):
 
 
 def replies(agent, text):
-    """Aider sometimes draws a line twice."""
-    return agent.wait(lambda reading: reading.accepts_text and set(str(reading.last_reply).split("\n")) == {text})
+    """Aider sometimes draws a line twice, and OpenCode's first turn is slow."""
+    return agent.wait(lambda reading: reading.accepts_text and set(str(reading.last_reply).split("\n")) == {text}, 180)
 
 
 @pytest.mark.real
