@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar
 
+from orcui.adapters.cells import shows_whole_or_end
 from orcui.host.run import words
 from orcui.model.effect import Advice
 from orcui.model.observation import Entry, Reading, Screen, Session, Traits
@@ -119,8 +120,7 @@ class Adapter:
 
     def owns(self, draft: str, text: str) -> bool:
         """Whether the input box shows `text`, or the part of it that fits, and nothing else."""
-        shown = "".join(draft.split())
-        return bool(shown) and shown in "".join(text.split())
+        return shows_whole_or_end(draft, text)
 
     def clear_keys(self, text: str) -> list[str]:
         """Keys that remove our own `text` from the input box, and that neither interrupt nor quit."""

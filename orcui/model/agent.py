@@ -130,6 +130,11 @@ class Agent(Struct):
         return not self.adopted or self.generation > 1
 
     @property
+    def has_no_prompt(self) -> bool:
+        """Nothing is known of its screen that would show it ready, so `unknown` is no fault."""
+        return self.spec.kind == "generic" and not self.spec.patterns.idle
+
+    @property
     def in_worktree(self) -> bool:
         return self.spec.worktree and not self.adopted
 

@@ -89,8 +89,7 @@ def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
     elif seen.state in ("limited", "error"):
         yield from _stuck_at_failure(world, agent, lasted)
     elif seen.state == "unknown":
-        only_alive = agent.spec.kind == "generic" and not agent.spec.patterns.idle
-        if agent.process and lasted >= min(UNKNOWN_S, timing.silence) and not only_alive:
+        if agent.process and lasted >= min(UNKNOWN_S, timing.silence) and not agent.has_no_prompt:
             text = f"orcui cannot read the screen of {name}, and leaves it alone: {seen.why}."
             yield _about(agent, "unknown", text, "attach", name)
     elif progress.is_stalled(world, agent):

@@ -70,7 +70,7 @@ def _advance(world: World, agent: Agent, cycle: Cycle) -> None:
             world.start(Start(world.target(agent), briefs.instructions(world, agent), cycle.resume, agent.deep), agent)
     elif agent.seen.state == "exited":
         _died_starting(world, agent, cycle)
-    elif agent.process and (agent.seen.accepts_text or agent.seen.state in _RUNNING):
+    elif agent.process and (agent.seen.accepts_text or agent.seen.state in _RUNNING or agent.has_no_prompt):
         _brief(world, agent, cycle)
 
 

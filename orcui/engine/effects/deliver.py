@@ -103,13 +103,14 @@ def type_in(keys: Keyboard, text: str, pieces: Sequence[str]) -> Steps[str]:
         return _refusal(keys.seen.reading) if keys.seen.reading.draft or keys.at_dialog else "it is not taking input"
     if not pieces[1:]:
         return ""
+    begun = keys.seen.reading.draft
     keys.paste(pieces[1:])
     ending, shown = "".join(text.split())[-20:], list[str]()
 
     def whole(_: object) -> bool:
         shown.append("".join(keys.seen.reading.draft.split()))
         at_rest = shown[-_LOOKS_AT_REST:] == [shown[-1]] * _LOOKS_AT_REST  # a small box may never show the end
-        return keys.holds(text) and (shown[-1].endswith(ending) or at_rest)
+        return keys.holds(text) and (shown[-1].endswith(ending) or (at_rest and keys.seen.reading.draft != begun))
 
     if (yield from keys.until(whole, LANDING_S + len(pieces) / _PIECES_A_SECOND)):
         return ""
