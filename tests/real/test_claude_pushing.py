@@ -14,7 +14,7 @@ def test_an_idle_pm_is_warned_twice_and_its_briefed_successor_delegates(claudes)
     api = claudes.api
     claudes.hire({"pm": {"role": "pm"}, "w1": {}})
     claudes.commit({"plan.md": "The cart comes first.\n"})
-    claudes.start(plan="plan.md", strikes={"first": "2s", "second": "4s", "replace": "7s", "cooldown": "1s"})
+    claudes.start(plan="plan.md", strikes={"first": "2s", "second": "9s", "replace": "12s", "cooldown": "1s"})
     before = claudes.agent("pm")
 
     def pm(request):
@@ -29,10 +29,10 @@ def test_an_idle_pm_is_warned_twice_and_its_briefed_successor_delegates(claudes)
     news = claudes.hears("pm", "w1 has finished t1")
     claudes.orcui("goal", "--done")
 
-    first, second, third = (claudes.hears("pm", f"Strike {level}") for level in (1, 2, 3))
+    first, second = claudes.hears("pm", "Strike 1"), claudes.hears("pm", "Strike 2")
     assert "1 worker" in first.prompt
     assert all(words in second.prompt for words in ("plan.md", "t1: Round the total", "orcui assign t1 w1"))
-    assert first.time < second.time <= third.time - 2
+    assert first.time < second.time < claudes.events("replace")[0].time
 
     brief = claudes.hears("pm", "You replace the previous PM")
     assert brief.user_texts == [brief.prompt]

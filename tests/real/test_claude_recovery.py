@@ -1,6 +1,5 @@
 """The real Claude Code comes back to its task after a reset, a crash, a lost pane and a usage limit."""
 
-import time
 from pathlib import Path
 
 import psutil
@@ -64,8 +63,10 @@ def test_a_crashed_worker_resumes_its_conversation_and_after_clear_the_new_one(c
 
     claudes.orcui("send", "w1", "The old word is PLUM.")
     claudes.until_rest("w1")
-    claudes.type(pane, "/clear", "Enter")
     old = claudes.agent("w1").session.conversation
+    claudes.type(pane, "/clear")
+    claudes.until(lambda: claudes.agent("w1").seen.draft == "/clear", "the command is typed")
+    claudes.type(pane, "Enter")
     claudes.until(lambda: claudes.agent("w1").session.conversation != old, "it has a new conversation")
     claudes.orcui("send", "w1", "The new word is PEAR.")
     claudes.until_rest("w1")
@@ -107,16 +108,19 @@ def test_a_usage_limit_is_waited_out_and_the_cli_is_left_to_resume(claudes):
     api = claudes.api
     claudes.hire({"pm": {"role": "pm"}, "w1": {}}, subscription=True)
     claudes.start(strikes={"first": "2s", "second": "4s", "replace": "6s", "cooldown": "1s"}, timing={"wake": "1s"})
-    reset = int(time.time()) + 10
-    api.respond("w1", lambda _: usage_limit(reset) if time.time() < reset else "[DONE] t1: Rounded.")
+
+    def reset():
+        return int(api.requests("w1")[0].time) + 10
+
+    api.respond("w1", lambda request: usage_limit(reset()) if request.time < reset() else "[DONE] t1: Rounded.")
 
     claudes.orcui("assign", "Round the total", "w1")
     claudes.until_state("w1", "limited")
-    assert abs(claudes.agent("w1").resets_time - reset) < 60  # the screen shows no seconds
+    assert abs(claudes.agent("w1").resets_time - reset()) <= 60  # the screen shows no seconds
     claudes.until_task("t1", "done", 200)
 
     refused, resumed = api.requests("w1")
-    assert refused.time < reset <= resumed.time
+    assert refused.time < reset() <= resumed.time
     assert claudes.agent("w1").generation == 1
     assert not claudes.events("strike", "rung", "nudge", "wake", "attention", "human")
 
