@@ -126,14 +126,14 @@ class ControlRoom(App[None], inherit_bindings=False):
             poller.end()
 
     async def on_event(self, event: events.Event) -> None:
-        # The room's keys are handled before the next is read, so that typing ahead goes to the dialog that a key opens.
+        # Each key is handled before the next is read, so that typing ahead goes to the dialog that a key opens.
         if not isinstance(event, events.Key) or event.is_forwarded:
             await super().on_event(event)
         elif self.screen is self.room:
             key = event.character if event.is_printable and "+" not in event.key and event.key != "space" else event.key
             await self.room.act(self.room.keymap.by_key.get(key or "", ""))
         elif press := getattr(self.screen, "press", None):
-            press(event.key)
+            await press(event)
         else:
             await super().on_event(event)
 
@@ -256,7 +256,7 @@ class ControlRoom(App[None], inherit_bindings=False):
     async def action_palette(self) -> None:
         from orcui.ui.palette import Palette
 
-        await self.push_screen(Palette())
+        await self.push_screen(Palette(self.room))
 
     async def action_theme(self) -> None:
         def chosen(name: str | None) -> None:

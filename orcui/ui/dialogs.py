@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -68,8 +69,8 @@ class ChoiceDialog(Dialog[Value]):
         if any(text.max_scroll_y for text in self.query(VerticalScroll)):
             self.query_one(".hint", Static).update(f"{_HOW_TO_CHOOSE}   pgdn read on")
 
-    def press(self, key: str) -> None:
-        steps = _ARROWS if self._strayed else _ARROWS | _OTHER_MOVES
+    async def press(self, event: events.Key) -> None:
+        key, steps = event.key, _ARROWS if self._strayed else _ARROWS | _OTHER_MOVES
         if key in steps:
             self._point_at((self._list.highlighted or 0) + steps[key])
         elif key in ("pagedown", "pageup"):

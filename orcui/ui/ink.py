@@ -1,13 +1,19 @@
 """A theme file as Textual's theme, and as the styles that spans name."""
 
+import math
+from functools import lru_cache
+
 from msgspec.structs import asdict
 from rich.segment import Segment
 from rich.style import Style
+from textual.color import Color
 from textual.strip import Strip
 from textual.theme import Theme
 
 from orcui.client.preferences import Scheme
 from orcui.ui.spans import Line, fit
+
+LEAST_CONTRAST = 0.4  # in brightness, from 0 to 1
 
 
 class Ink:
@@ -29,13 +35,28 @@ class Ink:
 
     def _style(self, style: str | Style) -> Style:
         if isinstance(style, Style):
-            # An agent's "default" colours are the theme's, not the terminal's.
-            colour, ground = (None if each and each.is_default else each for each in (style.color, style.bgcolor))
-            return self._base + style.without_color + Style.from_color(colour, ground)
+            return _readable(self._base, style)
         if style not in self._styles:
             words = (self._words.get(word) or Style.parse(word) for word in style.split())
             self._styles[style] = Style.chain(self._base, *words)
         return self._styles[style]
+
+
+@lru_cache(1024)
+def _readable(base: Style, printed: Style) -> Style:
+    """An agent chose its colours for a terminal that may be dark where the theme is light."""
+    colour, ground = (None if each and each.is_default else each for each in (printed.color, printed.bgcolor))
+    style = base + printed.without_color + Style.from_color(colour, ground)
+    if any(each and each.is_system_defined for each in (colour, ground)):  # Textual suits these to the theme
+        return style
+    ink, paper = Color.from_rich_color(style.color), Color.from_rich_color(style.bgcolor)
+    lack = LEAST_CONTRAST - abs(ink.brightness - paper.brightness)
+    if lack <= 0:
+        return style
+    away = Color(0, 0, 0) if paper.brightness > 0.5 else Color(255, 255, 255)
+    wanted = paper.brightness + math.copysign(LEAST_CONTRAST, away.brightness - paper.brightness)
+    share = (wanted - ink.brightness) / (away.brightness - ink.brightness)
+    return style + Style.from_color(ink.blend(away, share).rich_color)
 
 
 def textual_theme(name: str, scheme: Scheme) -> Theme:

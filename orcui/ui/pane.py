@@ -102,8 +102,9 @@ class Pane(Canvas):
     def fill(self, sheet: Sheet) -> None:
         self.sheet = sheet
         stops = self._stops()
-        wanted = sheet.start if self._key is None else self._key
-        kept = next((index for index in stops if sheet.rows[index].key == wanted), None)
+        # A filter that hides the selected row puts the cursor on its first match.
+        wanted = [sheet.start] if self._key is None else [self._key, sheet.start] if self.needle else [self._key]
+        kept = next((index for key in wanted for index in stops if sheet.rows[index].key == key), None)
         if kept is None and stops and not sheet.prose:
             kept = min(stops, key=lambda index: abs(index - (self.cursor or 0)))
         self._rest_on(kept)
@@ -149,7 +150,9 @@ class Pane(Canvas):
         corners, level, side = ("┏┓┗┛", "━", "┃") if self.active else ("╭╮╰╯", "─", "│")
         title: Line = ((sheet.title, f"bold {sheet.tone or ('accent' if self.active else '')}"),)
         title += (("  ", ""), *sheet.note) if sheet.note else ()
-        foot = ((f"/{self.needle}", "bold warn"),) if self.needle else sheet.foot
+        foot = sheet.foot
+        if self.needle:
+            foot = ((f"/{self.needle}", "bold warn"), *((("  ", ""), *foot) if foot else ()))
         lines = [_border(corners[:2], level, title, tone, width)]
         thumb = self._thumb(len(rows))
         for y in range(height - 2):

@@ -53,7 +53,7 @@ class Room(Stage):
 
     async def on_pane_touched(self, message: Pane.Touched) -> None:
         if not self.pages:
-            self.current = str(message.pane.id)
+            self.current, self._picked = str(message.pane.id), self._subject
         self._move(message.scroll)
         if message.opened:
             await self.act("open")
@@ -66,6 +66,7 @@ class Room(Stage):
         elif pane.id in ("tasks", "log"):
             self.panes["detail"].rewind()
         self.redraw(only=("live", "detail"))
+        self._picked = self._subject
 
     def do_down(self) -> None:
         self._move(1)
@@ -87,6 +88,7 @@ class Room(Stage):
 
     def do_next_pane(self, step: int = 1) -> None:
         if not self.pages:
+            self._picked = self._subject if self.current == "team" else self._picked
             sheets = ((name, self.panes[name]) for name in layout.names(self.plan()))
             self.current = _after(
                 self.current, [n for n, p in sheets if p.sheet.rows or p.sheet.empty or p.needle], step
@@ -128,6 +130,7 @@ class Room(Stage):
         pane.select(pane.sheet.rows[0 if here is None else (here + 1) % len(pane.sheet.rows)].key)
         self.current = "attention"
         self.redraw(only=("live",))
+        self._picked = self._subject
 
     def do_zoom(self) -> None:
         self.zoomed = not self.zoomed and not self.pages

@@ -57,6 +57,7 @@ class Stage(Screen[None]):
         self.scrollback = False
         self.output = OutputPoller(self.post_message)
         self._subject: Target | None = None
+        self._picked: Target | None = None  # the live pane keeps to it, whichever panes Tab passed on its way there
         self._live: tuple[list[Line], str] = ([], "")
         self._laid: tuple[tuple[object, ...], list[Row]] = ((), [])  # the live rows, after what they were made from
         self._tight = False
@@ -185,7 +186,8 @@ class Stage(Screen[None]):
     def _follow(self) -> None:
         """Point the live pane at the selected agent, or leave it on the last one."""
         rows = self.panes["team"].sheet.rows
-        candidates = (self.pane.target, self._subject, *(row.target for row in rows))
+        own = self._picked if self.current == "live" else self.pane.target
+        candidates = (own, self._subject, *(row.target for row in rows))
         subject = next((each for each in candidates if each and (each.agent or each.found)), None)
         subject = subject and Target(
             subject.source, subject.agent.name if subject.agent else None, found_pane=subject.found_pane

@@ -86,6 +86,7 @@ def _team_rows(scene: Scene, source: Source, name: str, agents: list[Agent], wid
 
 
 def _agent_line(source: Source, agent: Agent, name_width: int, grain_s: int, width: int) -> Line:
+    grain_s = max(grain_s, 5) if agent.state == "idle" else grain_s  # a quiet team costs a watcher next to nothing
     lasted = age(source.now - agent.since_time, grain_s) if agent.since_time else ""
     line: Line = (
         ("★ " if agent.permanent else "  ", "warn"),
