@@ -130,6 +130,8 @@ class Human:
                 night.give(command.UnblockTask(task, "try the other library"))
             case ("task", "edit", task, "--no-after"):
                 night.give(command.EditTask(task, after=()))
+            case ("task", "add", _):
+                night.give(command.AddTask(f"Mend the check {night.serial()}"))
             case ("assign", task, _):
                 self._find_a_worker(task)
             case ("reload",):

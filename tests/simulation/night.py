@@ -140,7 +140,8 @@ class Night:
             self.board = self.store.load()
         open_work = any(task.open and not task.needs_human for task in self.board.tasks.values())
         self._wait = min(self.dice.uniform(2, 10) * self._wait, LONGEST_WAIT_S if open_work else LONGEST_QUIET_WAIT_S)
-        self._tick_at = self.time.now + (SOON_S if self.engine.observer.unsettled else self._wait)
+        soon = self.engine.observer.unsettled and not self.faults.disk_is_full
+        self._tick_at = self.time.now + (SOON_S if soon else self._wait)
 
     def stir(self):
         """Something changed, which the next poll will show."""
