@@ -16,10 +16,11 @@ from orcui.model.bounds import CHECK_OUTPUT_BYTES
 from orcui.model.checks import CheckRun
 from orcui.model.durations import format_duration
 from orcui.model.settings import CheckSettings
-from orcui.model.text import plain
+from orcui.model.text import clip, plain
 
 _SHORTEST_SECRET = 8
 _LOGS_KEPT = 500
+_FLOOD_CHARS = 100_000  # kept of a check that printed without end; reading it all could take a minute
 _STOPS_EARLY = re.compile(r"--bail\b|--?fail-?fast\b")
 
 
@@ -70,6 +71,7 @@ def _once(check: Check, folder: Path, env: Mapping[str, str]) -> tuple[CheckRun,
         cancel=check.cancel,
     )
     text = check.masked(plain(done.out))
+    text = clip(text, _FLOOD_CHARS) if done.cut == "output" else text
     now = junit.candidates(folder, check.settings.junit, check.command)
     report = junit.read([file for file, stamp in now.items() if stale.get(file) != stamp], folder)
     tally = output.tally(text)
