@@ -79,13 +79,10 @@ def _screen(row: Row) -> Row:
 
     given = {key: value for key, value in row.items() if value is not None}
     about = msgspec.convert(given, _Recorded)
-    now = (
-        datetime.fromisoformat(about.now)
-        if isinstance(about.now, str)
-        else datetime.fromtimestamp(about.now)
-        if about.now
-        else datetime.now()
-    )
+    if isinstance(about.now, str):
+        now = datetime.fromisoformat(about.now)
+    else:
+        now = datetime.fromtimestamp(about.now) if about.now else datetime.now()
     screen = msgspec.convert(given, Screen, strict=False)
     spec = AgentSpec(about.kind, patterns=about.patterns)
     return _reading(adapter_for(about.kind).read_screen(screen, now if now.tzinfo else now.astimezone(), spec))

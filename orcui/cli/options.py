@@ -1,10 +1,14 @@
 """Arguments that many commands share."""
 
+from difflib import get_close_matches
+from itertools import takewhile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
+from orcui.model.errors import UsageError
 from orcui.model.task import Priority
 
 ProjectOption = Annotated[
@@ -18,3 +22,20 @@ TaskId = Annotated[str, typer.Argument(metavar="ID", help="A task, such as t12."
 PriorityOption = Annotated[Priority | None, typer.Option("--priority", help="A critical task preempts another.")]
 Text = Annotated[list[str], typer.Argument(metavar="TEXT", help="- is standard input.")]
 Words = Annotated[list[str] | None, typer.Argument(metavar="[TEXT]", help="- is standard input.")]
+
+
+class TakesText(TyperCommand):
+    """A command whose text may begin with a dash, unless it is a slip for one of the command's options."""
+
+    ignore_unknown_options = True
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        options = [name for each in self.params for name in each.opts if name.startswith("--")]
+        for word in takewhile(lambda word: word != "--", args):
+            name = word.partition("=")[0]
+            if name.startswith("--") and " " not in name and name not in options:
+                for meant in get_close_matches(name, options, 1, 0.8):
+                    raise UsageError(
+                        f"There is no option {name}. Did you mean {meant}? If it is text, put -- before it."
+                    )
+        return super().parse_args(ctx, args)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from orcui import __version__
-from orcui.cli.options import ProjectOption
+from orcui.cli.options import ProjectOption, TakesText
 from orcui.model.errors import UsageError
 
 # By module. A command's function has its name.
@@ -26,7 +26,6 @@ COMMANDS = {
     "hook": ("hook",),
 }
 _STYLE: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None, "pretty_exceptions_enable": False}
-# Free text may begin with a dash.
 _TAKES_TEXT = ("send", "note", "assign", "goal")
 
 
@@ -59,7 +58,7 @@ def build(only: str | None = None) -> typer.Typer:
             if isinstance(command, typer.Typer):
                 app.add_typer(command, name=name, hidden=name == "hook")
             else:
-                app.command(name, context_settings={"ignore_unknown_options": name in _TAKES_TEXT})(command)
+                app.command(name, cls=TakesText if name in _TAKES_TEXT else None)(command)
     return app
 
 

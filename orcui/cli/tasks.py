@@ -9,7 +9,17 @@ from typing import Annotated
 import typer
 
 from orcui.cli.giving import commander_for, give, human_only, show, text_of
-from orcui.cli.options import JsonOption, PriorityOption, ProjectOption, RoleOption, TaskId, TeamOption, Text, Words
+from orcui.cli.options import (
+    JsonOption,
+    PriorityOption,
+    ProjectOption,
+    RoleOption,
+    TakesText,
+    TaskId,
+    TeamOption,
+    Text,
+    Words,
+)
 from orcui.cli.overview import rows, status_of, summary
 from orcui.cli.printing import iso, print_json, print_lines, table
 from orcui.client.reader import StoreReader
@@ -24,7 +34,6 @@ task = typer.Typer(help="Add, show and end tasks.", rich_markup_mode=None)
 AfterOption = Annotated[list[str] | None, typer.Option("--after", metavar="ID", help="A task that must be done first.")]
 CheckOption = Annotated[str | None, typer.Option("--check", metavar="CMD", help="Its own check.")]
 Report = Annotated[list[str] | None, typer.Argument(metavar="[ID] [TEXT]", help="A worker may leave out its own id.")]
-_FREE_TEXT = {"ignore_unknown_options": True}
 
 
 def _ids(given: list[str] | None) -> tuple[str, ...]:
@@ -36,7 +45,7 @@ def _state(project: Path | None) -> State:
         return reader.snapshot().state
 
 
-@task.command(context_settings=_FREE_TEXT)
+@task.command(cls=TakesText)
 def add(
     text: Text,
     priority: PriorityOption = None,
@@ -151,19 +160,19 @@ def _id_and_text(words: list[str] | None) -> tuple[str | None, str]:
     return (words[0].rstrip(":"), text_of(words[1:])) if words and named else (None, text_of(words))
 
 
-@task.command(context_settings=_FREE_TEXT)
+@task.command(cls=TakesText)
 def done(words: Report = None, project: ProjectOption = None) -> None:
     """Report a task as finished. It is then checked."""
     give(project, command.FinishTask(*_id_and_text(words)))
 
 
-@task.command(context_settings=_FREE_TEXT)
+@task.command(cls=TakesText)
 def block(words: Report = None, project: ProjectOption = None) -> None:
     """Report that a task needs something that only the human can supply."""
     give(project, command.BlockTask(*_id_and_text(words)))
 
 
-@task.command(context_settings=_FREE_TEXT)
+@task.command(cls=TakesText)
 def unblock(id: TaskId, text: Words = None, project: ProjectOption = None) -> None:
     """Give a blocked task a fresh ladder, and its worker your guidance."""
     give(project, command.UnblockTask(id, text_of(text)))
@@ -175,7 +184,7 @@ def accept(id: TaskId, project: ProjectOption = None) -> None:
     give(project, command.AcceptTask(id))
 
 
-@task.command(context_settings=_FREE_TEXT)
+@task.command(cls=TakesText)
 def cancel(id: TaskId, text: Words = None, project: ProjectOption = None) -> None:
     """Call a task off. Its worker is interrupted, and lives on."""
     give(project, command.CancelTask(id, text_of(text)))
