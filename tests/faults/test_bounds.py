@@ -1,4 +1,4 @@
-"""Past each limit of model/bounds.py, orcui refuses and stores nothing. An endless input proves that it stops reading."""
+"""Past each limit of model/bounds.py, orcui refuses. An endless input proves that it stops reading."""
 
 import os
 import subprocess
