@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from orcui.commands import board
 from orcui.commands.world import World
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
@@ -59,6 +60,9 @@ def _agent(world: World, wait: Wait) -> Reply | None:
         return Reply(True, why) if (why := _not_ready(world, agent)) else None
     if agent.want == "stopped":
         return None if world.working_on(agent) else Reply(True, f"Stopped {agent.name}.")
+    just_ready = any(event.kind == "ready" and event.agent == agent.name for event in world.events)
+    if just_ready and any(board.queue_of(world, agent)):
+        return None  # dispatch has yet to see it
     if world.working_on(agent) or (held := _telling(world, agent, wait)) is None:
         return None
     return Reply(True, f"{agent.name} is ready, in pane {agent.pane}.{held}", {"pane": agent.pane or ""})

@@ -116,3 +116,11 @@ def test_a_refusal_names_its_cause_and_changes_nothing(given, cause):
     reply = table.do(given)
     assert (reply.ok, msgspec.json.encode(table.state)) == (False, before)
     assert cause in reply.text
+
+
+def test_spawn_with_a_task_answers_only_once_the_worker_has_it():
+    table = Table({})
+    table.hold(effect.Deliver)
+    assert not table.do(command.Spawn("temp", task="Fix the cart")).final
+    table.release(effect.Deliver)
+    assert (table.replies[table.last_request].final, table.status()) == (True, "in_progress")
