@@ -154,6 +154,14 @@ def test_a_limit_gives_its_reset(name, reset, resumes_itself):
     assert (reading.resets_at, reading.resumes_itself) == (reset.timestamp(), resumes_itself)
 
 
+def test_a_warning_that_a_limit_is_near_counts_in_the_footer_and_not_in_a_reply():
+    warning = "Approaching your 5-hour usage limit"
+    name = next(name for name in SAMPLES if read(name).last_reply and "? for shortcuts" in SAMPLES[name]["screen"])
+    warned = read(name, ("? for shortcuts", warning))
+    assert (warned.state, warned.notice) == ("idle", warning)
+    assert read(name, (read(name).last_reply.split()[0], warning)).notice == ""
+
+
 def test_after_the_reset_it_still_resumes_by_itself():
     reading = read("limited/subscription-five-hour/50x20", swap=("automatically at 12:55pm", "shortly"))
     assert "Continuing shortly" in reading.notice

@@ -35,6 +35,7 @@ _LATER_HINT = re.compile(r"\? for shortcuts|^  [⏸⏵].* · (\? |← |↓ |ctrl
 _BACKGROUND = re.compile(r"· \d+ (shell|monitor|background task)")
 _RESUMING = re.compile(r"continuing (automatically|shortly)", re.IGNORECASE)  # before the reset, and after it
 _FOOTER_LIMIT = re.compile(r"^  (?:⚠ )?((?:Your u|U)sage limit (?:reached|has reset).*(?:\n    .*)*)", re.MULTILINE)
+_LIMIT_NEAR = re.compile(r"Approaching your \d+-hour usage limit")
 _TRANSCRIPT_VIEW = re.compile(r"(?:(.*?) · )?Showing det")
 _SCROLLED_BACK = re.compile(r"(Jump to bottom|\d+ new messages?).*↓")
 _COMMAND = re.compile(r"/[\w:-]+( |$)")
@@ -108,6 +109,11 @@ def _with_box(lines: Lines, box: Box, screen: Screen, now: datetime) -> Reading:
         reading = Reading("unknown", "a draft fills the screen, and hides whether a turn runs")
     else:
         reading = _failure(box, _past_notices(rows, last), footer, now) or _at_rest(rows, end, last, screen.width)
+    # Only around the box, which is redrawn: in the conversation it would outlast the limit.
+    if reading.state == "idle" and (
+        near := _LIMIT_NEAR.search("\n".join([*rows[max(end, box.top - 1) : box.top], footer]))
+    ):
+        reading = replace(reading, notice=near[0])
     to_subagent = box.placeholder.startswith("Message @") or "◯ main" in footer
     return replace(
         reading,
