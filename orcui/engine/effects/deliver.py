@@ -50,6 +50,9 @@ def _deliver(effect: Deliver, ctx: Context, progress: _Progress) -> Steps[Delive
         keys.look()
     if not (yield from _clear_own(keys, (effect.text, effect.previous))):
         return Delivery(False, _refusal(keys.seen.reading), submitted=again)
+    if again and not keys.seen.reading.accepts_text and (keys.at_dialog or keys.seen.reading.state != "busy"):
+        # With no input box to be read, our id on the screen may be an unsent draft.
+        return Delivery(False, _refusal(keys.seen.reading), submitted=True)
     if again and _is_there(keys, effect):
         return Delivery(True, had=keys.seen.reading.state != "busy", submitted=True)
     if effect.interrupt and keys.seen.reading.state == "busy" and adapter.interrupt_keys:
