@@ -167,7 +167,8 @@ def _of_team(world: World, team: Team, explained: bool) -> Iterator[Attention]:
         team.moved_at = world.clock
     elif world.clock - team.moved_at >= world.settings.timing.silence:
         waiting = next((task for task in tasks if not state.unmet(task)), None)
-        if waiting:
+        pm = state.pm(team.name)
+        if waiting and not (pm and pm.want == "stopped"):
             text = f"Nothing is under way in team {team.name}, and {waiting.id} waits for a worker."
             yield replace(about("silence", text, "assign", waiting.id, "NAME"), task=waiting.id)
         else:
@@ -176,7 +177,7 @@ def _of_team(world: World, team: Team, explained: bool) -> Iterator[Attention]:
 
 
 def _missing(world: World, team: Team) -> tuple[str, ...]:
-    """Whom to spawn for a team that has a goal and no task: only a PM can make tasks of it."""
+    """Whom to spawn for a team that stands still. Only a PM can make tasks of a goal."""
     pm, where = world.state.pm(team.name), ("--team", team.name)
     if pm is None:
         return ("NAME", "--role", "pm", *where)
