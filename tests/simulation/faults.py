@@ -70,9 +70,9 @@ class Faults:
             self._doom()
         cli = next((cli for cli in self.night.clis() if cli.name == agent), None)
         if cli and self.strike("ill-timed fault", 0.1):
-            self.time.after(self.dice.choice((0.1, 0.5, 3)) * self.dice.random(), self._intrude, cli)
+            self.time.after(self.dice.choice((0.1, 0.5, 3)) * self.dice.random(), self.intrude, cli)
 
-    def _intrude(self, cli):
+    def intrude(self, cli):
         human = self.night.human
         if not (self.on and cli.alive):
             return
@@ -84,6 +84,7 @@ class Faults:
                 lambda: human.suspend(cli),
                 lambda: cli.exit("1", crashed=True),
                 cli.interject,
+                lambda: self._garble(cli),
                 self._lose_tmux,
                 self._fill_disk,
                 self._sleep,
@@ -126,12 +127,12 @@ class Faults:
             frail = [cli for cli in clis if cli.name == self.frail]
             self.dice.choice(frail or clis).exit(self.dice.choice(("1", "", "0")), crashed=True)
 
-    def _garble(self):
+    def _garble(self, *among):
         def show(cli, garbled):
             cli.garbled = garbled
             cli.redraw()
 
-        if clis := self.night.clis():
+        if clis := among or self.night.clis():
             show(cli := self.dice.choice(clis), True)
             self.time.after(self.dice.choice((0.1, 2, 200)), show, cli, False)
 

@@ -33,6 +33,8 @@ def begin_turn(cli, text):
     seconds = dice.uniform(20, 500) if cli.working_on else dice.uniform(0.2, 25)
     if night.faults.strike("dawdling", 0.2 if cli.is_pm and cli.lazy else 0.04):
         seconds = dice.uniform(300, 1800)
+    if cli.is_pm and "Strike" in text and night.faults.strike("PM held up", 0.15):  # when it matters most
+        night.time.after(dice.uniform(0, 240), night.faults.intrude, cli)
     if night.faults.refusal(cli):
         cli.later(dice.uniform(0.2, 2), _end, cli)
     elif night.faults.strike("dialog", 0.07):
