@@ -23,10 +23,10 @@ both = pytest.mark.parametrize("kind", ["codex", "gemini"])
 codex = pytest.mark.parametrize("kind", ["codex"])
 gemini = pytest.mark.parametrize("kind", ["gemini"])
 
-SHORT = "[orcui m1] Go; #(id) -x\n!touch ran\n/clear 🙂 costs $"
+SHORT = "[orcui m1] Go; #(id) -x\n!touch ran\n/clear 🙂 @no costs $"
 WRAPPED = "[orcui m2] " + "word " * 90 + "C:\\"
 TALL = "[orcui m3] " + "\n".join(f"step {n}" for n in range(40))
-LONG = "\n".join([SHORT, "", "", "word " * 4000 + "🙂.", *(f"  line {n}: é `x` $HOME" for n in range(30)), "me@no @no"])
+LONG = "\n".join([SHORT, "", "", *(f"  line {n}: é `x` $HOME {'word ' * 35}🙂" for n in range(100)), "me@no @no"])
 
 
 @pytest.fixture
@@ -53,6 +53,12 @@ def agent(kind, sandbox):
     return RealAgent(sandbox, adapter_for(kind))
 
 
+def resume(agent, conversation, **plan):
+    """Gemini CLI looks ready for a moment before it loads the history, and drops what is pasted then."""
+    agent.start(resume=conversation, ready=False, **plan)
+    agent.wait(lambda reading: reading.accepts_text and reading.last_prompt)
+
+
 def kill(agent):
     for process in (agent.process, *agent.process.children(recursive=True)):
         process.kill()
@@ -60,8 +66,9 @@ def kill(agent):
 
 
 @both
-def test_awkward_text_arrives_exactly_and_our_draft_can_be_cleared(sandbox, api, set_up, agent):
+def test_awkward_text_arrives_exactly_and_our_draft_can_be_cleared(kind, sandbox, api, set_up, agent):
     set_up()
+    (sandbox.project / "notes.txt").write_text("PLUM")
     agent.start(size=(60, 24))
     assert agent.adapter.recognises(agent.process.cmdline(), agent.spec)
     for text in (SHORT, WRAPPED, TALL, LONG):
@@ -72,7 +79,9 @@ def test_awkward_text_arrives_exactly_and_our_draft_can_be_cleared(sandbox, api,
         assert agent.turn(text).reply == "Read it.\n\nAll of it."
         assert agent.wait(lambda reading: reading.accepts_text).last_reply == "Read it.\n\nAll of it."
 
-    assert api.heard("w1") == [heard.text.strip() for heard in agent.entries(Heard)] == [SHORT, WRAPPED, TALL, LONG]
+    sent = [text.replace("@", r"\@") if kind == "gemini" else text for text in (SHORT, WRAPPED, TALL, LONG)]
+    assert api.heard("w1") == [heard.text.strip() for heard in agent.entries(Heard)] == sent
+    assert "PLUM" not in api.requests("w1")[-1].text
     assert not (sandbox.project / "ran").exists()
 
 
@@ -131,13 +140,13 @@ def test_after_clear_and_a_crash_the_new_conversation_is_resumed_with_the_strong
     kill(agent)
     assert not agent.adapter.left_cleanly(running, agent.screen())
 
-    agent.start(resume=conversation, deep=True)
+    resume(agent, conversation, deep=True)
     agent.turn("[orcui m3] Think")
     assert reasoning() == {"codex": "max", "gemini": (True, "HIGH")}[kind] != usual
     assert agent.session().conversation == conversation
     kill(agent)
 
-    agent.start(resume=conversation)
+    resume(agent, conversation)
     agent.turn("[orcui m4] Go on")
     assert reasoning() == usual
     assert api.requests("w1")[-1].user_texts == ["[orcui m2] New", "[orcui m3] Think", "[orcui m4] Go on"]
@@ -164,6 +173,8 @@ def test_an_untrusted_folder_waits_for_the_human_and_then_works(api, set_up, age
 @both
 def test_one_that_the_user_started_is_tied_to_its_own_conversation(kind, sandbox, set_up, agent):
     set_up()
+    if kind == "codex":
+        sandbox.run("codex", "app-server", "daemon", "start")  # its first start can outlast the time to claim a thread
     other = RealAgent(sandbox, agent.adapter, "w2")
     for each in (agent, other):
         each.open([kind])

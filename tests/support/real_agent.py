@@ -80,7 +80,7 @@ class RealAgent:
     def read(self):
         return self.adapter.read_screen(self.screen(), datetime.now(UTC), self.spec)
 
-    def wait(self, condition, timeout=40):
+    def wait(self, condition, timeout=90):
         def look():
             reading = self.read()
             return condition(reading) and reading

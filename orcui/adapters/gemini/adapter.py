@@ -1,5 +1,6 @@
 """The adapter for Gemini CLI, and how text gets into and out of its input box."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -18,6 +19,7 @@ from orcui.model.observation import Entry, Reading, Screen, Session, Traits
 from orcui.model.settings import AgentSpec
 from orcui.model.text import last_lines
 
+_MENTION = re.compile(r"(?<!\\)@(?=\S)")
 _MOST_LINES_SHOWN = 5
 _LONGEST_SHOWN = 500  # in UTF-16 units
 
@@ -52,10 +54,17 @@ class Gemini(Adapter):
         farewell = [at for at, row in enumerate(tail) if row.startswith("│") and "To resume this session" in row]
         return bool(farewell) and not any(row.startswith("────") for row in tail[farewell[-1] :])
 
+    def pastes(self, text: str) -> list[str]:
+        """A bare `@word` would be replaced by the name of any file that holds the word, and that file attached.
+
+        The model sees the backslash.
+        """
+        return super().pastes(_MENTION.sub(r"\\@", text))
+
     def owns(self, draft: str, text: str) -> bool:
         if placeholder := self._placeholder(text):
             return draft.split() == placeholder.split()
-        return shows_whole_or_end(draft, text)
+        return shows_whole_or_end(draft, self.pastes(text)[0])
 
     def clear_keys(self, text: str) -> list[str]:
         return super().clear_keys(self._placeholder(text) or text)
