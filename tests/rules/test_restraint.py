@@ -1,4 +1,4 @@
-"""When the rules keep their hands off: the human's presence, a pause, a dry run, and an engine that is not supervising."""
+"""When the rules keep their hands off: the human is there, a pause, a dry run, or nothing is supervising."""
 
 import pytest
 
