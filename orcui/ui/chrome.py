@@ -41,9 +41,9 @@ def header(scene: Scene, keymap: Keymap, view: str, width: int, *, acting: bool)
     sources = scene.sources
     count = sum(len(source.state.attention) for source in sources)
     need: Span = (f" ◆ {count} need{'s' * (count == 1)} you ", "chip-warn") if count else ("✓ all clear ", "ok")
-    if not count and not all(source.snapshot.running and not source.stale for source in sources):
-        need = ("", "")
     glyph, word, tone = _health(sources)
+    if not count and word not in ("supervising", "paused", "dry run"):
+        need = ("", "")
     mode = "" if acting else "summary" if scene.summary else "read-only"
     project = (
         PurePath(sources[0].state.meta.root).name or sources[0].label
@@ -82,6 +82,8 @@ def _health(sources: list[Source]) -> tuple[str, str, str]:
         return "‖", "paused", "bold warn"
     if any(source.state.meta.dry_run for source in sources):
         return "◇", "dry run", "bold special"
+    if not any(source.state.agents for source in sources):
+        return "○", "no agents" if not any(source.state.meta.found for source in sources) else "only looking", "muted"
     return "●", "supervising", "ok"
 
 
@@ -89,7 +91,7 @@ def banner(scene: Scene, engine_note: str, width: int) -> list[Line]:
     """Whatever means that orcui is not simply at work."""
     notes = []
     for source in scene.sources:
-        who, meta = f"{source.label}: " * (len(scene.sources) > 1), source.state.meta
+        who, meta = scene.prefix(source), source.state.meta
         if source.stale and not source.loaded:
             notes.append((f"{who}NO DATA: {source.stale}", "bad"))
         elif source.stale:

@@ -40,6 +40,10 @@ class Scene:
     def titled(self, source: Source, name: str) -> str:
         return f"{source.label}/{name}" if len(self.sources) > 1 else name
 
+    def prefix(self, source: Source) -> str:
+        """Before a sentence about one of several projects."""
+        return f"{source.label}: " if len(self.sources) > 1 else ""
+
     def hint(self, action: str, text: str) -> str:
         return f" Press {self.keys[action]} {text}." if self.keys.get(action) else ""
 

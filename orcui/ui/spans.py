@@ -4,7 +4,7 @@ Nothing here is markup, and `clean` stands between every span and the terminal.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from rich.ansi import AnsiDecoder
@@ -87,7 +87,8 @@ def has_words(line: Line) -> bool:
     return any(letter.isalnum() for text, _ in line for letter in text)
 
 
-def rewrap(line: Line, width: int) -> list[Line]:
+@lru_cache(1024)
+def rewrap(line: Line, width: int) -> Sequence[Line]:
     """A line of a wider terminal, with its colours. Its words go on to the next line, and its frame is cut off."""
     text = text_of(line).rstrip()
     if cell_len(text) <= width:

@@ -158,8 +158,7 @@ class Stage(Screen[None]):
         for name in names:
             pane = self.panes[name]
             if pane.sheet.rows or pane.sheet.empty or pane.needle:
-                grows = name in _GROWING and not (name == "live" and self.scene.summary)
-                height = ENDLESS if grows else len(pane.sheet.rows) + 2 if pane.sheet.rows else 6
+                height = ENDLESS if name in _GROWING else len(pane.sheet.rows) + 2 if pane.sheet.rows else 6
                 wants[name] = Want(height, _WEIGHTS.get(name, 1) * (2 if pane is self.pane else 1))
         return wants
 

@@ -9,7 +9,7 @@ from orcui.model.command import Reply
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Attention, Event, Tally
 from orcui.model.message import Message
-from orcui.model.observation import Choice, Found, Reading
+from orcui.model.observation import Choice, Found, Process, Reading
 from orcui.model.settings import AgentSpec
 from orcui.model.state import Meta, Pulse, Snapshot, State
 from orcui.model.task import Ladder, Rung, Task
@@ -40,6 +40,7 @@ DIFF = """diff --git a/billing/refund.py b/billing/refund.py
 
 def agent(number, name, state="idle", since=200, role="worker", team="main", permanent=False, kind="claude", **fields):
     fields.setdefault("seen", Reading(state, why="the input box is empty and no spinner runs"))
+    fields.setdefault("process", Process(number, NOW))
     spec = AgentSpec(kind=kind, role=role, team=team, permanent=permanent)
     return Agent(f"a{number}", name, spec, pane=f"%{number}", generation=1, since_time=NOW - since, **fields)
 

@@ -2,6 +2,8 @@ import time
 
 import pytest
 
+pytest.register_assert_rewrite("tests.ui.seat")
+
 
 @pytest.fixture(autouse=True)
 def _own_preferences_and_time_zone(tmp_path, monkeypatch):

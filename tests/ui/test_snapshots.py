@@ -12,6 +12,7 @@ from tests.ui.canned import NOW, CannedReader, RecordingCommander, crowd, histor
 from tests.ui.seat import Seat
 
 SMALL, WIDE, PHONE = (80, 24), (150, 42), (40, 36)
+slow = pytest.mark.slow
 
 
 @pytest.fixture
@@ -45,40 +46,46 @@ VIEWS = {
 }
 
 
-@pytest.mark.parametrize("size", [SMALL, WIDE], ids=["80x24", "wide"])
+@pytest.mark.parametrize("size", [SMALL, pytest.param(WIDE, marks=slow)], ids=["80x24", "wide"])
 @pytest.mark.parametrize("view", VIEWS)
 def test_view(looks_right, view, size):
     assert looks_right(size, VIEWS[view])
 
 
+@slow
 @pytest.mark.parametrize("view", ["room", "tasks", "report"])
 def test_one_column(looks_right, view):
     assert looks_right(PHONE, VIEWS[view])
 
 
+@slow
 @pytest.mark.parametrize("keys", ["j x", "! f", "2 j e", "ctrl+p"], ids=["kill", "answer", "edit", "palette"])
 def test_dialog(looks_right, keys):
-    async def listed(seat):
-        if keys == "ctrl+p":
-            await seat.sees("Send the agent a message")
-            seat.app.screen.query_one("Input").cursor_blink = False
-
-    assert looks_right(SMALL, keys, then=listed)
+    assert looks_right(SMALL, keys)
 
 
+@slow
 @pytest.mark.parametrize("theme", ["light", "high-contrast", "colour-blind"])
 def test_theme(looks_right, theme):
     assert looks_right(SMALL, "j", preferences=replace(load_preferences(), theme=theme))
+
+
+@slow
+def test_no_color(looks_right, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert looks_right(SMALL, "j")
 
 
 def test_empty(looks_right):
     assert looks_right(SMALL, state=project())
 
 
+@slow
 def test_no_config(looks_right):
     assert looks_right(SMALL, state=unconfigured())
 
 
+@slow
 def test_a_hundred_agents(looks_right):
     assert looks_right(WIDE, state=crowd())
 
@@ -101,6 +108,7 @@ def test_failed(looks_right):
     assert looks_right((100, 30), "!", sources={"shop": reader})
 
 
+@slow
 def test_two_hosts_with_one_dropped(looks_right):
     far = CannedReader(crowd(3))
 

@@ -13,7 +13,7 @@ def attention_sheet(scene: Scene, width: int, needle: str) -> Sheet:
     for source, item in sorted(items, key=lambda each: each[1].time):
         if not matches(needle, item.text, item.kind, item.agent, item.task, source.label):
             continue
-        left = (("◆ ", "warn"), (scene.titled(source, ""), "bold"), (gist(item.text, 400), ""))
+        left = (("◆ ", "warn"), (scene.prefix(source), "bold"), (gist(item.text, 400), ""))
         right: Line = ((item.command + " ", "accent"),) if width >= 110 and item.remedy else ()
         right += ((f"{age(source.now - item.time, 10):>4}", "muted"),) if width >= 60 and item.time else ()
         target = Target(source, item.agent, item.task, item.team, item=item)

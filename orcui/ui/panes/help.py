@@ -7,7 +7,7 @@ from orcui.ui.looks import STATES, rung_marks, state_span
 from orcui.ui.sheet import Row, heading
 from orcui.ui.spans import fit, wrap
 
-_COLUMN = 74
+_COLUMN = 68
 
 
 def help_rows(keymap: Keymap, width: int) -> list[Row]:

@@ -1,7 +1,6 @@
 """The selected agent's screen."""
 
 from orcui.ui.looks import state_span
-from orcui.ui.panes.evidence import LEFT_OUT
 from orcui.ui.sheet import Row, Scene, Sheet
 from orcui.ui.source import Target
 from orcui.ui.spans import Line, has_words, joined, rewrap, text_of
@@ -21,7 +20,7 @@ def live_rows(lines: list[Line], width: int, *, tight: bool) -> list[Row]:
 
 def live_sheet(scene: Scene, subject: Target | None, rows: list[Row], fault: str, *, frozen: bool) -> Sheet:
     if scene.summary:
-        return Sheet("Live output", empty=LEFT_OUT)
+        return Sheet("Live output")
     agent, found = (subject.agent, subject.found) if subject else (None, None)
     if subject and agent:
         name, note = agent.name, [state_span(agent.state), (agent.spec.kind, "muted"), (agent.task or "", "muted")]

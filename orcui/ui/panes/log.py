@@ -33,7 +33,7 @@ def _rows(scene: Scene, width: int, needle: str, most: int | None = None, withou
     ]
     if len(scene.sources) > 1:
         events.sort(key=lambda each: each[1].time)
-    return [event_row(source, event, width, scene.titled(source, "")) for source, event in events[::-1][:most]]
+    return [event_row(source, event, width, scene.prefix(source)) for source, event in events[::-1][:most]]
 
 
 def event_row(source: Source, event: Event, width: int, place: str = "") -> Row:

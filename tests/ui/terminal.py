@@ -1,0 +1,47 @@
+"""The real `orcui` program in a real terminal: a pane of a private tmux server."""
+
+import shlex
+import sys
+
+from tests.support.sandbox import until
+
+ESCAPE = "\x1b[27u"  # a bare Esc would join the key that follows it
+DOWN = "\x1b[B"
+
+
+class Terminal:
+    """`where` is "outside" tmux, "inside" the agents' server, or inside "another" server."""
+
+    def __init__(self, box, *args, where="outside", size=(100, 30), env=()):
+        self.box = box
+        room = ["env", *(["-u", "TMUX"] * (where == "outside")), *env, sys.executable, "-P", "-m", "orcui", *args]
+        line = f"{shlex.join(room)}; echo ended with $?; sleep 600"
+        if where == "inside":
+            line = shlex.join(["env", "-u", "TMUX", "tmux", "-u", "-S", str(box.socket), "new", "-s", "desk", line])
+        self.pane = self.tmux("new", "-dP", "-F", "#D", "-x", size[0], "-y", size[1], "-c", box.project, line).strip()
+
+    def tmux(self, *args):
+        return self.box.run("tmux", "-u", "-S", self.box.root / "terminal.sock", *args).stdout
+
+    def screen(self):
+        return self.tmux("capture-pane", "-p", "-t", self.pane)
+
+    def sees(self, *texts, without="\0"):
+        def shown():
+            screen = self.screen()
+            return all(text in screen for text in texts) and without not in screen
+
+        until(shown, f"{texts} without {without!r}", detail=self.screen)
+
+    def type(self, text):
+        self.tmux("send", "-t", self.pane, "-H", *(f"{byte:x}" for byte in text.encode()))
+
+    def catch_up(self):
+        """Opening and closing the help shows that every key before it has been handled."""
+        self.type("?")
+        self.sees("Move or scroll down")
+        self.type("?")
+        self.sees(without="Move or scroll down")
+
+    def close(self):
+        self.tmux("kill-pane", "-t", self.pane)

@@ -1,0 +1,212 @@
+"""What the keys and the mouse do, against canned projects."""
+
+import threading
+
+import pytest
+
+from orcui.client.preferences import load_preferences, preferences_file
+from orcui.model import command as to
+from orcui.model.command import Reply
+from orcui.ui.actions import ACTIONS, key_table
+from orcui.ui.ink import Ink
+from orcui.ui.panes.live import live_rows
+from orcui.ui.spans import screen_lines, text_of
+from tests.support.sandbox import REPO
+from tests.ui.canned import crowd, shop
+from tests.ui.seat import in_loop, seated
+
+slow = pytest.mark.slow
+
+
+def prefer(text, name="preferences.toml"):
+    path = preferences_file().parent / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def test_the_manual_has_the_registrys_key_table():
+    assert f"\n\n{key_table()}\n\n" in (REPO / "docs/control-room.md").read_text()
+
+
+def test_no_two_actions_share_a_key():
+    keys = [key for action in ACTIONS.values() for key in action.keys.split()]
+    assert len(keys) == len(set(keys))
+
+
+def test_a_wider_screen_keeps_its_words_and_a_short_pane_only_those():
+    lines = screen_lines(f"\x1b[31mone two three\x1b[0m four five six\n\n\n\n{'─' * 60}\n│ end{' ' * 54}│")
+    rows = live_rows(lines, 20, tight=False)
+    assert [text_of(row.line)[:20] for row in rows] == ["one two three four", "  five six", "", "─" * 20, "│ end"]
+    assert rows[0].line[0][1].color.number == 1
+    assert len(live_rows(lines, 20, tight=True)) == 3
+
+
+@pytest.mark.parametrize("theme", ["dark", "light"])
+@pytest.mark.parametrize("codes", ["38;5;231", "38;5;16", "48;5;237", "48;2;250;250;250"])
+def test_an_agents_colours_can_be_read_in_a_theme_that_it_did_not_expect(theme, codes):
+    (line,) = screen_lines(f"\x1b[{codes}mword")
+    (segment,) = Ink(load_preferences().themes[theme]).strip(line, 4)
+    ink, paper = (sum(each.get_truecolor()) / 3 for each in (segment.style.color, segment.style.bgcolor))
+    assert abs(ink - paper) > 90
+
+
+@slow
+@in_loop
+async def test_one_key_goes_round_what_needs_you():
+    async with seated() as seat:
+        await seat.press("3")
+        for text in ("npm install", "t2 is blocked", "npm install"):
+            await seat.press("!")
+            assert text in seat.cursor and "2 need you" in seat.screen
+
+
+@slow
+@pytest.mark.parametrize(
+    ("keys", "command"),
+    [
+        ("2 u o k enter", to.UnblockTask("t2", "ok")),
+        ("2 v j enter", to.AcceptTask("t2")),
+        ("2 X j enter", to.CancelTask("t2")),
+        ("2 j j j J", to.EditTask("t6", before="t5")),
+        ("2 j j j a j enter", to.Assign("t5", "docs")),
+        ("2 j j j e tab left enter", to.EditTask("t5", priority="high")),
+        ("+ a ctrl+j b enter", to.AddTask("a\nb")),
+        ("j j j x j enter", to.Kill("docs")),
+        ("P", to.Pause()),
+        ("D j enter", to.DryRun(True)),
+        ("M j enter", to.Merge("main")),
+    ],
+)
+@in_loop
+async def test_keys_give_the_command_that_the_cli_would(keys, command):
+    async with seated() as seat:
+        await seat.press(*keys.split())
+        await seat.gave(command)
+        assert threading.main_thread() not in seat.commander.threads | seat.reader.threads
+
+
+@slow
+@in_loop
+async def test_pausing_on_a_paused_team_resumes_it():
+    state = shop()
+    state.teams["main"].paused = "it spins"
+    async with seated(state) as seat:
+        await seat.press("g", "p")
+        await seat.gave(to.Resume())
+
+
+@slow
+@in_loop
+async def test_an_unavailable_action_says_why():
+    async with seated() as seat:
+        await seat.press("u")
+        await seat.sees("pm holds no task.")
+        await seat.press(":", *"answer")
+        await seat.sees("pm shows no dialog")
+        assert not seat.commander.given
+
+
+@slow
+@in_loop
+async def test_a_slow_command_shows_progress_and_a_refused_one_keeps_what_was_typed():
+    async with seated() as seat:
+        commander = seat.commander
+        commander.gate.clear()
+        commander.receipt, commander.reply = Reply(True, "Typing it in", final=False), Reply(False, "pm has gone.")
+        await seat.press("s", *"precious", "enter")
+        await seat.sees("Typing it in")
+        commander.gate.set()
+        await seat.sees("pm has gone.")
+        await seat.press("s")
+        await seat.sees("Send to pm", "precious")
+
+
+@slow
+@in_loop
+async def test_a_filter_finds_one_of_a_hundred_agents():
+    async with seated(crowd(), size=(80, 24)) as seat:
+        await seat.press("/", *"web-97", "enter")
+        assert "web-97" in seat.cursor and "api-12" not in seat.screen
+        await seat.press("escape")
+        await seat.sees("web-93")
+        assert "web-97" in seat.cursor
+
+
+@slow
+@in_loop
+async def test_tab_reaches_the_live_output_of_the_selected_agent_past_other_panes():
+    async with seated() as seat:
+        await seat.press("G", "tab", "tab", "tab", "p")
+        await seat.sees("┏━ docs")
+        await seat.gave(to.Pause("docs"))
+
+
+@slow
+@in_loop
+async def test_live_output_scrolls_back_searches_and_zooms():
+    async with seated() as seat:
+        seat.reader.scrollback = "".join(f"old line {number}\n" for number in range(300))
+        await seat.press("shift+tab", "shift+tab", "z", "/", *"e 170", "enter")
+        await seat.sees("old line 171", "scrollback")
+        assert "Retry ladders" not in seat.screen
+        await seat.press("escape", "escape")
+        await seat.sees("Running the tests", "Retry ladders")
+
+
+@slow
+@in_loop
+async def test_the_mouse_selects_opens_and_changes_view():
+    async with seated() as seat:
+        row = next(y for y, line in enumerate(seat.screen.split("\n")) if "◔ limited" in line)
+        await seat.pilot.click(offset=(8, row))
+        await seat.until(lambda: "docs" in seat.cursor)
+        await seat.pilot.double_click(offset=(8, row))
+        await seat.sees("ephemeral codex worker")
+        await seat.pilot.click(offset=(seat.screen.index("Tasks"), 0))
+        await seat.sees("1 of 6 done")
+
+
+@slow
+@in_loop
+async def test_a_stopped_engine_and_stale_data_are_plain_and_never_all_clear():
+    async with seated(crowd(3)) as seat:
+        assert "all clear" in seat.screen
+        seat.reader.running = False
+        await seat.poll()
+        assert "NOT SUPERVISING" in seat.screen and "all clear" not in seat.screen
+        seat.reader.running, seat.reader.fault = True, "the disk has gone"
+        await seat.poll()
+        assert "STALE" in seat.screen and "the disk has gone" in seat.screen and "all clear" not in seat.screen
+
+
+@slow
+@in_loop
+async def test_keys_are_rebound_and_a_bad_file_gives_a_notice():
+    prefer('[keys]\npause = "f5"\nkill = []\nfly = "w"\n')
+    prefer("[colors]\ntext = 3", "themes/mine.toml")
+    async with seated() as seat:
+        await seat.sees("f5 pause", "no such action", "ignored")
+        await seat.press("p", "x", "f5")
+        await seat.gave(to.Pause("pm"))
+
+
+@slow
+@in_loop
+async def test_a_theme_of_ones_own_is_offered_and_remembered():
+    prefer("# mine\n")
+    prefer((REPO / "themes/light.toml").read_text(), "themes/paper.toml")
+    async with seated() as seat:
+        await seat.press("T", *"jjjjj", "enter")
+        await seat.until(lambda: load_preferences().theme == "paper")
+        assert "# mine" in preferences_file().read_text()
+
+
+@slow
+@in_loop
+async def test_every_view_survives_every_size():
+    async with seated() as seat:
+        for size in ((250, 70), (120, 24), (72, 12), (40, 10), (20, 5), (3, 2), (80, 24)):
+            await seat.pilot.resize_terminal(*size)
+            seat.burst("\r4?23\r1")
+            await seat.pilot.pause()
+        await seat.sees("perm-backend", "Running the tests")
