@@ -6,8 +6,8 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
@@ -71,12 +71,24 @@ def run(
         except OSError as error:
             raise OrcuiError(f"Cannot run {argv[0]}: {error.strerror} ({error.filename}).") from None
         try:
-            cut = _wait(child, began + timeout_s, (out, err), cancel)
+            with _tethered(child.pid) if cancel else nullcontext():
+                cut = _wait(child, began + timeout_s, (out, err), cancel)
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()
         return Finished(child.returncode, _text(out), _text(err), time.monotonic() - began, cut)
+
+
+@contextmanager
+def _tethered(group: int) -> Iterator[None]:
+    """End a process group even if we are killed, or a check would run on, beside its repeat and with no timeout."""
+    argv, null = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group}"], subprocess.DEVNULL
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=null, stderr=null, start_new_session=True) as watcher:
+        try:
+            yield
+        finally:
+            watcher.kill()
 
 
 def _wait(

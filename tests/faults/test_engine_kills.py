@@ -149,3 +149,18 @@ def test_a_command_whose_engine_dies_under_it_finishes_by_itself(crew):
 
     assert (command.returncode, "w1 is ready" in said, "Nothing is supervising" in said) == (0, True, True), said
     until_generation(crew, "w1", 2)
+
+
+def test_a_check_dies_with_its_engine_and_is_run_again(crew):
+    pids = crew.box.root / "pids"
+    crew.stand_in("w1", {"on": [{"turns": ["[DONE] t1: Painted."]}]})
+    crew.start(check=f"test -e {pids} || {{ sleep 600 & echo $! > {pids}; wait; }}")
+    give(crew, Assign("Paint the fence", "w1"))
+    pid = int(crew.until(lambda: pids.exists() and pids.read_text(), "the check runs"))
+    outlast(crew, 1)
+    crew.stop(kill=True)
+    crew.until(lambda: not is_alive(pid), "the check ends")
+
+    crew.start()
+    crew.until_task("t1", "done")
+    assert crew.task("t1").verified
