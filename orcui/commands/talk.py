@@ -42,7 +42,11 @@ def send(world: World, given: command.Send) -> Reply:
     return world.pending(f"held: {id} is on its way to {agent.name}.", "message", id, id=id, status="held")
 
 
-def forget_chatter(world: World, agent: Agent) -> None:
+def forget_old(world: World, agent: Agent) -> None:
+    """Chatter that is over, and a question that a teammate has left unanswered."""
+    asked = agent.question
+    if asked and asked.to != HUMAN and world.clock - asked.clock >= world.settings.timing.silence:
+        agent.question = None
     agent.chatter = [(name, at) for name, at in agent.chatter if world.clock - at < CHATTER_WINDOW_S]
     if not agent.chatter:
         agent.troubles.pop("chatter", None)

@@ -41,5 +41,7 @@ def waited_out(world: World, agent: Agent) -> bool:
     """It has waited so long for the human that its team goes on without it."""
     patience = world.settings.timing.dialog
     at_dialog = agent.seen.state == "waiting" or bool(agent.seen.choices)
-    asked = agent.question is not None and world.clock - agent.question.clock >= patience
-    return (at_dialog and world.clock - agent.since >= patience) or (asked and agent.seen.state == "idle")
+    if at_dialog:
+        return world.clock - agent.since >= patience
+    held_up = agent.task is not None and agent.seen.state == "idle"
+    return held_up and agent.question is not None and world.clock - agent.question.clock >= patience

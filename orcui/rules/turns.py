@@ -1,6 +1,6 @@
 """Judging each finished turn, once and in order, and noticing a worker that stops without a word."""
 
-from orcui.commands import board, reports
+from orcui.commands import board, reports, talk
 from orcui.commands.world import HUMAN, World
 from orcui.model.agent import Agent, Question
 from orcui.model.errors import RefusedError
@@ -12,6 +12,7 @@ from orcui.rules import gate, ladder, replies, strikes, verification
 
 def run(world: World) -> None:
     for agent in world.state.agents.values():
+        talk.forget_old(world, agent)
         if not (agent.turns or agent.silent) or gate.in_transit(agent) or gate.paused(world, agent):
             continue
         # A PM's words count at once. A worker's wait for the end of its work, which may say more.
@@ -90,8 +91,6 @@ def _silent_stop(world: World, agent: Agent) -> None:
     task, timing = world.state.task_of(agent), world.settings.timing
     if task is None or task.status != "in_progress" or task.claim or task.trouble or "denied" in agent.troubles:
         return
-    if agent.question and agent.question.to != HUMAN and world.clock - agent.question.clock >= timing.silence:
-        agent.question = None
     if agent.question or (agent.awaits_background and world.clock - agent.since < timing.stall):
         return
     if world.state.meta.over_budget or agent.seen.notice or agent.compact_for:

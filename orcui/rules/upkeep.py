@@ -1,6 +1,6 @@
 """Between tasks: planned resets, compaction, and the end of ephemeral workers."""
 
-from orcui.commands import board, cycles, talk
+from orcui.commands import board, cycles
 from orcui.commands.world import RULE, World
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
@@ -12,7 +12,6 @@ FORGET_AFTER_S = 86400
 
 def run(world: World) -> None:
     for agent in list(world.state.agents.values()):
-        talk.forget_chatter(world, agent)
         if agent.task or agent.left:
             continue
         if agent.seen.state == "idle":

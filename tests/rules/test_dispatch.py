@@ -235,3 +235,25 @@ def test_an_agent_adopted_in_another_repository_does_not_get_this_ones_check():
     table.assign(name="mine")
     table.claims("mine")
     assert table.verify().check is None
+
+
+@pytest.mark.parametrize("asked", ["pm", "human"])
+def test_a_worker_whose_question_came_after_its_task_is_still_free(asked):
+    table = Table({"pm": {"role": "pm"}, **SOLO})
+    table.must(command.Send(asked, "Anything else?"), by="ann")
+    table.wait(HOUR)
+    table.add()
+    table.wait(3 * MINUTE)
+    assert "Strike 1" in table.last("pm")
+    table.assign("t1", by="pm")
+    assert table.status() == "in_progress"
+
+
+def test_queued_tasks_move_once_their_worker_has_waited_ten_minutes_for_an_answer():
+    table = Table()
+    table.assign()
+    table.assign("Queued")
+    table.must(command.Send("human", "Up or down?"), by="ann")
+    table.says("ann", "I have asked.")
+    table.wait(10 * MINUTE)
+    assert (table.agent("ann").task, table.agent("bob").task) == ("t1", "t2")

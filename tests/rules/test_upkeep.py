@@ -188,3 +188,11 @@ def test_nobody_is_forced_to_commit_in_a_worktree_or_if_permanent(spawn):
         table.must(command.WriteNote("Learned a lot"), by="temp")
     table.finishes("temp")
     assert (table.status(), table.ran(effect.ListUncommitted)) == ("done", [])
+
+
+def test_a_question_that_the_pm_never_answers_does_not_keep_a_worker_from_the_reaper():
+    table = Table({"pm": {"role": "pm"}})
+    table.must(command.Spawn("temp"))
+    table.must(command.Send("pm", "Anything for me?"), by="temp")
+    table.wait(HOUR)
+    assert table.agent("temp").state == "stopped"
