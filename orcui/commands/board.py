@@ -126,8 +126,16 @@ def tell_pm(world: World, task: Task, prompt: str, **fields: object) -> None:
         world.say(pm, text, "news", task)
 
 
+def _note_check(world: World, task: Task) -> None:
+    """For a task whose edits the team now has, merged or in place."""
+    if run := task.run:
+        world.team(task.team).red = list(run.failures) or ([] if run.outcome == "passed" else [run.command])
+
+
 def finish(world: World, task: Task, *, verified: bool) -> None:
     worker = world.holder(task)
+    if verified or not task.branch or task.stage == "land":
+        _note_check(world, task)
     let_go(world, task)
     task.verified = verified
     move(
@@ -135,8 +143,6 @@ def finish(world: World, task: Task, *, verified: bool) -> None:
     )
     team = world.team(task.team)
     team.blocked_in_a_row = team.empty_clears = 0
-    if task.run:
-        team.red = list(task.run.failures) or ([] if task.run.outcome == "passed" else [task.run.command])
     for agent in filter(None, (worker, world.state.pm(task.team))):
         agent.restarts_since_done = 0
     if worker:
@@ -150,6 +156,8 @@ def block(world: World, task: Task, reason: BlockReason, text: str) -> None:
     """For the human to settle."""
     if worker := world.holder(task):
         worker.tasks_since_start += 1
+    if not task.branch:
+        _note_check(world, task)
     let_go(world, task)
     task.summary, task.wanted = text, False
     move(world, task, "blocked", text, reason)

@@ -297,3 +297,13 @@ def test_a_folder_that_cannot_be_made_ready_is_attention_and_its_remedy_tries_ag
     table.release(effect.Prepare)
     table.must(command.Configure(table.state.config))
     assert (table.status(), table.attention) == ("in_progress", [])
+
+
+@pytest.mark.parametrize(("agents", "red"), [(SOLO, [TOTAL]), (TREES, [])])
+def test_a_blocked_tasks_failure_makes_the_team_red_only_if_its_edits_are_in_place(agents, red):
+    table = claimed(agents=agents)
+    table.verify(check_run([TOTAL]))
+    table.review("NEEDS HUMAN")
+    assert table.team.red == red
+    table.must(command.AcceptTask("t1"))
+    assert table.attention == ["red:main"] * len(red)
