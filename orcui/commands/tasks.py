@@ -114,7 +114,10 @@ def import_list(world: World, given: command.ImportTasks) -> Reply:
             task.after += [known[key].id for key in item.after if key in known and new & {key, item.key}]
     summary = f"Added {len(added)} of {len(given.items)} items; the rest are ticked or already on the board."
     lines = [f"{task.id}: {task.title}" for task in added]
-    return Reply(True, "\n".join([*lines, summary if len(added) < len(given.items) else f"Added {len(added)}."]))
+    lines.append(summary if len(added) < len(given.items) else f"Added {len(added)}.")
+    if added and (pm := world.state.pm(team)) and world.team(team).goal is None:
+        lines.append(f"They wait for {pm.name} to assign them. `orcui goal TEXT` sets it going now.")
+    return Reply(True, "\n".join(lines))
 
 
 def assign(world: World, given: command.Assign) -> Reply:

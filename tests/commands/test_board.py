@@ -3,7 +3,7 @@ import pytest
 
 from orcui.model import command, effect
 from orcui.model.task import ListItem
-from tests.rules.table import SOLO, Table
+from tests.rules.table import SOLO, TEAM, Table
 
 ITEMS = (
     ListItem("cart", "Fix the cart", "Totals are wrong.", after=("tax", "old")),
@@ -123,3 +123,9 @@ def test_a_refusal_names_its_cause_and_changes_nothing(given, cause):
     reply = table.do(given)
     assert (reply.ok, msgspec.json.encode(table.state)) == (False, before)
     assert cause in reply.text
+
+
+@pytest.mark.parametrize(("agents", "hinted"), [(TEAM, True), (SOLO, False)])
+def test_an_import_says_how_to_set_a_resting_pm_going(agents, hinted):
+    reply = Table(agents).must(command.ImportTasks("/shop/todo.md", ITEMS))
+    assert ("orcui goal" in reply.text) == hinted
