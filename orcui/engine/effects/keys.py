@@ -31,10 +31,10 @@ def run_compaction(effect: RunCompaction, ctx: Context) -> Steps[None]:
     keys = Keyboard(effect.target, ctx)
     command, reading = keys.adapter.compact_command or "", keys.seen.reading
     if ctx.repeated and not keys.holds(command):
-        if reading.state == "busy" or not keys.seen.session.transcript:
+        if not keys.seen.session.transcript:
             return
-        # Its transcript shows one that has ended. One that was never typed must not pass for one that failed.
-        raise OrcuiError("orcui stopped before it was typed")
+        # If it was sent, the transcript will show it. One that never was must not pass for one that failed.
+        raise OrcuiError("orcui stopped meanwhile")
     if not ctx.repeated:
         if reading.state != "idle" or not reading.accepts_text:
             raise OrcuiError(f"it is {reading.state}, or holds a draft")
