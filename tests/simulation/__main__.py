@@ -20,7 +20,7 @@ def main():
     counts, failed = Counter(), 0
     for seed in range(options.seed, options.seed + options.nights):
         try:
-            counts += simulate(seed, options.hours, print if options.trace else None)
+            counts += simulate(seed, options.hours, trace=print if options.trace else None)
         except Exception as error:
             failed += 1
             print(f"seed {seed}: {error if isinstance(error, Violation) else traceback.format_exc()}", flush=True)

@@ -17,10 +17,10 @@ class Refusal(NamedTuple):
 
 
 class Faults:
-    def __init__(self, night, names):
+    def __init__(self, night, names, stressed):
         self.night, self.dice, self.time, self.on = night, night.dice, night.time, True
         self.frail = self.dice.choice([*names, *[None] * 8])  # an agent that keeps crashing
-        self._weights = defaultdict(lambda: self.dice.choice((0, 0.5, 1, 1, 3)))
+        self._weights = defaultdict(lambda: self.dice.choice((0, 0.5, 1, 1, 3)), dict.fromkeys(stressed, 6))
         self._fuse, self._tmux_until, self._disk_until, self._refusals = 0, 0, 0, {}
         for name, mean_s, action in (
             ("crash", 4000, self._crash),
@@ -47,7 +47,11 @@ class Faults:
             again()
 
     def strike(self, name, chance):
-        struck = self.on and self.dice.random() < chance * (self._weights[name] if chance < 0.2 else 1)
+        return self.happens(name, chance * self._weights[name])
+
+    def happens(self, name, chance):
+        """As often in every night."""
+        struck = self.on and self.dice.random() < chance
         self.night.counts[name] += struck
         return struck
 

@@ -16,7 +16,7 @@ _GIVING_UP = (
 
 def boot(cli):
     faults = cli.night.faults
-    if faults.strike("crash at start", 0.7 if cli.name == faults.frail else 0.03):
+    if faults.strike("crash at start", 0.25 if cli.name == faults.frail else 0.03):
         cli.exit("1", crashed=True)
     elif faults.strike("dialog", 0.03):
         cli.ask("Do you trust this folder?", cli.become, "idle")
@@ -31,7 +31,7 @@ def begin_turn(cli, text):
     is_aside = CHAT.search(text) or ("Continue where" in text and "Your task is" not in text)
     cli.working_on = talk.task if _TASK.search(text) or not is_aside else None
     seconds = dice.uniform(20, 500) if cli.working_on else dice.uniform(0.2, 25)
-    if night.faults.strike("dawdling", 0.2 if cli.is_pm and cli.lazy else 0.04):
+    if night.faults.strike("dawdling", 0.12 if cli.is_pm and cli.lazy else 0.04):
         seconds = dice.uniform(300, 1800)
     if cli.is_pm and "Strike" in text and night.faults.strike("PM held up", 0.15):  # when it matters most
         night.time.after(dice.uniform(0, 240), night.faults.intrude, cli)
@@ -80,7 +80,7 @@ def _work(cli, task):
 
 def _manage(cli):
     night, dice, board = cli.night, cli.dice, cli.night.board
-    if night.faults.strike("idle PM", 0.93 if cli.lazy else 0.1):
+    if night.faults.happens("idle PM", 0.93 if cli.lazy else 0.1):
         return dice.choice(("OK.", "Standing by.", "I will assign the next tasks shortly.", "The team is doing well."))
     workers = board.workers("main")
     free = [each.name for each in workers if each.state == "idle" and not each.task]

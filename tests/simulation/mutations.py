@@ -1,4 +1,7 @@
-"""Rules broken on purpose, each with the invariant that must catch it. Each is given pytest's `monkeypatch`."""
+"""Rules broken on purpose, each with the invariant that must catch it.
+
+Each is given pytest's `monkeypatch`, and may name faults that bring its flaw out sooner.
+"""
 
 from msgspec.structs import replace
 
@@ -12,9 +15,9 @@ from orcui.rules import attention, delivery, lifecycle, limits, strikes, verific
 MUTATIONS = {}
 
 
-def caught_as(invariant):
+def caught_as(invariant, *stressed):
     def register(mutate):
-        MUTATIONS[mutate.__name__] = mutate, invariant
+        MUTATIONS[mutate.__name__] = mutate, invariant, stressed
         return mutate
 
     return register
@@ -25,23 +28,23 @@ def _misread(patch, change):
     patch.setattr(looking, "read", lambda *args: change(read(*args)))
 
 
-@caught_as("dialog")
+@caught_as("dialog", "dialog", "ill-timed fault", "human sends")
 def a_dialog_counts_as_an_input_box(patch):
     _misread(patch, lambda seen: replace(seen, state="idle", choices=(), accepts_text=True) if seen.choices else seen)
 
 
-@caught_as("draft")
+@caught_as("draft", "human types", "human sends")
 def any_draft_counts_as_our_own(patch):
     patch.setattr(delivery, "_guard", lambda world, agent, message: "not ready" * bool(agent.cycle))
     patch.setattr(deliver.Keyboard, "holds", lambda keys, text: bool(keys.seen.reading.draft))
 
 
-@caught_as("shell")
+@caught_as("shell", "human suspends a CLI", "human sends")
 def a_live_process_is_taken_to_have_the_terminal(patch):
     patch.setattr(looking, "has_terminal", lambda *args: True)
 
 
-@caught_as("stranger")
+@caught_as("stranger", "crash", "reused pid")
 def a_pid_is_killed_whoever_has_it_now(patch):
     def by_pid(target, ctx):
         return {process for process, _ in ctx.host.processes.tree(target.process.pid)} if target.process else set()
@@ -49,7 +52,7 @@ def a_pid_is_killed_whoever_has_it_now(patch):
     patch.setattr(stop, "_its_processes", by_pid)
 
 
-@caught_as("unwarned")
+@caught_as("unwarned", "lazy PM", "dawdling")
 def strike_2_counts_once_it_is_queued(patch):
     escalate = strikes._escalate
 
@@ -61,23 +64,23 @@ def strike_2_counts_once_it_is_queued(patch):
     patch.setattr(strikes, "_escalate", hasty)
 
 
-@caught_as("early")
+@caught_as("early", "lazy PM")
 def deadlines_are_halved(patch):
     due = Strikes.due
     patch.setattr(Strikes, "due", lambda self, deadlines: due(self, deadlines) / 2)
 
 
-@caught_as("unable")
+@caught_as("unable", "lazy PM", "PM held up", "human types")
 def the_strike_clock_runs_whatever_holds_the_pm(patch):
     patch.setattr(strikes, "_pm_excuse", lambda world, pm: "")
 
 
-@caught_as("restarts")
+@caught_as("restarts", "crash", "crash at start")
 def restarts_have_no_limit(patch):
     patch.setattr(cycles, "RESTART_LIMIT", 1000)
 
 
-@caught_as("model calls")
+@caught_as("model calls", "API outage")
 def wake_ups_have_no_limit(patch):
     patch.setattr(limits, "MOST_RETRIES", 1000)
 
@@ -87,7 +90,7 @@ def a_failed_check_passes(patch):
     patch.setattr(verification, "_reject", lambda world, agent, task, *_: verification.passed(world, task))
 
 
-@caught_as("task lost")
+@caught_as("task lost", "crash", "human meddles")
 def a_stopped_workers_task_goes_with_it(patch):
     give_back = board.give_back
 
@@ -100,7 +103,7 @@ def a_stopped_workers_task_goes_with_it(patch):
     patch.setattr(board, "give_back", forget)
 
 
-@caught_as("held twice")
+@caught_as("held twice", "crash")
 def a_restart_frees_the_task_and_the_worker_keeps_it(patch):
     new_generation = lifecycle._new_generation
 
@@ -112,12 +115,12 @@ def a_restart_frees_the_task_and_the_worker_keeps_it(patch):
     patch.setattr(lifecycle, "_new_generation", free)
 
 
-@caught_as("doubled")
+@caught_as("doubled", "engine doomed", "human sends")
 def a_repeated_delivery_does_not_look_for_the_first(patch):
     patch.setattr(deliver, "_is_there", lambda keys, effect: False)
 
 
-@caught_as("message lost")
+@caught_as("message lost", "crash", "human sends", "ill-timed fault")
 def a_restart_drops_waiting_messages(patch):
     lapsed = delivery._lapsed
 

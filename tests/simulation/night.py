@@ -54,7 +54,7 @@ class MortalStore(Store):
 
 
 class Night:
-    def __init__(self, seed, folder, trace=None):
+    def __init__(self, seed, folder, stressed, trace):
         self.dice, self.time, self.counts, self._trace = random.Random(seed), Timeline(), Counter(), trace
         self.serial = itertools.count(1).__next__
         self.paths = Paths(folder, folder, folder / "roster.toml")
@@ -65,7 +65,7 @@ class Night:
         self.config = self._team(list(kinds))
         self.conversations, self.branch = {}, []
         self.work = defaultdict(lambda: Work(hopeless=self.dice.random() < 0.12))
-        self.faults, self.referee = Faults(self, list(self.config.settings.agents)), Referee(self)
+        self.faults, self.referee = Faults(self, list(self.config.settings.agents), stressed), Referee(self)
         self.store, self.human = MortalStore(self), Human(self)
         self.engine = self.job = None
         self._tick_at, self._ticked_at, self._wait = 0, 0, TICK_S
@@ -205,12 +205,12 @@ class Night:
             self.give(command.Adopt(window.id, "adopted", team="main"))
 
 
-def simulate(seed, hours, trace=None):
-    """Returns how often each thing happened. Raises Violation."""
+def simulate(seed, hours=4, *, stressed=(), trace=None):
+    """Returns how often each thing happened. `stressed` names faults to make frequent. Raises Violation."""
     with tempfile.TemporaryDirectory(
         prefix="orcui-night-", dir="/dev/shm" if os.path.isdir("/dev/shm") else None
     ) as at:
-        night = Night(seed, Path(at), trace)
+        night = Night(seed, Path(at), stressed, trace)
         with closing(night.store):
             night.run(hours)
     return night.counts

@@ -31,7 +31,7 @@ class Cli:
         self.draft = self.question = self.notice = ""
         self.prompt = self.reply = self.fault = self.resets_at = self.working_on = self._then = None
         self.lines, self.queue, self._plan = [], [], 0
-        self.lazy = self.dice.random() < 0.4
+        self.lazy = self.is_pm and night.faults.strike("lazy PM", 0.4)
         window.cli = program.cli = self
         self.later(self.dice.uniform(0.5, 4), minds.boot, self)
         self.redraw()

@@ -1,0 +1,53 @@
+"""Seeded nights. `python -m tests.simulation --seed N --trace` replays one that fails."""
+
+import re
+from collections import Counter
+
+import pytest
+
+from tests.simulation.mutations import MUTATIONS
+from tests.simulation.night import simulate
+from tests.simulation.referee import Violation
+
+NIGHTS_TO_CATCH = 40
+
+pytestmark = pytest.mark.usefixtures("inside")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_invariant_holds_through_a_night(seed):
+    assert simulate(seed)["prompts"]
+
+
+@pytest.mark.slow
+def test_every_invariant_holds_through_nights_that_meet_every_fault():
+    counts = sum(map(simulate, range(3, 23)), Counter())
+    met = (
+        *("worker finishes", "worker lies", "worker gives up", "dawdling", "crash", "usage limit", "dialog"),
+        *("human types", "human pauses", "tmux outage", "sleep", "full disk", "engine deaths"),
+        *("PMs replaced", "event: done", "event: blocked", "event: reset", "event: compact"),
+    )
+    assert [name for name in met if not counts[name]] == []
+
+
+def test_a_seed_replays_the_same_night():
+    first, second = [], []
+    for lines in (first, second):
+        simulate(1, hours=1, trace=lambda line, lines=lines: lines.append(re.sub(r"/\S*", "PATH", line)))
+    assert first and first == second
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MUTATIONS)
+def test_a_broken_rule_is_caught(name, monkeypatch):
+    mutate, invariant, stressed = MUTATIONS[name]
+    mutate(monkeypatch)
+    assert invariant in _violated(stressed)
+
+
+def _violated(stressed):
+    for seed in range(NIGHTS_TO_CATCH):
+        try:
+            simulate(seed, hours=2, stressed=stressed)
+        except Violation as violation:
+            yield violation.invariant
