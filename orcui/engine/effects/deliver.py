@@ -15,6 +15,7 @@ TAKING_S = 2
 INTERRUPT_S = 10
 MORE_ENTERS = 2
 _LOOKS_AT_REST = 8
+_OPENING_CHARS = 12  # enough for a message's id
 _PIECES_A_SECOND = 20  # far fewer than a CLI takes in
 _TRANSCRIPT_TAIL_BYTES = 5_000_000
 
@@ -70,7 +71,8 @@ def _deliver(effect: Deliver, ctx: Context, progress: _Progress) -> Steps[Delive
     if not (yield from submit(keys, effect.text)):
         return Delivery(False, "it has not taken the message from its input box", submitted=True)
     unprovable = reading.state != "busy" and not keys.seen.session.transcript
-    return Delivery(True, had=unprovable, submitted=True)
+    hidden = keys.at_dialog or keys.seen.reading.state == "unknown"  # the text may still be in the box
+    return Delivery(True, had=unprovable and not hidden, submitted=True)
 
 
 def _clear_own(keys: Keyboard, texts: Sequence[str]) -> Steps[bool]:
@@ -127,7 +129,8 @@ def submit(keys: Keyboard, text: str) -> Steps[bool]:
         return True
 
     def taken(_: object) -> bool:
-        return not keys.adapter.owns(keys.seen.reading.draft, text)
+        draft = keys.seen.reading.draft  # which the human may have added to
+        return not keys.adapter.owns(draft, text) and text[:_OPENING_CHARS] not in draft
 
     for _ in range(MORE_ENTERS):
         if (yield from keys.until(taken, TAKING_S)):
