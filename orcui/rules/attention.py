@@ -103,9 +103,8 @@ def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
 def _stuck_at_failure(world: World, agent: Agent, lasted: float) -> Iterator[Attention]:
     seen = agent.seen
     overdue = agent.resets_time is not None and world.time > agent.resets_time + 2 * world.settings.timing.silence
-    if (seen.resumes_itself and overdue) or (
-        not limits.will_pass(agent) and (seen.fault or lasted >= RETRYING_S or agent.retries)
-    ):
+    settled = seen.fault or lasted >= RETRYING_S or agent.retries
+    if (seen.resumes_itself and overdue) or (settled and not limits.will_pass(agent)):
         what = "is at a limit that waiting will not end" if seen.state == "limited" else "has stopped at an error"
         text = f"{agent.name} {what}: {gist(seen.notice or seen.why, 300)}"
         yield _about(agent, seen.state, text, "send", agent.name, "TEXT")

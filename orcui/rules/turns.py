@@ -87,16 +87,25 @@ def _read(world: World, agent: Agent, task: Task | None, turn: Turn) -> None:
     ladder.set_back(world, agent, Setback(cause, subject, turn.reply, agent.task), verdict.why)
 
 
+def _has_reason_to_wait(world: World, agent: Agent, task: Task) -> bool:
+    if task.claim or task.trouble or agent.question or "denied" in agent.troubles:
+        return True
+    if agent.awaits_background and world.clock - agent.since < world.settings.timing.stall:
+        return True
+    return bool(world.state.meta.over_budget or agent.seen.notice or agent.compact_for)
+
+
+def _has_stopped(world: World, agent: Agent) -> bool:
+    if agent.spec.kind == "generic" and world.traits(agent).posts:  # a user's own loop never shows as idle
+        return not (agent.turns or agent.setback or world.waiting_for(agent))
+    return gate.at_rest(world, agent)
+
+
 def _silent_stop(world: World, agent: Agent) -> None:
-    task, timing = world.state.task_of(agent), world.settings.timing
-    if task is None or task.status != "in_progress" or task.claim or task.trouble or "denied" in agent.troubles:
+    task = world.state.task_of(agent)
+    if task is None or task.status != "in_progress":
         return
-    if agent.question or (agent.awaits_background and world.clock - agent.since < timing.stall):
-        return
-    if world.state.meta.over_budget or agent.seen.notice or agent.compact_for:
-        return
-    posts = world.traits(agent).posts and not (agent.turns or agent.setback or world.waiting_for(agent))
-    if not (gate.at_rest(world, agent) or (posts and agent.spec.kind == "generic")):
+    if _has_reason_to_wait(world, agent, task) or not _has_stopped(world, agent):
         return
     agent.silent = False
     if not task.nudged:

@@ -138,20 +138,31 @@ def verified(world: World, job: Job, result: Verification | Failed) -> None:
         world.log("check", f"{run.outcome}{flaky}{_score(run, ': ')}", agent, task, result=run.excerpt)
     if run and run.outcome == "unrunnable":
         _trouble(world, task, f"its check `{run.command}` cannot run: {gist(run.excerpt, 300)}")
-        return
+    else:
+        _judge(world, agent, task, result, moved)
 
-    before = result.baseline.failures if result.baseline else ()
+
+def _meant_to_fix(task: Task, failures: tuple[str, ...]) -> list[str]:
     words = "\n".join([task.title, task.detail, *task.amendments])
-    meant = [each for each in before if _EVERY_TEST.search(words) or names(words, each)]
-    failures = run.failures if run else ()
-    its_own = [each for each in failures if each not in before or each in meant]
-    best = result.baseline.passed if task.best_passed is None and result.baseline else task.best_passed
-    if run and run.passed is not None and not task.findings:
-        task.best_passed = max(run.passed, best or 0)
+    return [each for each in failures if _EVERY_TEST.search(words) or names(words, each)]
 
+
+def _sets_record(task: Task, result: Verification) -> bool:
+    """Whether more tests pass than ever before on this task. A run with findings against it does not count."""
+    if result.run is None or result.run.passed is None or result.findings:
+        return False
+    best = result.baseline.passed if task.best_passed is None and result.baseline else task.best_passed
+    task.best_passed = max(result.run.passed, best or 0)
+    return best is not None and result.run.passed > best
+
+
+def _judge(world: World, agent: Agent, task: Task, result: Verification, moved: bool) -> None:
+    run, before = result.run, result.baseline.failures if result.baseline else ()
+    failures, meant = run.failures if run else (), _meant_to_fix(task, before)
+    its_own = [each for each in failures if each not in before or each in meant]
     failing = run is not None and run.outcome != "passed" and (bool(its_own) or not failures)
+    advancing = _sets_record(task, result)
     if failing or task.findings:
-        advancing = run is not None and best is not None and (run.passed or 0) > best
         _reject(world, agent, task, its_own if failing else None, advancing)
     elif moved:
         task.stage = "integrate"  # what passed is not what was committed
