@@ -97,7 +97,12 @@ def a_stopped_workers_task_goes_with_it(patch):
     def forget(world, agent, why):
         task = world.state.task_of(agent)
         give_back(world, agent, why)
-        if task and not any(task.id in each.after for each in world.state.tasks.values()):
+        if (
+            task
+            and not world.working_on(task)
+            and not agent.left
+            and not any(task.id in each.after for each in world.state.tasks.values())
+        ):
             del world.state.tasks[task.id]
 
     patch.setattr(board, "give_back", forget)

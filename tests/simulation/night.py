@@ -28,6 +28,7 @@ from tests.simulation.timeline import Timeline
 
 HOUR = 3600
 LONGEST_WAIT_S, LONGEST_QUIET_WAIT_S = 120, 900
+STILL_HOURS = 6  # from the last prompt until the human is back
 CALM_HOURS, MORNING_VISITS = 12, 12  # the most that each may take
 
 
@@ -97,7 +98,9 @@ class Night:
         self.trace("the faults stop")
         self.give(command.Resume())
         self._run_until_still()
-        self.referee.calm_is_over()
+        prompts = self.counts["prompts"]
+        self._run_for(STILL_HOURS * HOUR)
+        self.referee.calm_is_over(self.counts["prompts"] - prompts)
         self.trace("the human is back")
         for _ in range(MORNING_VISITS):
             if not self.board.attention:

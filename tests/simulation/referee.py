@@ -233,7 +233,8 @@ class Referee:
     def never_rests(self):
         self._require(False, "model calls", "the faults have stopped, and the prompts do not")
 
-    def calm_is_over(self):
+    def calm_is_over(self, idle_prompts):
+        self._require(not idle_prompts, "model calls", f"{idle_prompts} prompts went to a team that had come to rest")
         board = self.night.board
         items = board.attention.values()
         for task in board.tasks.values():
