@@ -73,6 +73,6 @@ def _share(total: int, wants: list[Want]) -> list[int]:
     """Each gets a frame and a row, or failing that its title. The rest goes by weight to those that want more."""
     sizes = [3 if total >= 3 * len(wants) else int(index < total) for index in range(len(wants))]
     for _ in range(total - sum(sizes) if wants else 0):
-        hungry = [index for index, want in enumerate(wants) if sizes[index] < want.height] or [0]
+        hungry = [index for index, want in enumerate(wants) if sizes[index] < want.height] or [-1]
         sizes[min(hungry, key=lambda index: (sizes[index] - 2) / wants[index].weight)] += 1
     return sizes

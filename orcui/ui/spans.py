@@ -18,12 +18,15 @@ Span = tuple[str, str | Style]
 Line = tuple[Span, ...]
 
 _COLOUR_CODE = re.compile(r"(\x1b\[[0-9;:]{0,80}m)")
-_REORDERS = re.compile("[\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# What reorders text, and the parts of composed emoji, on whose width terminals disagree.
+_UNRULY = re.compile("[\u2028\u2029\u202a-\u202e\u2066-\u2069\u200d\ufe0f\U0001f3fb-\U0001f3ff]")
 
 
 def clean(text: str) -> str:
     """One line that moves the cursor only by its own width."""
-    return text if text.isprintable() else _REORDERS.sub("", plain(text)).replace("\n", " ").expandtabs(4)
+    if text.isprintable() and (text.isascii() or not _UNRULY.search(text)):
+        return text
+    return _UNRULY.sub("", plain(text)).replace("\n", " ").expandtabs(4)
 
 
 def text_of(line: Line) -> str:

@@ -191,18 +191,18 @@ def test_with_a_watch_only_key_no_key_and_no_palette_entry_changes_anything(view
     controls = [chr(code) for code in range(1, 32) if chr(code) not in "\x03\x11\x1b"]
     named = [f"\x1b[{code}" for code in (*"ABCDHFZPQS", *(f"{n}~" for n in (2, 3, 5, 6, 13, 15, *range(17, 25))))]
     for key in [*string.digits, *string.ascii_letters.replace("q", ""), *string.punctuation, " ", *controls, *named]:
-        viewer.type(f"{key}\r")
-        viewer.back_to_the_room()
+        viewer.type(f"{key}\r{ESCAPE * 3}1")
+    viewer.back_to_the_room()
 
     for action in ACTIONS.values():
         if action.name not in {"quit", *UNLISTED}:
-            viewer.type(f":{action.help}")
+            viewer.type(f"{ESCAPE * 3}1:{action.help}")
             if action.order:
-                viewer.sees("No action matches")
+                viewer.sees(f": {action.help[:40]}", "No action matches")
             else:
-                until(lambda text=action.help: viewer.screen().count(text) == 2, detail=viewer.screen)
+                viewer.sees(f": {action.help}▏", without="No action matches")
             viewer.type("\r")
-            viewer.back_to_the_room()
+    viewer.back_to_the_room()
 
     (watch,) = [each for each in host.watches() if each.name() != "sh"]
     assert {child.name() for child in watch.children()} <= {"tmux", "tmux: client", "git"}

@@ -203,6 +203,13 @@ async def test_a_theme_of_ones_own_is_offered_and_remembered():
 
 @slow
 @in_loop
+async def test_a_summary_has_no_live_pane_and_reads_no_screen():
+    async with seated(acting=False, summary=True, size=(80, 39)) as seat:
+        assert "Team" in seat.screen.split("\n")[5] and not seat.reader.captured
+
+
+@slow
+@in_loop
 async def test_every_view_survives_every_size():
     async with seated() as seat:
         for size in ((250, 70), (120, 24), (72, 12), (40, 10), (20, 5), (3, 2), (80, 24)):

@@ -85,7 +85,7 @@ async def test_what_an_agent_prints_stays_text_and_breaks_no_frame(size):
             await seat.settle()
             await seat.sees("[/x]")
             lines = seat.screen.split("\n")
-            assert not set(seat.screen) & set("\x1b\x07\x9b\r\b\t\u202e"), keys
+            assert not set(seat.screen) & set("\x1b\x07\x9b\r\b\t\u202e\u200d"), keys
             assert {cell_len(line) for line in lines} == {size[0]}, keys
             assert all(line[-1] in "┃█" for line in lines if line[0] == "┃" and size[0] < 120 and keys != "1y"), keys
         seat.app.notify(HOSTILE)
