@@ -8,6 +8,7 @@ from functools import partial
 import pytest
 
 from orcui.adapters import adapter_for
+from orcui.adapters.codex.session import is_held
 from orcui.model.errors import OrcuiError
 from orcui.model.observation import Compacted, Heard, Spent, Turn
 from tests.support.codex_cli import OUTSIDE_TMP, set_up_codex
@@ -55,6 +56,7 @@ def agent(kind, sandbox):
 
 def resume(agent, conversation, **plan):
     """Gemini CLI looks ready for a moment before it loads the history, and drops what is pasted then."""
+    until(lambda: not is_held(agent.sandbox.home / ".codex", conversation))  # a dying Codex drops its lock last
     agent.start(resume=conversation, ready=False, **plan)
     agent.wait(lambda reading: reading.accepts_text and reading.last_prompt)
 
