@@ -16,7 +16,7 @@ from orcui.model.settings import CheckSettings
 from orcui.store.store import Store
 from tests.support.trials import drained, give
 
-pytestmark = pytest.mark.tmux
+pytestmark = [pytest.mark.tmux, pytest.mark.slow]
 
 
 def test_an_engine_prunes_what_is_old_and_keeps_what_is_recent_or_in_use(crew):

@@ -158,6 +158,22 @@ def test_a_team_at_a_usage_limit_gets_no_strike_rung_or_restart(crew):
     assert crew.task("t1").status == "in_progress"
 
 
+def test_a_team_that_wraps_up_before_a_usage_limit_gets_no_strike_or_nudge(crew):
+    near = {"footer": ["Approaching your 5-hour usage limit"]}
+    crew.stand_in("pm", near, role="pm")
+    crew.stand_in("w1", near | {"on": [{"turns": ["I've finished the north side, and my notes are in NOTES.md."]}]})
+    crew.stand_in("pm2", role="pm", team="second")
+    crew.stand_in("w2", near, team="second")
+    crew.start(strikes=QUICK_STRIKES, ladder={"reviewer": "echo NOT STUCK"})
+    give(crew, Assign("Paint the fence", "w1"))
+    for team in ("main", "second"):
+        give(crew, SetGoal("Ship the shop", team))
+    outlast(crew, 7)
+
+    assert not actions(crew)
+    assert len(crew.prompts("w1")) == 1
+
+
 def test_a_limit_that_outlasts_its_reset_gets_a_short_back_off(crew):
     """The stand-in's notice gives a time of day that has just passed, and gives it again when it is woken."""
     turns = [{"weekly": -120}, {"weekly": -120}, {"until": "never"}]
