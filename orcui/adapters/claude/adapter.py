@@ -71,10 +71,11 @@ class Claude(Adapter):
         return [paste for part in _IMAGE_SUFFIX.split(text.rstrip() + " ") for paste in _PASTE.findall(part)]
 
     def owns(self, draft: str, text: str) -> bool:
-        """Our text from its start, perhaps cut short; or its end, if the box has scrolled."""
+        """Our text from its start, perhaps cut short; or a later part, if the box has scrolled."""
         shown, ours = "".join(draft.split()), "".join(text.split())
         if shown.startswith(HIDDEN):
-            return shown != HIDDEN and ours.endswith(shown.removeprefix(HIDDEN))
+            part = shown.removeprefix(HIDDEN)
+            return part in ours if len(part) >= _UNMISTAKABLE else bool(part) and ours.endswith(part)
         if len(shown) >= _UNMISTAKABLE and ours.endswith(shown):
             return True
         return bool(shown) and ours.startswith(shown) and len(shown) >= min(len(ours), _MARKER_CHARACTERS)

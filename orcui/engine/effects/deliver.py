@@ -110,10 +110,11 @@ def type_in(keys: Keyboard, text: str, pieces: Sequence[str]) -> Steps[str]:
         return ""
     begun = keys.seen.reading.draft
     keys.paste(pieces[1:])
-    ending, shown = "".join(text.split())[-20:], list[str]()
+    ours, shown = "".join(text.split()), list[str]()
 
     def whole(_: object) -> bool:
         shown.append("".join(keys.seen.reading.draft.split()))
+        ending = ours[-max(20, len(shown[-1]) // 2) :]  # lines often end alike, so a few characters prove little
         at_rest = shown[-_LOOKS_AT_REST:] == [shown[-1]] * _LOOKS_AT_REST  # a small box may never show the end
         return keys.holds(text) and (shown[-1].endswith(ending) or (at_rest and keys.seen.reading.draft != begun))
 
