@@ -62,6 +62,7 @@ class Adapter:
     traits: ClassVar[Traits] = Traits()
     interrupt_keys: ClassVar[tuple[str, ...]] = ("Escape",)
     compact_command: ClassVar[str | None] = None
+    shared_server: ClassVar[str | None] = None  # an argument of a process that works for the user's other sessions too
     shows_draft: ClassVar[bool] = True  # typed text can be seen to land in an input box
 
     def command(self, spec: AgentSpec) -> list[str]:

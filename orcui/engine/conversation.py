@@ -45,10 +45,7 @@ def _read(adapter: Adapter, path: str | None, cursor: Cursor, *, begun: bool) ->
         file.seek(cursor.offset)
         data = file.read(READ_BYTES)
     whole = data.rfind(b"\n") + 1 or (len(data) if len(data) == READ_BYTES else 0)
-    memo, entries = dict(cursor.memo), []
-    for row in _rows(data[:whole]):
-        with suppress(AttributeError, KeyError, TypeError, ValueError):  # the format is the CLI's to change
-            entries += adapter.read_transcript([row], memo)
+    entries, memo = _read(adapter, list(_rows(data[:whole])), cursor.memo)
     failed = cursor.failed
     for entry in entries:
         if isinstance(entry, Heard | Turn):
@@ -65,6 +62,18 @@ def tool_calls(adapter: Adapter, path: str | None) -> list[tuple[str, str]]:
         file.seek(max(0, file.seek(0, os.SEEK_END) - FIRST_READ_BYTES))
         return adapter.tool_calls(list(_rows(file.read())))
     return []
+
+
+def _read(adapter: Adapter, rows: list[dict[str, Any]], before: dict[str, str]) -> tuple[list[Entry], dict[str, str]]:
+    """The format is the CLI's to change, so a row that cannot be read is left out."""
+    memo = dict(before)
+    with suppress(AttributeError, KeyError, TypeError, ValueError):
+        return adapter.read_transcript(rows, memo), memo
+    if len(rows) <= 1:
+        return [], before
+    first, memo = _read(adapter, rows[: len(rows) // 2], before)
+    second, memo = _read(adapter, rows[len(rows) // 2 :], memo)
+    return first + second, memo
 
 
 def _rows(data: bytes) -> Iterator[dict[str, Any]]:

@@ -74,7 +74,7 @@ def _ended(world: World, agent: Agent, turn: Turn) -> None:
         agent.last_reply, agent.retries = turn.reply or agent.last_reply, 0
         agent.turns_since_start += 1
         agent.turns_since_compaction += 1
-    agent.turns = [*agent.turns[1 - KEPT_TURNS :], turn]
+    agent.turns = [*(each for each in agent.turns[1 - KEPT_TURNS :] if each.id != turn.id), turn]
     if world.state.human_present(agent, turn.time):
         agent.excused = [*agent.excused[1 - KEPT_TURNS :], turn.id]
 

@@ -29,6 +29,7 @@ class Codex(Adapter):
     program = ("codex",)
     traits = Traits(takes_role=True, resumes=True, compacts=True, thinks_by_launch=True)
     compact_command = "/compact"
+    shared_server = "app-server"
 
     def launch(self, plan: Plan) -> Launch:
         return launch(plan, self.command(plan.spec))
