@@ -1,6 +1,7 @@
 import pytest
 
 from tests.cli.shell import WORKS_ON, as_agent, facts, has_offset, refusal
+from tests.support.trials import is_alive, users_agent
 
 pytestmark = [pytest.mark.tmux, pytest.mark.slow]
 
@@ -69,3 +70,20 @@ def test_an_agents_command_waits_in_the_inbox_for_the_next_engine(crew):
     crew.start()
     crew.until_task("t1", "done")
     assert (crew.task("t1").summary, crew.agent("ann").generation) == ("it works", 1)
+
+
+def test_adopt_release_and_a_spawn_into_a_worktree(crew):
+    crew.stand_in("ann")
+    crew.save()
+    crew.box.git("init", "-q")
+    crew.box.git("commit", "-qm", "Start", "--allow-empty")
+    pane = users_agent(crew, "mine")
+    assert "%99" in refusal(crew, 1, "adopt", "%99", "--name", "mine")
+    crew.orcui("adopt", pane, "--name", "mine", "--role", "backend", "--team", "web")
+    crew.orcui("spawn", "temp", "--worktree", "--team", "main")
+    _, mine, temp = crew.status()["agents"]
+    assert (mine["pane"], mine["role"], mine["team"], mine["permanent"]) == (pane, "backend", "web", False)
+    assert temp["folder"] in crew.box.git("worktree", "list") and temp["folder"] != str(crew.box.project)
+    assert [each["name"] for each in facts(crew, "status", cwd=temp["folder"])["agents"]] == ["ann", "mine", "temp"]
+    crew.orcui("release", "mine")
+    assert (list(crew.state.agents), is_alive(mine["pid"]), crew.bytes("mine")) == (["ann", "temp"], True, b"")
