@@ -33,6 +33,10 @@ class TmuxError(OrcuiError):
     """tmux gave no usable answer. That says nothing about any agent."""
 
 
+class NoTmuxError(TmuxError):
+    """Another try will not find it either."""
+
+
 class NoServerError(TmuxError):
     pass
 
@@ -103,7 +107,7 @@ class Tmux:
                 start_new_session=True,
             )
         except FileNotFoundError:
-            raise TmuxError("tmux is not installed, or not on the PATH. Install tmux 3.2 or later.") from None
+            raise NoTmuxError("tmux is not installed, or not on the PATH. Install tmux 3.2 or later.") from None
         except subprocess.TimeoutExpired:
             raise TmuxError(f"tmux did not answer within {TIMEOUT_S} s on {self.socket}.") from None
         if done.returncode and (strict or not done.stdout):

@@ -5,7 +5,7 @@ from typing import Any
 
 from orcui.engine.context import Context, Steps
 from orcui.engine.effects import adopt, artifact, branches, deliver, errands, keys, review, start, stop, verify
-from orcui.host.tmux import TmuxError
+from orcui.host.tmux import NoTmuxError, TmuxError
 from orcui.model import effect
 from orcui.model.effect import Effect, Failed
 from orcui.model.errors import OrcuiError
@@ -41,6 +41,6 @@ def perform(given: Effect, ctx: Context) -> Steps[object]:
         result = TABLE[type(given)](given, ctx)
         return (yield from result) if isinstance(result, Generator) else result
     except OrcuiError as error:
-        return Failed(str(error), passing=isinstance(error, TmuxError))
+        return Failed(str(error), passing=isinstance(error, TmuxError) and not isinstance(error, NoTmuxError))
     except OSError as error:
         return Failed(f"{error.filename or 'A file'}: {error.strerror}")
