@@ -45,7 +45,7 @@ def _read(adapter: Adapter, path: str | None, cursor: Cursor, *, begun: bool) ->
         file.seek(cursor.offset)
         data = file.read(READ_BYTES)
     whole = data.rfind(b"\n") + 1 or (len(data) if len(data) == READ_BYTES else 0)
-    entries, memo = _read(adapter, list(_rows(data[:whole])), cursor.memo)
+    entries, memo = _entries_of(adapter, list(_rows(data[:whole])), cursor.memo)
     failed = cursor.failed
     for entry in entries:
         if isinstance(entry, Heard | Turn):
@@ -64,15 +64,17 @@ def tool_calls(adapter: Adapter, path: str | None) -> list[tuple[str, str]]:
     return []
 
 
-def _read(adapter: Adapter, rows: list[dict[str, Any]], before: dict[str, str]) -> tuple[list[Entry], dict[str, str]]:
+def _entries_of(
+    adapter: Adapter, rows: list[dict[str, Any]], before: dict[str, str]
+) -> tuple[list[Entry], dict[str, str]]:
     """The format is the CLI's to change, so a row that cannot be read is left out."""
     memo = dict(before)
     with suppress(AttributeError, KeyError, TypeError, ValueError):
         return adapter.read_transcript(rows, memo), memo
     if len(rows) <= 1:
         return [], before
-    first, memo = _read(adapter, rows[: len(rows) // 2], before)
-    second, memo = _read(adapter, rows[len(rows) // 2 :], memo)
+    first, memo = _entries_of(adapter, rows[: len(rows) // 2], before)
+    second, memo = _entries_of(adapter, rows[len(rows) // 2 :], memo)
     return first + second, memo
 
 
