@@ -70,7 +70,7 @@ def deadlines_are_halved(patch):
     patch.setattr(Strikes, "due", lambda self, deadlines: due(self, deadlines) / 2)
 
 
-@caught_as("unable", "lazy PM", "PM held up", "human types")
+@caught_as("unable", "lazy PM", "dialog", "human types")
 def the_strike_clock_runs_whatever_holds_the_pm(patch):
     patch.setattr(strikes, "_pm_excuse", lambda world, pm: "")
 
