@@ -84,9 +84,9 @@ def test_nothing_accepted_is_lost_or_doubled_by_kills_at_random_moments(crew):
     assert all(reply.final for reply in replies.values())
     assert all(isinstance(command, Reset) for id, command in given.items() if not replies[id].ok), replies
     prompts = heard(crew)
-    for sent in (each for each in accepted if isinstance(each, Send)):
-        whole = [prompt for prompt in prompts if f"] {sent.text}" in prompt]
-        assert len(whole) == 1, (sent, whole, crew.story())
+    sent = [each for each in accepted if isinstance(each, Send)]
+    arrivals = [(each.name, each.text[-12:], sum(f"] {each.text}" in prompt for prompt in prompts)) for each in sent]
+    assert [each for each in arrivals if each[2] != 1] == []
     counts = Counter(id for prompt in prompts for id in message_ids(prompt))
     assert set(counts.values()) == {1}, counts
     assert counts == Counter(event.ref for event in crew.events("delivered"))
@@ -135,6 +135,21 @@ def test_a_reset_that_is_cut_off_at_each_step_is_finished_by_the_next_engine(cre
     assert copies(crew, "w1", "t1: Paint the fence") == 2
     assert crew.task("t1").status == "in_progress"
     assert len(list(crew.paths.artifacts.glob("w1/*-g1.json"))) == 1
+
+
+def test_a_message_taller_than_the_pane_is_not_repeated_with_no_transcript_to_consult(crew):
+    """The screen freezes at Enter, so the engine dies before it knows that the message was taken."""
+    crew.stand_in("bare", SCREEN_ONLY | {"freeze": 3})
+    crew.start()
+    with closing(Store(crew.paths.database, write=True)) as store:
+        store.submit(Send("bare", "\n".join(f"Count the apples in row {n}." for n in range(80))), None, time.time())
+    crew.until(lambda: crew.prompts("bare"), "Enter is pressed")
+    crew.stop(kill=True)
+    crew.start()
+    drained(crew)
+
+    assert "[orcui" not in crew.screen("bare")
+    assert len(crew.prompts("bare")) == 1
 
 
 def test_a_command_whose_engine_dies_under_it_finishes_by_itself(crew):

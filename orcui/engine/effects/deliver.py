@@ -1,5 +1,6 @@
 """Typing one message, whole and once. Enter is pressed only on a box that is seen to hold our own text."""
 
+import re
 from collections.abc import Sequence
 
 from orcui.engine.context import Context, Steps
@@ -7,6 +8,7 @@ from orcui.engine.effects.keyboard import Keyboard
 from orcui.model.bounds import CAPTURE_LINES
 from orcui.model.effect import Deliver, Delivery
 from orcui.model.errors import OrcuiError
+from orcui.model.message import message_ids
 from orcui.model.observation import Reading
 from orcui.model.text import plain
 
@@ -16,6 +18,7 @@ INTERRUPT_S = 10
 MORE_ENTERS = 2
 _LOOKS_AT_REST = 8
 _OPENING_CHARS = 12  # enough for a message's id
+_ENDING_CHARS = 100
 _PIECES_A_SECOND = 20  # far fewer than a CLI takes in
 _TRANSCRIPT_TAIL_BYTES = 5_000_000
 
@@ -95,7 +98,15 @@ def _is_there(keys: Keyboard, effect: Deliver) -> bool:
         except FileNotFoundError:
             pass
     history = keys.host.tmux.capture([pane], CAPTURE_LINES, effect.target.tag).get(pane)
-    return history is not None and marker in plain(history.screen)
+    shown = plain(history.screen) if history else ""
+    return marker in shown or (not message_ids(shown) and _shows_ending(shown, effect))
+
+
+def _shows_ending(shown: str, effect: Deliver) -> bool:
+    """A message that is taller than the pane has pushed its own id off the screen."""
+    ours, previous, screen = (re.sub(r"\W", "", text) for text in (effect.text, effect.previous, shown))
+    ending = ours[-_ENDING_CHARS:]
+    return ending in screen and (previous == ours or not previous.endswith(ending))
 
 
 def type_in(keys: Keyboard, text: str, pieces: Sequence[str]) -> Steps[str]:
