@@ -1,5 +1,6 @@
 """Observing every agent with one list of panes and one capture of those that changed."""
 
+import logging
 import re
 import zlib
 from dataclasses import dataclass
@@ -79,7 +80,13 @@ class Observer:
                 continue
             known.pane, known.due = pane, now + SWEEP_S * (0.5 + zlib.crc32(agent.id.encode()) % 100 / 100)
             known.screen = screens[pane.id] if pane else known.screen
-            seen[agent.name] = self._look(state, agent, pane, known, now)
+            try:
+                seen[agent.name] = self._look(state, agent, pane, known, now)
+            except Exception as error:  # one agent's odd screen or file must not blind orcui to the rest
+                unread = Reading("unknown", f"reading it failed with {type(error).__name__}; see the engine's log")
+                if agent.seen != unread:
+                    logging.getLogger(__name__).exception("Reading %s failed", agent.name)
+                seen[agent.name] = Observation(agent.generation, unread, agent.pane, agent.process, agent.session)
         return seen
 
     def _look(self, state: State, agent: Agent, pane: Pane | None, known: _Known, now: float) -> Observation:
