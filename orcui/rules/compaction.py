@@ -54,7 +54,7 @@ def _follow(world: World, agent: Agent) -> None:
         return
     if state == "idle" and not agent.cursor.live:  # only a transcript could say more
         done(world, agent)
-    elif agent.compact_sent_at is None or state == "limited":
+    elif agent.compact_sent_at is None or state in ("limited", "exited"):
         _drop(world, agent, f"it is {state}")
     else:
         actor = agent.compact_for or RULE
