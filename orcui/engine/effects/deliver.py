@@ -74,8 +74,17 @@ def _deliver(effect: Deliver, ctx: Context, progress: _Progress) -> Steps[Delive
     if not (yield from submit(keys, effect.text)):
         return Delivery(False, "it has not taken the message from its input box", submitted=True)
     unprovable = reading.state != "busy" and not keys.seen.session.transcript
-    hidden = keys.at_dialog or keys.seen.reading.state == "unknown"  # the text may still be in the box
-    return Delivery(True, had=unprovable and not hidden, submitted=True)
+    if unprovable and adapter.shows_draft and not _shows_turn(keys, effect):
+        # An empty box proves nothing: the human may have cleared it, or it may not be drawn.
+        if not (yield from keys.until(lambda _: _shows_turn(keys, effect), LANDING_S)):
+            return Delivery(False, "its screen does not show that it took the message", submitted=True)
+    return Delivery(True, had=unprovable and not keys.at_dialog, submitted=True)
+
+
+def _shows_turn(keys: Keyboard, effect: Deliver) -> bool:
+    reading = keys.seen.reading
+    echoed = reading.accepts_text and f"[orcui {effect.message}]" in plain(keys.seen.screen.screen)
+    return echoed or reading.state in ("busy", "waiting", "limited", "error")
 
 
 def _clear_own(keys: Keyboard, texts: Sequence[str]) -> Steps[bool]:
