@@ -120,3 +120,27 @@ def test_codex_waits_out_a_usage_limit_and_is_told_once_to_continue(team):
     assert wake.time >= resets
     assert "Continue where you left off" in wake.prompt
     assert not team.events("rung", "nudge", "restart", "attention")
+
+
+def test_killing_an_adopted_codex_ends_its_turn_and_spares_the_server_that_others_share(team):
+    api = team.api["codex"]
+    set_up_codex(team.box, api)
+    team.commit({"cart.py": "TOTAL = 1\n"})
+    pane = team.box.tmux("new-session", "-d", "-P", "-F", "#D", "-x", "120", "-y", "40", "codex").strip()
+    team.start()
+    team.until(lambda: team.orcui("adopt", pane, "--name", "w1", check=False).returncode == 0, "it is adopted")
+    team.until_rest("w1")
+    api.script("w1", bash("sleep 4321; touch went-on"))
+    team.orcui("send", "w1", "Take your time")
+
+    def running(word):
+        return [each for each in team.box.processes() if any(word in arg for arg in each.cmdline())]
+
+    team.until(lambda: running("4321") and team.agent("w1").state == "busy", "its command runs")
+    servers = running("app-server")
+    team.orcui("kill", "w1")
+
+    assert servers
+    assert all(each.is_running() for each in servers)
+    assert any("turn_aborted" in path.read_text() for path in (team.box.home / ".codex/sessions").rglob("*.jsonl"))
+    assert len(api.requests("w1")) == 1
