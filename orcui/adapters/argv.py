@@ -52,7 +52,7 @@ class Options:
     variadic: Collection[str] = ()  # take every word up to the next option
 
     def parse(self, args: Sequence[str]) -> list[Argument]:
-        parsed = []
+        parsed: list[Argument] = []
         at = 0
         while at < len(args):
             word, rest = args[at], args[at + 1 :]

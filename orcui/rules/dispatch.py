@@ -59,12 +59,15 @@ def _hand_out(world: World, team: str, pending: list[Task], queues: Queues) -> N
     free = [each for each in workers if not queues.get(each.name) and _is_free(world, each)]
     free.sort(key=lambda each: (each.want != "running", not each.permanent, each.state != "idle", each.since))
     for task in sorted(ready, key=lambda task: task.rank):
-        if not free and not task.wanted:
+        if not free and not task.wanted and task.priority != "critical":
             continue
         any_role = task.role is None or (task.role not in roles and not task.wanted)
         suited = (each for each in free if any_role or each.spec.role == task.role)
         able = (each for each in suited if _behest(world, each, task) and _may_run(world, each, workers, queues))
         worker = next(able, None) or (_overflow(world, task, workers, queues) if task.wanted else None)
+        if worker is None and task.priority == "critical":
+            busy = [each for each in workers if any_role or each.spec.role == task.role]
+            worker = _least_missed(world, task, busy, queues)
         if worker is None:
             continue
         free = [each for each in free if each is not worker]
@@ -72,6 +75,17 @@ def _hand_out(world: World, team: str, pending: list[Task], queues: Queues) -> N
             if world.may(worker, f"give it {task.id}"):
                 board.give(world, task, worker)
                 queues[worker.name].append(task)
+
+
+def _least_missed(world: World, task: Task, workers: list[Agent], queues: Queues) -> Agent | None:
+    """The worker that can be preempted at the least cost."""
+    held = {}
+    for worker in workers:
+        current = world.state.task_of(worker)
+        if current and not current.claim and worker.state in ("idle", "busy") and _behest(world, worker, task):
+            if all(each.priority != "critical" for each in (current, *queues.get(worker.name, ()))):
+                held[current.rank] = worker
+    return held[max(held)] if held else None
 
 
 def _is_free(world: World, agent: Agent) -> bool:

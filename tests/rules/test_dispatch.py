@@ -122,6 +122,14 @@ def test_a_preempted_task_comes_back_first_however_the_critical_one_ends(end):
     assert "[TASK] t1" in table.last("ann")
 
 
+def test_a_critical_task_that_finds_no_free_worker_preempts_the_least_urgent():
+    table = Table({"ann": {}, "bob": {}})
+    table.must(command.Assign("Urgent", "ann", "high"))
+    table.must(command.Assign("Whenever", "bob", "low"))
+    table.must(command.AddTask("Fire", "critical"))
+    assert [table.status(id) for id in ("t1", "t2", "t3")] == ["in_progress", "blocked (preempted)", "in_progress"]
+
+
 def test_nothing_preempts_a_check_or_another_critical_task():
     table = Table(check="pytest")
     table.assign()
