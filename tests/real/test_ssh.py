@@ -19,12 +19,12 @@ from orcui.demo.standin import command
 from orcui.ui.actions import ACTIONS
 from orcui.ui.palette import UNLISTED
 from tests.support.sandbox import REPO, Sandbox, until
+from tests.ui.terminal import ESCAPE, command_of
 
 pytestmark = pytest.mark.real
 
 ORCUI = Path(sys.executable).with_name("orcui")
 SCREEN_TEXT = "Reading payroll.csv"
-ESCAPE = "\x1b[27u"  # a bare Esc would join the key that follows it
 # sshd gets mounts of its own, with one account whose home is the sandbox's, and runs as that account.
 AS_OWNER = """mount --bind passwd /etc/passwd && mount --bind group /etc/group &&
     mount -t tmpfs none /var/log && mount -t tmpfs none /run &&
@@ -90,7 +90,7 @@ class Host:
         return json.loads(self.box.orcui("status", "--json").stdout)
 
     def watches(self):
-        return [each for each in self.box.processes() if "watch" in each.cmdline()]
+        return [each for each in self.box.processes() if "watch" in command_of(each)]
 
     def traces(self):
         """All that a watcher could have changed."""

@@ -3,10 +3,19 @@
 import shlex
 import sys
 
+import psutil
+
 from tests.support.sandbox import until
 
 ESCAPE = "\x1b[27u"  # a bare Esc would join the key that follows it
 DOWN = "\x1b[B"
+
+
+def command_of(process):
+    try:
+        return process.cmdline()
+    except psutil.NoSuchProcess:
+        return []
 
 
 class Terminal:

@@ -7,7 +7,7 @@ import pytest
 
 from orcui.demo import standin
 from tests.support.sandbox import until
-from tests.ui.terminal import DOWN, ESCAPE, Terminal
+from tests.ui.terminal import DOWN, ESCAPE, Terminal, command_of
 
 pytestmark = pytest.mark.tmux
 slow = pytest.mark.slow
@@ -22,7 +22,7 @@ def alive(process):
 
 
 def rooms_and_engines(crew):
-    return [each for each in crew.box.processes() if each.name() != "sh" and "orcui" in each.cmdline()]
+    return [each for each in crew.box.processes() if command_of(each)[2:4] == ["-m", "orcui"]]
 
 
 def open_room(crew, names=("w1",), script=WORKS, **options):
