@@ -46,10 +46,15 @@ VIEWS = {
 }
 
 
-@pytest.mark.parametrize("size", [SMALL, pytest.param(WIDE, marks=slow)], ids=["80x24", "wide"])
 @pytest.mark.parametrize("view", VIEWS)
-def test_view(looks_right, view, size):
-    assert looks_right(size, VIEWS[view])
+def test_80x24(looks_right, view):
+    assert looks_right(SMALL, VIEWS[view])
+
+
+@slow
+@pytest.mark.parametrize("view", VIEWS)
+def test_wide(looks_right, view):
+    assert looks_right(WIDE, VIEWS[view])
 
 
 @slow
