@@ -34,6 +34,8 @@ def filled(shape, where=""):
             return (filled(shape.item_type, where),)
         case inspect.TupleType():
             return tuple(filled(each, where) for each in shape.item_types)
+        case inspect.DictType() if where == "Cursor.subagents":  # a cursor holds cursors
+            return {filled(shape.key_type, where): shape.value_type.cls()}
         case inspect.DictType():
             return {filled(shape.key_type, where): filled(shape.value_type, where)}
         case inspect.LiteralType():
