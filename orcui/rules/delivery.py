@@ -68,7 +68,7 @@ def _look_for(world: World, agent: Agent, message: Message) -> None:
         return
     if world.clock - max(message.sent_at, agent.since) < UNHEARD_S:
         return
-    if agent.cursor.live or agent.own_draft:
+    if agent.cursor.live or agent.session.transcript or agent.own_draft:  # the next try first looks for it
         message.status, message.tries = "held", message.tries + 1
     else:
         arrived(world, agent, message)

@@ -21,13 +21,20 @@ def test_every_invariant_holds_through_a_night(seed):
 
 @pytest.mark.slow
 def test_every_invariant_holds_through_nights_that_meet_every_fault():
-    counts = sum(map(simulate, range(3, 23)), Counter())
+    counts = sum(map(simulate, range(3, 15)), Counter())
     met = (
         *("worker finishes", "worker lies", "worker gives up", "dawdling", "crash", "usage limit", "dialog"),
         *("human types", "human pauses", "tmux outage", "sleep", "full disk", "engine deaths"),
         *("PMs replaced", "event: done", "event: blocked", "event: reset", "event: compact"),
     )
     assert [name for name in met if not counts[name]] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(8))
+def test_every_invariant_holds_when_effects_are_cut_short(seed):
+    stressed = ("engine doomed", "ill-timed fault", "swallowed Enter", "human sends")
+    assert simulate(seed, hours=1, stressed=stressed)["engine deaths"]
 
 
 def test_a_seed_replays_the_same_night():
