@@ -90,7 +90,7 @@ def a_failed_check_passes(patch):
     patch.setattr(verification, "_reject", lambda world, agent, task, *_: verification.passed(world, task))
 
 
-@caught_as("task lost", "crash", "human meddles")
+@caught_as("task lost", "crash", "crash at start", "human meddles")
 def a_stopped_workers_task_goes_with_it(patch):
     give_back = board.give_back
 
