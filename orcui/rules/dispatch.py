@@ -146,7 +146,8 @@ def _overflow(world: World, task: Task, workers: list[Agent], queues: Queues) ->
 
 def _work_through(world: World, agent: Agent, queue: list[Task]) -> None:
     if gate.waited_out(world, agent) and not gate.paused(world, agent) and agent.teamed:
-        for task in queue:
+        unstopped = {message.task for message in world.waiting_for(agent) if message.interrupt}  # its turn is on these
+        for task in (each for each in queue if each.id not in unstopped):
             if not task.reason and _has_relief(world, agent) and world.may(agent, f"move {task.id} to another worker"):
                 board.move(world, task, "pending", f"{agent.name} is waiting for the human")
                 task.assignee, task.wanted = None, True
