@@ -104,8 +104,9 @@ def climb(world: World, agent: Agent, setback: Setback, advice: str = "", failur
     words = f"attempt {attempt} on {setback.subject} ({setback.cause})"
     world.log("rung", words, agent, task, ref=ref, rule=rule, reply=setback.text, result=advice or failure)
     if last and task:
+        subjects = gist(", ".join(dict.fromkeys(rung.subject for rung in ladder.rungs)))
         world.team(task.team).blocked_in_a_row += 1
-        board.block(world, task, "retries", f"{len(ladder.rungs)} attempts; the last was on {setback.subject}")
+        board.block(world, task, "retries", f"{len(ladder.rungs)} attempts at {subjects} have failed")
     elif last:
         agent.troubles["ladder"] = f"keeps giving up on {setback.subject}, after {len(ladder.rungs)} attempts"
 

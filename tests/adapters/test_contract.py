@@ -115,7 +115,7 @@ def test_a_message_is_posted_once_or_not_at_all(kind, tmp_path):
 @typed_kinds
 def test_pastes_hold_every_word_and_end_in_a_space(kind):
     pasted = "".join(adapter_for(kind).pastes(MESSAGE))
-    assert pasted.split() == MESSAGE.split()
+    assert pasted.replace("\\@", "@").split() == MESSAGE.split()  # Gemini would attach a file
     assert pasted.startswith("[orcui m12] ") and pasted.endswith(" ")
 
 
