@@ -67,10 +67,11 @@ def _deliver(effect: Deliver, ctx: Context, progress: _Progress) -> Steps[Delive
     reading = keys.seen.reading
     if not reading.accepts_text or keys.at_dialog or (reading.state == "busy" and not adapter.traits.queues):
         return Delivery(False, _refusal(reading))
+    progress.submitted = True  # once it is in the box, the human's Enter can send it too
     if why := (yield from type_in(keys, effect.text, adapter.pastes(effect.text))):
-        return Delivery(False, why)
+        landed = keys.at_dialog or f"[orcui {effect.message}]" in plain(keys.seen.screen.screen)
+        return Delivery(False, why, submitted=landed)
 
-    progress.submitted = True
     if not (yield from submit(keys, effect.text)):
         return Delivery(False, "it has not taken the message from its input box", submitted=True)
     unprovable = reading.state != "busy" and not keys.seen.session.transcript
