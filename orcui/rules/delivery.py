@@ -68,7 +68,9 @@ def _look_for(world: World, agent: Agent, message: Message) -> None:
         return
     if world.clock - max(message.sent_at, agent.since) < UNHEARD_S:
         return
-    if agent.cursor.live or agent.session.transcript or agent.own_draft:  # the next try first looks for it
+    # The next try first looks for it. With no transcript, a later message may have pushed it off the screen.
+    is_last = agent.last_sent.startswith(message.marker)
+    if agent.cursor.live or (is_last and (agent.session.transcript or agent.own_draft)):
         message.status, message.tries = "held", message.tries + 1
     else:
         arrived(world, agent, message)
