@@ -126,7 +126,8 @@ class Referee:
         if last is None or self.night.job.actor != "rule":
             return
         is_second_try = last.resumed and not cli.resumed  # afresh, after a conversation that would not resume
-        if last in self._replaced or (last.crashed and last not in self._planned and not is_second_try):
+        was_quit = last.status == "0" and cli.name not in self.night.config.settings.agents  # so this is for a new task
+        if last in self._replaced or (last.crashed and not (last in self._planned or is_second_try or was_quit)):
             recent = [at for at in self._restarts[cli.name] if self._supervised - at < 3600 - 600]
             self._restarts[cli.name] = [*recent, self._supervised]
             self._require(len(recent) < RESTARTS_AN_HOUR, "restarts", f"{cli.name} is restarted too often")

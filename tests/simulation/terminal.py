@@ -28,7 +28,7 @@ class Cli:
         self.conversation = night.conversations.get(resume) or self._new_conversation()
         self.state, self.since, self.alive, self.crashed = "starting", night.time.now, True, False
         self.suspended = self.garbled = self.interrupted = self.human_draft = False
-        self.draft = self.question = self.notice = ""
+        self.draft = self.question = self.notice = self.status = ""
         self.prompt = self.reply = self.fault = self.resets_at = self.working_on = self._then = None
         self.lines, self.queue, self._plan = [], [], 0
         self.lazy = self.is_pm and night.faults.strike("lazy PM", 0.4)
@@ -162,7 +162,7 @@ class Cli:
     def exit(self, status, *, crashed=False):
         if not self.alive:
             return
-        self.alive, self.crashed, self.working_on = False, crashed, None
+        self.alive, self.status, self.crashed, self.working_on = False, status, crashed, None
         self.night.processes.remove(self.program)
         if self.window.root is self.program:
             self.window.ended = status
