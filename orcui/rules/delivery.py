@@ -152,6 +152,8 @@ def arrived(world: World, agent: Agent, message: Message) -> None:
     """The model has it."""
     state = world.state
     del state.messages[message.id]
+    if message.status == "sending":  # or the next engine would repeat the typing, beside that of the next message
+        world.call_off(agent, Deliver)
     task = state.tasks.get(message.task or "")
     world.log("delivered", f"{message.id}: {gist(message.body, 100)}", agent, task, ref=message.id)
     world.settle("message", message.id, Reply(True, "delivered", {"id": message.id, "status": "delivered"}))

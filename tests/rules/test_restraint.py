@@ -3,6 +3,7 @@
 import pytest
 
 from orcui.model import command, effect
+from orcui.model.observation import Heard
 from tests.rules.table import GIVES_UP, HOUR, MINUTE, SOLO, TEAM, Table, check_run
 
 TOUCHES = effect.Deliver | effect.Stop | effect.Start | effect.RunCompaction | effect.Review | effect.Prepare
@@ -173,3 +174,12 @@ def test_while_tmux_does_not_answer_nobody_is_judged():
     assert "tmux is not answering" in table.must(command.Send("ann", "Hello")).text
     table.wait(HOUR)
     assert table.ran(TOUCHES) == []
+
+
+def test_a_message_that_has_arrived_leaves_no_typing_for_the_next_engine_to_repeat():
+    table = Table()
+    table.hold(effect.Deliver)
+    table.do(command.Send("ann", "hello"))
+    table.panes["ann"].entries.append(Heard(table.time, "[orcui m1] hello"))
+    table.tick()
+    assert (table.state.messages, table.state.jobs) == ({}, {})
