@@ -52,6 +52,8 @@ def _lapsed(world: World, agent: Agent | None, message: Message) -> str:
         return "that strike no longer stands"
     if message.purpose == "wake" and agent.seen.state in ("idle", "busy", "starting"):
         return f"{agent.name} went on by itself"
+    if message.purpose == "wake" and not agent.retries:
+        return f"the human has spoken to {agent.name} since"
     return ""
 
 

@@ -180,7 +180,10 @@ def _has_relief(world: World, agent: Agent) -> bool:
 
 
 def _can_take(world: World, agent: Agent, task: Task) -> bool:
-    if agent.left or agent.setback or agent.compact_for or any(m.interrupt for m in world.waiting_for(agent)):
+    if agent.left or agent.setback or agent.compact_for:
+        return False
+    # Neither it nor the task's last worker may still be on a turn that is to be stopped.
+    if any(m.interrupt and (m.to == agent.name or m.task == task.id) for m in world.state.messages.values()):
         return False
     if agent.turns and not gate.held(world, agent) and agent.seen.state != "busy":
         return False

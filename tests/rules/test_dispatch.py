@@ -130,6 +130,18 @@ def test_a_critical_task_that_finds_no_free_worker_preempts_the_least_urgent():
     assert [table.status(id) for id in ("t1", "t2", "t3")] == ["in_progress", "blocked (preempted)", "in_progress"]
 
 
+def test_a_task_waits_for_its_last_worker_to_be_stopped_before_another_begins_it():
+    table = Table({"ann": {}, "bob": {}})
+    table.must(command.Assign("Paint", "ann"))
+    table.hold(effect.Deliver)
+    table.do(command.Assign("Fire", "ann", "critical"))
+    table.do(command.Assign("t1", "bob"))
+    assert table.state.agents["bob"].task is None
+    table.release(effect.Deliver)
+    table.tick()
+    assert table.state.agents["bob"].task == "t1"
+
+
 def test_nothing_preempts_a_check_or_another_critical_task():
     table = Table(check="pytest")
     table.assign()
