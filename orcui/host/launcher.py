@@ -28,7 +28,7 @@ def main(path: str) -> None:
     if launch["shell"] and (child := os.fork()):
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         os.waitpid(child, 0)
-        _become([launch["shell"]], {key: value for key, value in env.items() if not key.startswith("ORCUI_")})
+        _become(launch["shell"], {key: value for key, value in env.items() if not key.startswith("ORCUI_")})
     _become(launch["argv"], env)
 
 

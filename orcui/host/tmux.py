@@ -8,6 +8,7 @@ being the one that was looked at.
 import os
 import re
 import subprocess
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from threading import Lock
@@ -19,6 +20,7 @@ from orcui.model.errors import OrcuiError
 from orcui.model.observation import Screen
 
 TIMEOUT_S = 5
+_REAPING_TRIES, _REAPING_S = 4, 0.05
 _NO_SERVER = re.compile(r"no server running|error connecting to .*\((No such file or directory|Connection refused)\)")
 _PANE = (
     "#{pane_id} #{pane_pid} #{pane_dead}#{pane_dead_status} #{window_activity} #{pane_width}x#{pane_height} #{@orcui}"
@@ -90,6 +92,7 @@ class Tmux:
     def __init__(self, socket: str) -> None:
         self.socket = socket
         self._creating = Lock()
+        self._signalled: set[int] = set()  # pids of dead panes that have no exit status to wait for
         self._env = own_environment()
 
     @property
@@ -128,6 +131,18 @@ class Tmux:
             raise
 
     def panes(self, tag: str | None = None) -> list[Pane]:
+        """A pane is dead a moment before tmux has its exit status, which 3.3 may miss until another child ends."""
+        for _ in range(_REAPING_TRIES):
+            panes = self._panes(tag)
+            unreaped = {pane.pid for pane in panes if pane.tag and pane.dead and not pane.exit_status} - self._signalled
+            if not unreaped:
+                return panes
+            self._call("run-shell", "-b", "true")
+            time.sleep(_REAPING_S)
+        self._signalled |= unreaped
+        return panes
+
+    def _panes(self, tag: str | None) -> list[Pane]:
         only = ("-f", _equals("@orcui", tag)) if tag else ()
         rows = (line.split(" ", 5) for line in self._list("-a", "-F", _PANE, *only))
         return [Pane(id, int(pid), end[0] == "1", end[1:], int(at), size, tag) for id, pid, end, at, size, tag in rows]

@@ -20,7 +20,7 @@ class Effect(Struct, frozen=True, tag=True):
 
 class Failed(Struct, frozen=True):
     text: str
-    passing: bool = False  # tmux did not answer, so another try may do
+    passing: bool = False  # another try may do
 
 
 class Target(Struct, frozen=True):

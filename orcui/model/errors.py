@@ -13,5 +13,9 @@ class UsageError(OrcuiError):
     exit_status = 2
 
 
+class PassingError(OrcuiError):
+    """What stands in the way may be gone in a moment."""
+
+
 class RefusedError(OrcuiError):
     """A command that the present state, or its actor, does not allow."""

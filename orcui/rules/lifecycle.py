@@ -43,7 +43,7 @@ def _keep_running(world: World, agent: Agent) -> None:
 
 def _died(world: World, agent: Agent) -> str:
     output = [line for line in last_lines(world.screen(agent), 6) if line and not line.startswith("Pane is dead")]
-    shown = f". Its last output: {gist(' '.join(output[-3:]), 300)}" if output and agent.cycle else ""
+    shown = f". Its last output: {gist(' '.join(dict.fromkeys(output[-3:])), 300)}" if output and agent.cycle else ""
     return f"{agent.name} exited ({agent.seen.why}){shown}"
 
 

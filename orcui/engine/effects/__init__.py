@@ -8,7 +8,7 @@ from orcui.engine.effects import adopt, artifact, branches, deliver, errands, ke
 from orcui.host.tmux import NoTmuxError, TmuxError
 from orcui.model import effect
 from orcui.model.effect import Effect, Failed
-from orcui.model.errors import OrcuiError
+from orcui.model.errors import OrcuiError, PassingError
 
 TABLE: dict[type[Effect], Callable[[Any, Context], object]] = {
     effect.Deliver: deliver.deliver,
@@ -41,6 +41,8 @@ def perform(given: Effect, ctx: Context) -> Steps[object]:
         result = TABLE[type(given)](given, ctx)
         return (yield from result) if isinstance(result, Generator) else result
     except OrcuiError as error:
-        return Failed(str(error), passing=isinstance(error, TmuxError) and not isinstance(error, NoTmuxError))
+        return Failed(
+            str(error), passing=isinstance(error, TmuxError | PassingError) and not isinstance(error, NoTmuxError)
+        )
     except OSError as error:
         return Failed(f"{error.filename or 'A file'}: {error.strerror}")

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from orcui import prompts
@@ -19,7 +18,7 @@ from orcui.host.processes import TOKEN
 from orcui.host.tmux import Pane
 from orcui.model.bounds import MESSAGE_BYTES
 from orcui.model.effect import Start, Started, Target
-from orcui.model.errors import OrcuiError, UsageError
+from orcui.model.errors import OrcuiError, PassingError, UsageError
 from orcui.model.team import Team
 from orcui.model.text import is_shell
 
@@ -91,15 +90,16 @@ def _require(program: str, folder: Path, env: dict[str, str], target: Target) ->
         )
 
 
-def _shell_to_return_to(target: Target, pane: Pane | None, ctx: Context, env: dict[str, str]) -> str:
+def _shell_to_return_to(target: Target, pane: Pane | None, ctx: Context, env: dict[str, str]) -> list[str]:
     """The pane is respawned, so that nothing is ever typed at a shell. That must not end what the user runs there."""
     processes = ctx.host.processes
     tree = list(processes.tree(pane.pid, fresh=True)) if pane and not pane.dead else []
     for _, argv in tree:
         helper = not argv or is_shell(argv[0]) or "gitstatusd" in argv[0] or launcher.__file__ in argv
         if not helper:
-            raise OrcuiError(f"its pane now also runs {argv[0]}. End that, then run `orcui spawn {target.name}`.")
-    with suppress(IndexError):
-        if is_shell(name := tree[0][1][0]):
-            return name.removeprefix("-")
-    return env.get("SHELL", "/bin/sh")
+            # It may be only the shell's prompt, or its start-up file.
+            raise PassingError(f"its pane now also runs {argv[0]}. End that, then run `orcui spawn {target.name}`.")
+    if tree and tree[0][1] and is_shell(tree[0][1][0]):
+        name, *options = tree[0][1]
+        return [name.removeprefix("-"), *(["-l"] if name.startswith("-") else []), *options]
+    return [env.get("SHELL", "/bin/sh")]
