@@ -228,3 +228,24 @@ def test_opencode_may_run_orcui_and_read_its_artifacts_and_an_interrupt_ends_its
     (sleep,) = until(lambda: [each for each in agent.process.children(recursive=True) if each.name() == "sleep"])
     agent.keys(*agent.adapter.interrupt_keys)
     until(lambda: not sleep.is_running())
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("kind", ["opencode", "aider"])
+def test_under_the_engine_it_takes_a_task_is_pushed_reports_and_is_stopped(kind, crew, api):
+    if not shutil.which(kind):
+        pytest.skip(f"{kind} is not installed")
+    {"opencode": set_up_opencode, "aider": set_up_aider}[kind](crew.box, api)
+    crew.config["agents"]["w1"] = {"kind": kind, "args": ["--no-git"] * (kind == "aider")}
+    crew.start(ladder={"reviewer": ["echo", "Read the rounding code."]})
+    api.script("w1", "I can't fix test_total, so I'm skipping it.", "[DONE] t1: It rounds now")
+    crew.orcui("assign", "Round the total", "w1")
+    crew.until_task("t1", "done", 120)
+
+    task, push = api.requests("w1")
+    assert "[TASK] t1: Round the total" in task.prompt
+    assert "Read the rounding code." in push.prompt
+    assert not crew.events("human", "attention")
+    pid = crew.agent("w1").process.pid
+    crew.orcui("kill", "w1", "--force")
+    assert pid not in [each.pid for each in crew.box.processes()]

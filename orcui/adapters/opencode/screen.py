@@ -32,6 +32,7 @@ _MODAL = re.compile(r"\S {4,}esc(/enter)?( {2}|$)")
 _DIALOG = re.compile(r"△ |⇆|↑↓|enter (confirm|submit|toggle)|esc (dismiss|cancel)")
 _TURN_END = re.compile(r" {5}▣ ")
 _TOOL = re.compile(r"[#$%←→◈⚙✗✓✱⟳↳~⠁-⣿] |[+-] Thought|Thinking:|.* view subagents$")
+_REPORT_TAG = re.compile(r"^(DONE|BLOCKED)(?= t\d+:)", re.MULTILINE)  # drawn as a link, without its brackets
 _OPTION = re.compile(r"(\d)\. (?!Type your own)(.*)")
 
 
@@ -176,7 +177,8 @@ class _Turn:
         tools = (row + 1 for row in range(start, self._end) if self._is_tool(row))
         start = max(tools, default=start)
         text = "\n".join(row[5:] for row in self._rows[start : self._end]).strip("\n").split("\n")
-        return Reading("idle", why, last_reply=Cell(start, "", text).prose(self._width - 6) or None)
+        reply = _REPORT_TAG.sub(r"[\g<0>]", Cell(start, "", text).prose(self._width - 6))
+        return Reading("idle", why, last_reply=reply or None)
 
     def _is_muted(self, panel: _Panel) -> bool:
         row = next((panel.top + at for at, text in enumerate(panel.text) if text), panel.top)
