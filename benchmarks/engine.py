@@ -11,6 +11,8 @@ import psutil
 
 from benchmarks.fleet import cores, cpu_seconds, engine_frozen, name, server_of
 
+WINDOW_S = 3
+
 
 def percentile(values, share):
     return sorted(values)[min(len(values) - 1, int(share * len(values)))]
@@ -18,11 +20,16 @@ def percentile(values, share):
 
 def cpu_ms_a_second(crew, seconds):
     """The engine, its tmux clients, and what the tmux server spends beyond drawing the agents."""
-    server = server_of(crew)
-    engine, watched = cores([psutil.Process(crew.engine.pid), server], seconds)
-    with engine_frozen(crew):
-        (unwatched,) = cores([server], seconds)
-    return 1000 * (engine + max(0, watched - unwatched))
+    server, engine, extra = server_of(crew), [], []
+    # The server's own load drifts by more than the engine costs, so short windows with and without it alternate.
+    for _ in range(round(seconds / WINDOW_S)):
+        own, watched = cores([psutil.Process(crew.engine.pid), server], WINDOW_S)
+        with engine_frozen(crew):
+            (unwatched,) = cores([server], WINDOW_S)
+        time.sleep(1.5)  # the engine catches up with the time for which it was frozen
+        engine.append(own)
+        extra.append(watched - unwatched)
+    return 1000 * (statistics.mean(engine) + max(0, statistics.mean(extra)))
 
 
 def libtmux_sweep_ms(crew, sweeps=5):

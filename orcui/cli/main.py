@@ -1,5 +1,6 @@
 """The `orcui` program, and its errors as a line or two."""
 
+import gc
 import os
 import sys
 from io import TextIOWrapper
@@ -18,12 +19,16 @@ def _project_last(args: list[str]) -> list[str]:
 
 
 def _run(args: list[str]) -> object:
-    """Loading the parser takes longer than all of `status` or `send`, so their plain forms do without it."""
+    """Loading the parser takes longer than all of `status` or `send`, so the plain forms do without it."""
     words, project = list(args), None
     if "--project" in words[:-1]:
         at = words.index("--project")
         project, words = Path(words[at + 1]), words[:at] + words[at + 2 :]
     match words:
+        case []:
+            from orcui.cli.starting import room
+
+            room(project)
         case ["status"] | ["status", "--json" | "--line"]:
             from orcui.cli.overview import show_status
 
@@ -41,6 +46,7 @@ def _run(args: list[str]) -> object:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # start-up makes many objects and no garbage
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -57,4 +63,5 @@ def main() -> None:
     except OSError as error:
         print(f"{error.filename or 'orcui'}: {error.strerror}.", file=sys.stderr)
         status = 1
+    gc.freeze()  # or Python searches them all again as it exits
     sys.exit(status if isinstance(status, int) else 0)

@@ -42,7 +42,7 @@ def _room(
 ) -> None:
     """Keep teams of AI coding agents in tmux working. With no command, open the control room."""
     if context.invoked_subcommand is None:
-        from orcui.cli.supervise import room
+        from orcui.cli.starting import room
 
         room(project)
 

@@ -19,7 +19,7 @@ from orcui.model.text import is_shell
 
 SWEEP_S = 30  # a quiet pane is looked at this often all the same
 WARM_S = 2  # and for this long after its last output, since its files may lag
-BUSY_FILES_S = 5  # while its screen stays busy, its status files are read only this often
+BUSY_FILES_S = 15  # while its screen stays busy, its status files are read only this often
 _MOVING = re.compile(r"\x1b\[[\d;:]*m|\d+(?:\.\d+)?[hms]\b|\W+")
 _NEEDS_TWO_LOOKS = ("idle", "unknown", "limited", "error")
 
