@@ -277,3 +277,10 @@ def test_queued_tasks_move_once_their_worker_has_waited_ten_minutes_for_an_answe
     table.says("ann", "I have asked.")
     table.wait(10 * MINUTE)
     assert (table.agent("ann").task, table.agent("bob").task) == ("t1", "t2")
+
+
+def test_assign_does_not_wait_for_the_check_of_a_worker_that_reports_at_once():
+    table = Table({"ann": {}}, check="pytest")
+    table.habits["ann"] = "[DONE] t1: Painted"
+    assert table.must(command.Assign("Paint", "ann")).final
+    assert table.status() == "checking"
