@@ -95,7 +95,7 @@ def _standing(world: World, task: Task, agent: Agent | None, wait: Wait) -> str:
     if task.status == "done":
         return f"{task.id} is done, {'verified' if task.verified else 'unverified'}."
     if task.status == "checking" and not (task.claim and task.claim.by_human):  # a quick worker has already reported
-        return Reply(True, f"{task.id} is with {task.assignee}, and is being checked.", data)
+        return f"{task.id} is with {task.assignee}, and is being checked."
     if task.status == "checking":
         return f"{task.id} will be checked when its worker's turn ends." if late and task.stage is None else ""
     if task.status == "in_progress":
