@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from orcui.model.observation import Choice
+from orcui.model.text import squeezed
 
 _FEWEST_ROWS = 3  # in an input box that has begun to scroll
 _ITEM = re.compile(r"\s*([-*•]|\d+\.) ")
@@ -62,5 +63,5 @@ def menu(rows: Sequence[str]) -> tuple[int, tuple[Choice, ...]]:
 
 def shows_whole_or_end(draft: str, text: str) -> bool:
     """Whether an input box holds all of `text`, or the last rows of it, as a box that has scrolled does."""
-    shown, ours = "".join(draft.split()), "".join(text.split())
+    shown, ours = squeezed(draft), squeezed(text)
     return bool(shown) and (shown == ours or (draft.count("\n") >= _FEWEST_ROWS - 1 and ours.endswith(shown)))

@@ -11,7 +11,7 @@ from orcui.host.paths import Paths, locate
 from orcui.host.presence import ring
 from orcui.model.bounds import MESSAGE_BYTES
 from orcui.model.command import Caller, Command, Configure, Down, Reply, Request
-from orcui.model.errors import RefusedError
+from orcui.model.errors import HUMAN_ONLY, RefusedError
 from orcui.model.state import State
 from orcui.model.text import plain
 from orcui.store.store import Store
@@ -38,7 +38,7 @@ def caller_of(state: State) -> Caller | None:
 
 def human_only(paths: Paths) -> None:
     if caller_of(stored(paths)):
-        raise RefusedError("Only the human may do that. Ask with `orcui send human TEXT`.")
+        raise RefusedError(HUMAN_ONLY)
 
 
 def commander_for(paths: Paths, caller: Caller | None = None) -> InboxCommander:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orcui.cli.options import JsonOption, ProjectOption
-from orcui.cli.printing import table
+from orcui.cli.printing import moment, table
 from orcui.model.durations import format_duration, parse_duration
 from orcui.model.errors import UsageError
 from orcui.model.text import gist, plain
@@ -56,7 +56,7 @@ def read_since(text: str, now: float) -> float:
 
 
 def _moment(seconds: float) -> datetime:
-    return datetime.fromtimestamp(int(seconds)).astimezone()
+    return moment(int(seconds))
 
 
 def _lines(made: "Report") -> Iterator[str]:

@@ -26,7 +26,6 @@ def config_for_start(paths: Paths) -> Config:
     from orcui.adapters import adapter_for
     from orcui.host.config import load_config
 
-    human_only(paths)
     config = load_config(paths)
     if not shutil.which("tmux"):
         raise OrcuiError("tmux is not installed, or not on the PATH. Install tmux 3.2 or later.")

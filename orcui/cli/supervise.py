@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from orcui.cli.giving import caller_of, commander_for, give, human_only, show, stored
+from orcui.cli.giving import commander_for, give, human_only, show
 from orcui.cli.options import ProjectOption
 from orcui.cli.starting import config_for_start, launches_of, run_detached
 from orcui.host.paths import locate
@@ -30,6 +30,7 @@ def run(
     paths = locate(project)
     first: list[command.Command] = []
     if not as_stored:  # a handover from the control room changes nothing
+        human_only(paths)
         config = config_for_start(paths)
         first = [command.DryRun(dry_run), command.Configure(config, start=True, approved=launches_of(config)[1])]
         for warning in config.warnings:
@@ -66,7 +67,7 @@ def reload(project: ProjectOption = None) -> None:
     """Read orcui.toml again."""
     paths = locate(project)
     human_only(paths)
-    show(commander_for(paths, caller_of(stored(paths))).reload())
+    show(commander_for(paths).reload())
 
 
 def pause(name: OptionalName = None, project: ProjectOption = None) -> None:

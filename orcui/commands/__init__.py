@@ -13,7 +13,7 @@ from orcui.commands.world import HUMAN, RULE, World
 from orcui.model import command
 from orcui.model.agent import Agent
 from orcui.model.command import Command, Reply, Request
-from orcui.model.errors import RefusedError
+from orcui.model.errors import HUMAN_ONLY, RefusedError
 from orcui.model.state import State
 
 
@@ -73,7 +73,7 @@ def permit(state: State, request: Request) -> Agent | None:
         raise RefusedError("Ignored: this comes from an agent that has since been stopped or replaced.")
     needed = TABLE[type(request.command)][0]
     if needed == Rank.HUMAN:
-        raise RefusedError("Only the human may do that. Ask with `orcui send human TEXT`.")
+        raise RefusedError(HUMAN_ONLY)
     if needed == Rank.PM and not agent.is_pm:
         raise RefusedError("Only a PM or the human may do that. Workers report on their own task and send messages.")
     return agent

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from orcui.adapters.base import Adapter
 from orcui.model.observation import Cursor, Entry, Heard, Reading, Spent, Turn
+from orcui.model.text import squeezed
 
 FIRST_READ_BYTES = 2_000_000  # of a conversation that was under way before orcui watched
 READ_BYTES = 20_000_000
@@ -84,11 +85,6 @@ def _rows(data: bytes) -> Iterator[dict[str, Any]]:
             yield msgspec.json.decode(line, type=dict[str, Any])
 
 
-def _squeezed(text: str) -> str:
-    """The same at any width."""
-    return "".join(text.split())
-
-
 def from_screen(reading: Reading, cursor: Cursor, now: float) -> tuple[list[Entry], Cursor]:
     if reading.state in ("starting", "unknown", "exited"):
         return [], cursor
@@ -96,7 +92,7 @@ def from_screen(reading: Reading, cursor: Cursor, now: float) -> tuple[list[Entr
     entries: list[Entry] = []
     failed = cursor.failed
     shown.setdefault("turns", "0")
-    prompt, reply = _squeezed(reading.last_prompt or "")[:_REMEMBERED_CHARS], _squeezed(reading.last_reply or "")
+    prompt, reply = squeezed(reading.last_prompt or "")[:_REMEMBERED_CHARS], squeezed(reading.last_reply or "")
     if prompt and prompt != shown.get("prompt"):
         if not first and not shown.get("prompt", "").startswith(prompt):
             entries.append(Heard(now, reading.last_prompt or ""))

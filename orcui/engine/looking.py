@@ -21,9 +21,10 @@ ELSEWHERE = Reading("unknown", "its process lives, but another program has the t
 
 
 def base_environment(host: Host, target: Target) -> dict[str, str]:
-    with suppress(FileNotFoundError):
-        saved: dict[str, str] = json.loads((host.paths.home(target.id) / ENVIRONMENT).read_bytes())
-        return saved if target.adopted else own_environment()
+    if target.adopted:
+        with suppress(FileNotFoundError):
+            saved: dict[str, str] = json.loads((host.paths.home(target.id) / ENVIRONMENT).read_bytes())
+            return saved
     return own_environment()
 
 

@@ -153,7 +153,7 @@ class Observer:
         """Under a wrapper that hides the CLI's name, the nearest program that is neither a shell nor our launcher."""
         tree = [(process, argv) for process, argv in self._host.processes.tree(pane.pid) if argv]
         ours = [(process, argv) for process, argv in tree if not _is_scaffold(argv)]
-        if agent.in_shell and self._is_back_at_shell(agent, pane):
+        if self._is_back_at_shell(agent, pane):
             return None
         named = (process for process, argv in ours if adapter.recognises(argv, agent.spec))
         plain = (process for process, argv in ours if agent.spec.kind == "generic" or not is_shell(argv[0]))
@@ -161,7 +161,7 @@ class Observer:
 
     def _is_back_at_shell(self, agent: Agent, pane: Pane) -> bool:
         root = next(self._host.processes.tree(pane.pid), None) if agent.in_shell else None
-        return bool(root and root[1]) and root is not None and is_shell(root[1][0])
+        return bool(root and root[1] and is_shell(root[1][0]))
 
 
 def _is_watched(agent: Agent) -> bool:

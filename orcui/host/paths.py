@@ -101,9 +101,14 @@ def find_root(start: Path) -> Path:
     return next(configured, checkout[1] if checkout else start)
 
 
+def short_name(root: Path) -> str:
+    """Safe in a path and in tmux."""
+    return re.sub(r"[^A-Za-z0-9_-]+", "-", root.name).strip("-")[:30] or "project"
+
+
 def paths_for(root: Path) -> Paths:
     digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:10]
-    name = f"{re.sub(r'[^A-Za-z0-9_-]+', '-', root.name).strip('-')[:30] or 'project'}-{digest}"
+    name = f"{short_name(root)}-{digest}"
     return Paths(root, projects_folder() / name, user_config() / "projects" / name / "roster.toml")
 
 

@@ -1,5 +1,7 @@
 """Faults that reach the user as a line or two, never as a traceback."""
 
+HUMAN_ONLY = "Only the human may do that. Ask with `orcui send human TEXT`."
+
 
 class OrcuiError(Exception):
     """The message names the cause and, where there is one, the remedy."""

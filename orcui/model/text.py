@@ -26,6 +26,11 @@ def gist(text: str, most: int = 160) -> str:
     return line if len(line) <= most else line[: most - 1] + "…"
 
 
+def squeezed(text: str) -> str:
+    """Without white space, so that it is the same however a terminal wraps it."""
+    return "".join(text.split())
+
+
 def last_lines(screen: str, count: int) -> list[str]:
     """The end of a screen as plain text, with its runs of blank lines folded."""
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in plain(screen).split("\n")))

@@ -22,7 +22,7 @@ _EVERY_TEST = re.compile(
 
 def run(world: World) -> None:
     for agent in world.state.agents.values():
-        task = world.state.tasks.get(agent.task) if agent.task else None
+        task = world.state.task_of(agent)
         if task and task.claim and not (task.trouble or agent.setback or world.working_on(task)):
             if task.claim.by_human or not gate.paused(world, agent):
                 with world.acting(HUMAN if task.claim.by_human else RULE):

@@ -10,7 +10,7 @@ from orcui.adapters.base import Adapter, Launch, Plan, Running
 from orcui.adapters.cells import shows_whole_or_end
 from orcui.model.observation import Reading, Screen
 from orcui.model.settings import AgentSpec
-from orcui.model.text import last_lines
+from orcui.model.text import last_lines, squeezed
 
 # Its positional words are files to edit, never a prompt, so only the options that matter here are listed.
 _ONE_SHOT = ("-m", "--message", "--msg", "-f", "--message-file", "--apply", "--list-models", "--models")
@@ -54,6 +54,6 @@ class Aider(Adapter):
 
     def owns(self, draft: str, text: str) -> bool:
         """After a line that is too tall for the pane, it shows only the lines that follow."""
-        shown, lines = "".join(draft.split()), ["".join(line.split()) for line in text.split("\n")]
+        shown, lines = squeezed(draft), [squeezed(line) for line in text.split("\n")]
         endings = ("".join(lines[at + 1 :]) for at, line in enumerate(lines) if len(line) >= _TALL_LINE)
         return shows_whole_or_end(draft, text) or (bool(shown) and shown in endings)

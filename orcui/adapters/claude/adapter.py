@@ -16,6 +16,7 @@ from orcui.adapters.claude.transcript import read_transcript, tool_calls
 from orcui.model.effect import Advice
 from orcui.model.observation import Entry, Reading, Screen, Session, Traits
 from orcui.model.settings import AgentSpec
+from orcui.model.text import squeezed
 
 # A paste of several lines, or of some 800 UTF-16 units, reaches the model marked as not the user's own words.
 _PASTE = re.compile(r"[^\n]{1,380}\n?|\n")
@@ -72,7 +73,7 @@ class Claude(Adapter):
 
     def owns(self, draft: str, text: str) -> bool:
         """Our text from its start, perhaps cut short; or a later part, if the box has scrolled."""
-        shown, ours = "".join(draft.split()), "".join(text.split())
+        shown, ours = squeezed(draft), squeezed(text)
         if shown.startswith(HIDDEN):
             part = shown.removeprefix(HIDDEN)
             return part in ours if len(part) >= _UNMISTAKABLE else bool(part) and ours.endswith(part)

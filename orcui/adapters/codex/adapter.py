@@ -17,7 +17,7 @@ from orcui.host.run import words
 from orcui.model.effect import Advice
 from orcui.model.observation import Entry, Reading, Screen, Session, Traits
 from orcui.model.settings import AgentSpec
-from orcui.model.text import last_lines
+from orcui.model.text import last_lines, squeezed
 
 _LONGEST_SHOWN = 1000
 _FAREWELL = re.compile(r"^(To continue this session|Token usage: total|Session ID: )", re.MULTILINE)
@@ -57,7 +57,7 @@ class Codex(Adapter):
     def owns(self, draft: str, text: str) -> bool:
         (paste,) = self.pastes(text)
         if len(paste) > _LONGEST_SHOWN:
-            return "".join(draft.split()) == f"[PastedContent{len(paste)}chars]"
+            return squeezed(draft) == f"[PastedContent{len(paste)}chars]"
         return shows_whole_or_end(draft, text)
 
     def clear_keys(self, text: str) -> list[str]:

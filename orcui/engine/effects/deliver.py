@@ -10,7 +10,7 @@ from orcui.model.effect import Deliver, Delivery
 from orcui.model.errors import OrcuiError
 from orcui.model.message import message_ids
 from orcui.model.observation import Reading
-from orcui.model.text import plain
+from orcui.model.text import plain, squeezed
 
 LANDING_S = 3
 TAKING_S = 2
@@ -131,10 +131,10 @@ def type_in(keys: Keyboard, text: str, pieces: Sequence[str]) -> Steps[str]:
         return ""
     begun = keys.seen.reading.draft
     keys.paste(pieces[1:])
-    ours, shown = "".join(text.split()), list[str]()
+    ours, shown = squeezed(text), list[str]()
 
     def whole(_: object) -> bool:
-        shown.append("".join(keys.seen.reading.draft.split()))
+        shown.append(squeezed(keys.seen.reading.draft))
         ending = ours[-max(20, len(shown[-1]) // 2) :]  # lines often end alike, so a few characters prove little
         at_rest = shown[-_LOOKS_AT_REST:] == [shown[-1]] * _LOOKS_AT_REST  # a small box may never show the end
         return keys.holds(text) and (shown[-1].endswith(ending) or (at_rest and keys.seen.reading.draft != begun))

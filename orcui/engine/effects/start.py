@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -13,7 +12,7 @@ from orcui.engine.context import Context
 from orcui.engine.looking import base_environment
 from orcui.host import launcher, worktrees
 from orcui.host.files import read_text
-from orcui.host.paths import Paths, private, write_private
+from orcui.host.paths import Paths, private, short_name, write_private
 from orcui.host.processes import TOKEN
 from orcui.host.tmux import Pane
 from orcui.model.bounds import MESSAGE_BYTES
@@ -21,10 +20,6 @@ from orcui.model.effect import Start, Started, Target
 from orcui.model.errors import OrcuiError, PassingError, UsageError
 from orcui.model.team import Team
 from orcui.model.text import is_shell
-
-
-def session_name(paths: Paths) -> str:
-    return "orcui-" + (re.sub(r"[^A-Za-z0-9_-]+", "-", paths.root.name).strip("-")[:30] or "project")
 
 
 def start(effect: Start, ctx: Context) -> Started:
@@ -49,7 +44,7 @@ def start(effect: Start, ctx: Context) -> Started:
         write_private(path, text)
 
     shell = _shell_to_return_to(target, pane, ctx, env) if target.in_shell else None
-    pane = pane or host.tmux.open_window(session_name(paths), target.name, target.tag)
+    pane = pane or host.tmux.open_window(f"orcui-{short_name(paths.root)}", target.name, target.tag)
     order = home / f"launch-{target.generation}.json"
     write_private(order, json.dumps({"argv": launch.argv, "cwd": str(folder), "env": env | launch.env, "shell": shell}))
     if not host.tmux.respawn(pane, [sys.executable, "-I", "-S", launcher.__file__, str(order)], target.token):
