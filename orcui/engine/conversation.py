@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from orcui.adapters.base import Adapter
+from orcui.model.agent import Agent
 from orcui.model.observation import Cursor, Entry, Heard, Reading, Spent, Turn
 from orcui.model.text import squeezed
 
@@ -18,10 +19,14 @@ READ_BYTES = 20_000_000
 _REMEMBERED_CHARS = 300
 
 
-def from_transcript(adapter: Adapter, path: str | None, cursor: Cursor, *, begun: bool) -> tuple[list[Entry], Cursor]:
+def from_transcript(adapter: Adapter, path: str | None, agent: Agent) -> tuple[list[Entry], Cursor]:
+    cursor, begun = agent.cursor, agent.adopted
     entries, read = _read(adapter, path, cursor, begun=begun)
     if not path or read is cursor:
         return entries, read
+    # A CLI may draw a whole turn before it writes its first row. Of such a turn only the tokens are news.
+    told = float(cursor.on_screen.get("ended", 0))
+    entries = [entry for entry in entries if entry.time > told or not isinstance(entry, Heard | Turn)]
     # A subagent's end always shows in the main transcript, so its own need no watching.
     spent: list[Entry] = []
     subagents = {}
@@ -115,7 +120,7 @@ def from_screen(reading: Reading, cursor: Cursor, now: float) -> tuple[list[Entr
 
 
 def _turn(reading: Reading, shown: dict[str, str], now: float) -> Turn:
-    shown["turns"] = str(int(shown["turns"]) + 1)
+    shown["turns"], shown["ended"] = str(int(shown["turns"]) + 1), str(now)
     id = f"screen-{shown['turns']}"
     if reading.state != "idle":
         return Turn(now, id, reading.notice, "failed", fault=reading.fault)

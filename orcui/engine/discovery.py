@@ -1,11 +1,9 @@
 """Finding agents on the tmux server by their processes. Nothing here writes to a pane."""
 
 from collections.abc import Iterable
-from datetime import datetime
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
+from orcui.engine import looking
 from orcui.engine.context import Host
 from orcui.host.processes import Details
 from orcui.host.tmux import NoServerError, Place
@@ -41,9 +39,9 @@ def unsupervised(host: Host) -> list[Found]:
     except NoServerError:
         return []
     screens = host.tmux.capture(each.place.pane for each in seen)
-    now, found = datetime.fromtimestamp(host.time()).astimezone(), []
+    found = []
     for place, kind, process, details in seen:
         if screen := screens.get(place.pane):
-            state = host.adapter(kind).read_screen(replace(screen, command=""), now, AgentSpec(kind)).state
+            state = looking.read(host.adapter(kind), AgentSpec(kind), screen, None, host.time()).state
             found.append(Found(place.pane, kind, place.session, details.cwd, process.pid, state))
     return found

@@ -3,7 +3,6 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,12 +11,13 @@ from orcui.adapters.base import Adapter, Running
 from orcui.engine.context import Host
 from orcui.host.run import own_environment
 from orcui.host.tmux import Pane
+from orcui.model.durations import moment
 from orcui.model.effect import Target
 from orcui.model.errors import OrcuiError
 from orcui.model.observation import Reading, Screen, Seen, Session
+from orcui.model.settings import AgentSpec
 
 ENVIRONMENT = "environment.json"  # in the home of an adopted agent: what it was started with
-ELSEWHERE = Reading("unknown", "its process lives, but another program has the terminal")
 
 
 def base_environment(host: Host, target: Target) -> dict[str, str]:
@@ -42,10 +42,10 @@ def has_terminal(host: Host, target: Target, pane: Pane, screen: Screen) -> bool
     return process is not None and (process.pid == pane.pid or host.processes.in_front(process, screen.command))
 
 
-def read(adapter: Adapter, target: Target, screen: Screen, status: Seen | None, now: float) -> Reading:
+def read(adapter: Adapter, spec: AgentSpec, screen: Screen, status: Seen | None, now: float) -> Reading:
     """For a process that is known to be alive and in front. The status file can only make orcui more careful."""
-    reading = adapter.read_screen(replace(screen, command=""), datetime.fromtimestamp(now).astimezone(), target.spec)
-    if adapter.takes_posts(target.spec):  # nothing is typed, so its screen has no say
+    reading = adapter.read_screen(replace(screen, command=""), moment(now), spec)
+    if adapter.takes_posts(spec):  # nothing is typed, so its screen has no say
         reading = replace(reading, accepts_text=True)
     if status == "waiting" and reading.state in ("idle", "busy", "unknown"):
         return replace(reading, state="waiting", why="its status file says that it is waiting", accepts_text=False)
@@ -72,4 +72,4 @@ def look(host: Host, target: Target) -> Look:
     if screen is None or not has_terminal(host, target, pane, screen):
         raise OrcuiError(f"{target.name} does not have its terminal")
     session = adapter.session(running(host, target))
-    return Look(pane, screen, read(adapter, target, screen, session.status, host.time()), session)
+    return Look(pane, screen, read(adapter, target.spec, screen, session.status, host.time()), session)

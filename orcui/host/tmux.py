@@ -88,6 +88,26 @@ def _equals(variable: str, value: object) -> str:
     return f"#{{==:#{{{variable}}},{escaped}}}"
 
 
+def _capturing(panes: Iterable[str], nonce: str, history: int = 0) -> list[str]:
+    start = f" -S -{history}" if history else ""
+    return [f"capture-pane -ep -t '{id}'{start}\ndisplay -p -t '{id}' '{nonce}{_VIEW}'" for id in panes]
+
+
+def _screens(output: str, nonce: str, tag: str | None = None) -> dict[str, Screen]:
+    screens = {}
+    text, *parts = output.split(nonce)
+    for part in parts:
+        facts, _, following = part.partition("\n")
+        if text and facts.startswith("%"):
+            id, width, height, alternate, x, y, cursor, borne, names = facts.split(" ", 8)
+            command, _, title = names.partition("\t")
+            view = (title, command, alternate == "1", int(x), int(y), cursor == "1")
+            if tag in (None, borne):
+                screens[id] = Screen(text.removesuffix("\n"), int(width), int(height), *view)
+        text = following
+    return screens
+
+
 class Tmux:
     def __init__(self, socket: str) -> None:
         self.socket = socket
@@ -122,30 +142,41 @@ class Tmux:
         first = ("start-server", ";") if start else ()
         return self._call(*first, "source-file", "-", script="\n".join(lines) + "\n", strict=strict)
 
-    def _list(self, *args: str) -> list[str]:
+    def _unless_empty(self, *lines: str) -> str:
+        """Nothing, on a server with no session."""
         try:
-            return self._call("list-panes", *args).splitlines()
+            return self._run(*lines, strict=False)
         except TmuxError as error:
-            if "no current target" in str(error):  # a server with no session
-                return []
+            if "no current target" in str(error):
+                return ""
             raise
 
     def panes(self, tag: str | None = None) -> list[Pane]:
-        """A pane is dead a moment before tmux has its exit status, which 3.3 may miss until another child ends."""
+        return self.survey((), tag)[0]
+
+    def survey(self, wanted: Sequence[str], tag: str | None = None) -> tuple[list[Pane], dict[str, Screen]]:
+        """Every pane, or the one with that tag, and then the wanted screens, in one call."""
+        # A pane is dead a moment before tmux has its exit status, which 3.3 may miss until another child ends.
         for _ in range(_REAPING_TRIES):
-            panes = self._panes(tag)
-            unreaped = {pane.pid for pane in panes if pane.tag and pane.dead and not pane.exit_status} - self._signalled
+            panes, screens = self._survey(wanted, tag)
+            unreaped = {pane.pid for pane in panes if pane.dead and pane.tag and not pane.exit_status} - self._signalled
             if not unreaped:
-                return panes
+                break
             self._call("run-shell", "-b", "true")
             time.sleep(_REAPING_S)
         self._signalled |= unreaped
-        return panes
+        return panes, screens
 
-    def _panes(self, tag: str | None) -> list[Pane]:
-        only = ("-f", _equals("@orcui", tag)) if tag else ()
-        rows = (line.split(" ", 5) for line in self._list("-a", "-F", _PANE, *only))
-        return [Pane(id, int(pid), end[0] == "1", end[1:], int(at), size, tag) for id, pid, end, at, size, tag in rows]
+    def _survey(self, wanted: Sequence[str], tag: str | None) -> tuple[list[Pane], dict[str, Screen]]:
+        nonce, only = os.urandom(8).hex(), ("-f", _equals("@orcui", tag)) if tag else ()
+        listing = f"{_line('list-panes', '-a', '-F', _PANE, *only)} ; display -p {nonce}"
+        output = self._unless_empty(listing, *_capturing(wanted, nonce))
+        listed, whole, captured = output.partition(f"{nonce}\n")
+        if output and not whole:  # the panes that are missing have not gone
+            raise TmuxError("tmux broke off its list of panes.")
+        rows = (line.split(" ", 5) for line in listed.splitlines())
+        panes = [Pane(id, int(pid), end[0] == "1", end[1:], int(at), size, own) for id, pid, end, at, size, own in rows]
+        return panes, _screens(captured, nonce)
 
     def find(self, tag: str) -> Pane | None:
         try:
@@ -156,7 +187,8 @@ class Tmux:
     def places(self, where: str | None = None) -> list[Place]:
         """Every live pane, or those of the session with exactly that name, or the one pane that it names."""
         form = "#{pane_id}\t#{pane_pid}\t#{@orcui}\t#{session_name}\t#{window_name}"
-        rows = (line.split("\t", 4) for line in self._list("-a", "-F", form, "-f", "#{?pane_dead,0,1}"))
+        listed = self._unless_empty(_line("list-panes", "-a", "-F", form, "-f", "#{?pane_dead,0,1}"))
+        rows = (line.split("\t", 4) for line in listed.splitlines())
         places = list({row[0]: Place(row[0], int(row[1]), *row[2:]) for row in rows if len(row) == 5}.values())
         if where is None:
             return places
@@ -172,20 +204,8 @@ class Tmux:
     def capture(self, panes: Iterable[str], history: int = 0, tag: str | None = None) -> dict[str, Screen]:
         """The screens of those panes that still exist and, if a tag is given, bear it."""
         nonce = os.urandom(8).hex()
-        start = f" -S -{history}" if history else ""
-        lines = [f"capture-pane -ep -t '{id}'{start}\ndisplay -p -t '{id}' '{nonce}{_VIEW}'" for id in panes]
-        screens: dict[str, Screen] = {}
-        text, *parts = (self._run(*lines, strict=False) if lines else "").split(nonce)
-        for part in parts:
-            facts, _, following = part.partition("\n")
-            if text and facts.startswith("%"):
-                id, width, height, alternate, x, y, cursor, borne, names = facts.split(" ", 8)
-                command, _, title = names.partition("\t")
-                view = (title, command, alternate == "1", int(x), int(y), cursor == "1")
-                if tag in (None, borne):
-                    screens[id] = Screen(text.removesuffix("\n"), int(width), int(height), *view)
-            text = following
-        return screens
+        lines = _capturing(panes, nonce, history)
+        return _screens(self._run(*lines, strict=False), nonce, tag) if lines else {}
 
     def _if_unchanged(self, pane: Pane, *lines: str, command: str | None = None, before: Sequence[str] = ()) -> bool:
         """With `command`, the pane must also be alive with that program in front: a paste into a dead pane can crash

@@ -1,6 +1,7 @@
-"""Durations as people write and read them."""
+"""Durations and moments as people write and read them."""
 
 import re
+from datetime import datetime
 
 _UNIT_S = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _PART = r"(\d{1,9}(?:\.\d{1,9})?)\s*(ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)\s*"
@@ -23,3 +24,8 @@ def format_duration(seconds: float) -> str:
             rest //= int(_UNIT_S[small])
             return f"{count}{large}{rest}{small}" if rest else f"{count}{large}"
     return f"{whole}s"
+
+
+def moment(time: float) -> datetime:
+    """In the local zone."""
+    return datetime.fromtimestamp(time).astimezone()

@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.anthropic_api import COMPACTION, REVIEWER, SUBAGENT, bash, say, tool
 from tests.support.claude_crew import MAY_RUN_ANYTHING, artifact_named_in, writing
+from tests.support.sandbox import until
 
 pytestmark = pytest.mark.real
 
@@ -25,12 +26,18 @@ def finishes(request):
 
 
 def assert_the_report_counts_as_the_api_did(claudes, **asked_as):
-    report = json.loads(claudes.orcui("report", "--json").stdout)
-    used = {each["name"]: each["tokens"] for each in report["agents"]}
-    assert used == {
-        name: {ours: sum(claudes.api.tokens(each)[theirs] for each in who) for ours, theirs in FIELDS.items()}
-        for name, who in asked_as.items()
-    }
+    """Claude Code may write a turn's usage only after it has drawn the turn."""
+
+    def reported():
+        return {each["name"]: each["tokens"] for each in json.loads(claudes.orcui("report", "--json").stdout)["agents"]}
+
+    def served():
+        return {
+            name: {ours: sum(claudes.api.tokens(each)[theirs] for each in who) for ours, theirs in FIELDS.items()}
+            for name, who in asked_as.items()
+        }
+
+    until(lambda: reported() == served(), "the report has every token", detail=lambda: f"{reported()}\n{served()}")
 
 
 def test_the_sixth_task_starts_afresh_with_the_role_and_the_report_counts_every_token(claudes):

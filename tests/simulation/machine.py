@@ -127,6 +127,9 @@ class Tmux:
             raise NoServerError("tmux: no server running")
         return [window.listed() for window in self.windows.values() if tag in (None, window.tag)]
 
+    def survey(self, wanted):
+        return self.panes(), {id: _frame(self.windows[id], 0) for id in wanted if id in self.windows}
+
     def find(self, tag):
         return next(iter(self.panes(tag)), None) if self.windows else None
 

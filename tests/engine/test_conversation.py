@@ -1,0 +1,36 @@
+"""Turns from a screen and from a transcript."""
+
+import json
+from datetime import UTC, datetime
+
+from orcui.adapters import adapter_for
+from orcui.engine import conversation
+from orcui.model.agent import Agent
+from orcui.model.observation import Heard, Reading, Spent, Turn
+from orcui.model.settings import AgentSpec
+
+
+def exchange(time, prompt, reply):
+    stamp = datetime.fromtimestamp(time, UTC).isoformat()
+    answer = {"id": reply, "content": [{"type": "text", "text": reply}], "usage": {"output_tokens": 7}}
+    rows = [
+        {"type": "user", "message": {"content": prompt}},
+        {"type": "assistant", "message": answer},
+        {"type": "system", "subtype": "turn_duration"},
+    ]
+    return "".join(json.dumps(row | {"timestamp": stamp}) + "\n" for row in rows)
+
+
+def test_a_turn_that_is_drawn_before_it_is_written_ends_once_and_its_tokens_count(tmp_path):
+    agent, transcript = Agent("a1", "w1", AgentSpec()), tmp_path / "talk.jsonl"
+    _, agent.cursor = conversation.from_screen(Reading("idle"), agent.cursor, 100)
+    drawn = Reading("idle", last_prompt="[orcui m1] Go.", last_reply="I give up.")
+    shown, agent.cursor = conversation.from_screen(drawn, agent.cursor, 102)
+    transcript.write_text(exchange(101, "[orcui m1] Go.", "I give up.") + exchange(103, "[orcui m2] Again.", "Done."))
+
+    written, _ = conversation.from_transcript(adapter_for("claude"), str(transcript), agent)
+
+    entries = [*shown, *written]
+    assert [each.text for each in entries if isinstance(each, Heard)] == ["[orcui m1] Go.", "[orcui m2] Again."]
+    assert [each.reply for each in entries if isinstance(each, Turn)] == ["I give up.", "Done."]
+    assert sum(each.tokens.output for each in entries if isinstance(each, Spent)) == 14
