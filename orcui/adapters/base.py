@@ -3,17 +3,19 @@
 An adapter holds knowledge and no state. The engine does the typing, waiting and killing, the same way for every kind.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar
 
 from orcui.adapters.cells import shows_whole_or_end
+from orcui.adapters.readiness import Setup, Stall
 from orcui.host.run import words
 from orcui.model.effect import Advice
 from orcui.model.observation import Entry, Reading, Screen, Session, Traits
 from orcui.model.settings import AgentSpec
+from orcui.model.text import is_shell
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,12 @@ class Adapter:
         return list(argv)
 
     def read_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
+        """With nothing known of its process. One that has exited leaves its last picture above the shell's prompt."""
+        if is_shell(screen.command) and spec.kind != "generic":
+            return Reading("exited", "a shell holds the pane")
+        return self.read_own_screen(screen, now, spec)
+
+    def read_own_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
         """Pure, and run for every changed pane at every tick. `now` is aware, in the local zone."""
         raise NotImplementedError
 
@@ -126,6 +134,10 @@ class Adapter:
     def clear_keys(self, text: str) -> list[str]:
         """Keys that remove our own `text` from the input box, and that neither interrupt nor quit."""
         return ["C-u", "BSpace"] * (text.count("\n") + 1)
+
+    def stalls(self, setup: Setup) -> Iterable[Stall]:
+        """For `orcui doctor`."""
+        return ()
 
     def reviewer(self, spec: AgentSpec | None, scratch: Path) -> Launch | None:
         """A one-shot run that reads its prompt from stdin and can change nothing.

@@ -13,6 +13,24 @@ _ITEM = re.compile(r"\s*([-*•]|\d+\.) ")
 _OPTION = re.compile(r" {0,2}([›●] )? *(\d+)\. +(\S.*)")
 
 
+def flatten(rows: Sequence[str]) -> str:
+    return " ".join(" ".join(rows).split())
+
+
+def unwrapped(lines: Sequence[str], width: int, item: re.Pattern[str] = _ITEM) -> str:
+    """With the lines joined that broke only because the next word did not fit. An `item` always begins a line."""
+    text = lines[0]
+    for above, line in pairwise(lines):
+        wrapped = above and line and len(above) + len(line.split()[0]) + 3 >= width and not item.match(line)
+        text += f" {line.lstrip()}" if wrapped else f"\n{line}"
+    return text.strip()
+
+
+def reached(label: str, steps: int, back: str = "Up", forth: str = "Down") -> Choice:
+    """A choice that is so many steps from the cursor."""
+    return Choice(label, (*[forth if steps > 0 else back] * abs(steps), "Enter"))
+
+
 class Cell(NamedTuple):
     row: int
     mark: str  # empty if its head has scrolled away
@@ -20,16 +38,11 @@ class Cell(NamedTuple):
 
     @property
     def flat(self) -> str:
-        return " ".join(" ".join(self.lines).split())
+        return flatten(self.lines)
 
     def prose(self, width: int) -> str:
         """With the lines that were wrapped at this width joined again."""
-        lines = [self.lines[0], *(line.removeprefix("  ") for line in self.lines[1:])]
-        text = lines[0]
-        for above, line in pairwise(lines):
-            wrapped = above and line and len(above) + len(line.split()[0]) + 3 >= width and not _ITEM.match(line)
-            text += f" {line.lstrip()}" if wrapped else f"\n{line}"
-        return text.strip()
+        return unwrapped([self.lines[0], *(line.removeprefix("  ") for line in self.lines[1:])], width)
 
 
 def cells(rows: Sequence[str], head: re.Pattern[str], start: int = 0) -> list[Cell]:
@@ -54,11 +67,7 @@ def menu(rows: Sequence[str]) -> tuple[int, tuple[Choice, ...]]:
     cursor = next((index for index, (_, match) in enumerate(options) if match[1]), None)
     if cursor is None:
         return len(rows), ()
-    choices = []
-    for index, (_, match) in enumerate(options):
-        moves = ("Down" if index > cursor else "Up",) * abs(index - cursor)
-        choices.append(Choice(" ".join(match[3].split()), (*moves, "Enter")))
-    return options[0][0], tuple(choices)
+    return options[0][0], tuple(reached(flatten([match[3]]), at - cursor) for at, (_, match) in enumerate(options))
 
 
 def shows_whole_or_end(draft: str, text: str) -> bool:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 # Colours, and the hyperlinks that newer versions of tmux also keep.
 _CODE = re.compile(r"\x1b(?:\[([0-9;:]*)m|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+_SGR = re.compile(r"\x1b\[[0-9;:]*m")
+_NOT_ONLY_INK = re.compile(r"\x1b\[(?!3[89])[0-9;:]*m")
 _RESET = "\x1b[0m"
 
 # A palette index (SGR 31 is 1, 91 is 9), red, green and blue, or None for the terminal's default.
@@ -44,27 +46,20 @@ _SWITCHES: dict[int, dict[str, object]] = {
 class Lines:
     """`text[row]` is a line without its codes. Columns count its characters, not terminal cells."""
 
-    __slots__ = ("_screen", "text")
+    __slots__ = ("_rows", "text")
 
     def __init__(self, screen: str) -> None:
-        self._screen = screen
+        self._rows = screen.split("\n")
         self.text: list[str] = _CODE.sub("", screen).split("\n")
 
     def runs(self, row: int) -> list[tuple[str, Style]]:
         """The line in pieces, each of one style."""
-        rows = self._screen.split("\n")
-        row %= len(rows)
         # tmux writes a code only where the style changes, so a line starts in the style that the last one ended in.
-        style = PLAIN
-        for code in _CODE.finditer("".join(rows[:row]).rpartition(_RESET)[2]):
-            style = _apply(style, code[1])
-        first, *rest = _CODE.split(rows[row])
-        runs = [(first, style)] if first else []
-        for parameters, text in zip(rest[::2], rest[1::2], strict=True):
-            style = _apply(style, parameters)
-            if text:
-                runs.append((text, style))
-        return runs
+        above = "".join(self._rows[:row]).rpartition(_RESET)[2]
+        # A CLI may colour each word by itself, and of the codes that only do that, just the last counts.
+        last = max(above.rfind("\x1b[38;"), above.rfind("\x1b[39m"), 0)
+        inherited = _NOT_ONLY_INK.findall(above, 0, last) + _SGR.findall(above, last)
+        return list(_runs("".join(inherited) + self._rows[row]))
 
     def styles(self, row: int) -> list[Style]:
         """One for each character of the line."""
@@ -77,6 +72,18 @@ class Lines:
                 return style
             column -= len(text)
         return PLAIN
+
+
+@lru_cache(maxsize=1024)
+def _runs(row: str) -> tuple[tuple[str, Style], ...]:
+    """While a spinner turns, the rest of a screen stays as it is."""
+    first, *rest = _CODE.split(row)
+    style, runs = PLAIN, [(first, PLAIN)] if first else []
+    for parameters, text in zip(rest[::2], rest[1::2], strict=True):
+        style = _apply(style, parameters)
+        if text:
+            runs.append((text, style))
+    return tuple(runs)
 
 
 @lru_cache(maxsize=4096)

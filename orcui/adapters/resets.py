@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
+from orcui.model.durations import AMOUNT, seconds_in
+
 # Notices round to the minute and clocks differ, so a time this recent means "just now" and not "tomorrow".
 _JUST_PAST_S = 15 * 60
 # A date with no year that is further back than this belongs to next year.
@@ -11,7 +13,6 @@ _STALE_DATE_S = 30 * 86400
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-_UNIT_S = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _OFFSET_H = {
     "UTC": 0,
     "GMT": 0,
@@ -44,12 +45,11 @@ _OFFSET_H = {
 }
 _REGIONS = {"PT": "America/Los_Angeles", "MT": "America/Denver", "CT": "America/Chicago", "ET": "America/New_York"}
 
-_AMOUNT = r"(\d{1,9}(?:\.\d+)?) ?(ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|weeks?)(?![a-z])"
 _NOTICE = re.compile(
     rf"""
     limit\ reached\ ?\|\ ?(?P<epoch>\d{{10}})
     | \b(?:resets?|again|retry(?:ing)?|automatically):?\ (?:
-        (?:in|after)\ (?:about\ |~)?(?P<wait>(?:{_AMOUNT.replace(" ", "[ ]")},?\ ?(?:and\ )?)+)
+        (?:in|after)\ (?:about\ |~)?(?P<wait>(?:{AMOUNT},?\ ?(?:and\ )?)+)
         | (?:(?:at|on|after)\ )?
           (?:(?P<relative>today|tomorrow),?\ )?
           (?:(?P<weekday>{"|".join(_WEEKDAYS)})[a-z]*,?\ )?
@@ -81,8 +81,7 @@ def _moment(notice: re.Match[str], now: datetime) -> float | None:
     if notice["epoch"]:
         return float(notice["epoch"])
     if notice["wait"]:
-        amounts = re.findall(_AMOUNT, notice["wait"].lower())
-        return now.timestamp() + sum(float(count) * _UNIT_S.get(unit, _UNIT_S[unit[0]]) for count, unit in amounts)
+        return now.timestamp() + seconds_in(notice["wait"])
     if not (notice["hour"] or notice["month"] or notice["iso"]):
         return None
     zone = _zone((notice["place"] or notice["zone"] or "").replace(" ", ""), now)

@@ -11,6 +11,8 @@ from typing import Any
 import msgspec
 
 from orcui.adapters.base import Running
+from orcui.host.files import read_json
+from orcui.host.paths import write_private
 from orcui.model.observation import Entry, Heard, Seen, Session
 from orcui.model.text import plain
 
@@ -37,10 +39,8 @@ def _posts(data: bytes) -> list[tuple[str, str]]:
 
 
 def session(running: Running) -> Session:
-    if JOURNAL in running.env:
-        with suppress(OSError, msgspec.DecodeError):
-            return msgspec.json.decode(Path(running.env[JOURNAL]).with_suffix(".json").read_bytes(), type=Session)
-    return Session()
+    journal = running.env.get(JOURNAL)
+    return (read_json(Path(journal).with_suffix(".json"), Session) if journal else None) or Session()
 
 
 def read_transcript(rows: Sequence[dict[str, Any]]) -> list[Entry]:
@@ -86,6 +86,5 @@ class Journal:
             self._cost_usd = (self._cost_usd or 0) + cost_usd
 
     def report(self, status: Seen | None) -> None:
-        draft = self._path.with_suffix(".new")
-        draft.write_bytes(msgspec.json.encode(Session(None, str(self._path), status, self._cost_usd)))
-        draft.replace(self._path.with_suffix(".json"))
+        known = Session(None, str(self._path), status, self._cost_usd)
+        write_private(self._path.with_suffix(".json"), msgspec.json.encode(known))

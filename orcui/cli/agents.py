@@ -107,9 +107,7 @@ def attach(name: Name, project: ProjectOption = None) -> None:
     paths = locate(project)
     human_only(paths)
     state = stored(paths)
-    if name not in state.agents:
-        raise RefusedError(f"There is no agent named {name!r}. `orcui status` lists them.")
-    pane = Tmux(state.meta.socket or "").find(state.tag(state.agents[name]))
+    pane = Tmux(state.meta.socket or "").find(state.tag(state.agent(name)))
     if pane is None:
         raise RefusedError(f"{name} has no pane. Start it with `orcui spawn {name}`.")
     commander_for(paths).attach(pane.id)

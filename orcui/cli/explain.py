@@ -1,6 +1,7 @@
 """`orcui explain`: why orcui reads an agent, or a recorded sample, as it does."""
 
 import json as jsonlib
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import datetime
@@ -13,7 +14,8 @@ import typer
 from orcui.cli.options import JsonOption, ProjectOption
 from orcui.cli.printing import iso, print_json, print_lines
 from orcui.host.paths import locate
-from orcui.model.errors import RefusedError, UsageError
+from orcui.model.durations import moment
+from orcui.model.errors import UsageError
 from orcui.model.observation import Reading, Screen
 from orcui.model.settings import AgentSpec, Kind, Patterns
 from orcui.model.text import gist
@@ -79,10 +81,7 @@ def _screen(row: Row) -> Row:
 
     given = {key: value for key, value in row.items() if value is not None}
     about = msgspec.convert(given, _Recorded)
-    if isinstance(about.now, str):
-        now = datetime.fromisoformat(about.now)
-    else:
-        now = datetime.fromtimestamp(about.now) if about.now else datetime.now()
+    now = datetime.fromisoformat(about.now) if isinstance(about.now, str) else moment(about.now or time.time())
     screen = msgspec.convert(given, Screen, strict=False)
     spec = AgentSpec(about.kind, patterns=about.patterns)
     return _reading(adapter_for(about.kind).read_screen(screen, now if now.tzinfo else now.astimezone(), spec))
@@ -108,8 +107,7 @@ def _agent(name: str, project: Path | None) -> Row:
     paths = locate(project)
     with closing(StoreReader(paths)) as reader:
         now = reader.snapshot()
-    if (agent := now.state.agents.get(name)) is None:
-        raise RefusedError(f"There is no agent named {gist(name, 60)!r}. `orcui status` lists them.")
+    agent = now.state.agent(name)
     world = world_of(now.state, paths, now.time, adapter_for, lambda _: "")
     world.automatic = now.running
     verdict = read_reply(agent.last_reply) if agent.last_reply else None
@@ -125,6 +123,7 @@ def _agent(name: str, project: Path | None) -> Row:
         "rules": f"leave it alone: {why}" if (why := gate.closed(world, agent)) else "may act on it",
         "strike_clock": (world.team(agent.spec.team).standing or "running") if agent.is_pm else None,
         "messages": [
-            f"{each.id} is {each.status}" + f", as {each.why}" * bool(each.why) for each in world.waiting_for(agent)
+            f"{each.id} is {each.status}" + f", as {each.why}" * bool(each.why)
+            for each in world.state.waiting_for(agent)
         ],
     }

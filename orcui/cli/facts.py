@@ -2,16 +2,19 @@
 
 import json as jsonlib
 import time
+from collections.abc import Iterator
 from contextlib import closing, suppress
+from itertools import chain
 from typing import Annotated
 
 import typer
 
 from orcui.cli.options import JsonOption, ProjectOption
 from orcui.cli.overview import show_status
-from orcui.cli.printing import iso, moment, print_json, print_lines
+from orcui.cli.printing import iso, print_json, print_lines
 from orcui.client.reader import StoreReader
 from orcui.host.paths import Paths, locate
+from orcui.model.durations import moment
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Event
 from orcui.model.text import gist, plain
@@ -50,26 +53,25 @@ def log(
 ) -> None:
     """Show what happened."""
     with closing(StoreReader(locate(project))) as reader:
-        after, limit = 0, last or -1
-        while True:
-            for event in reader.events(after=after, limit=limit, agent=agent, task=task):
-                print(event_line(event, json, evidence), flush=follow_)
-                after = event.seq
-            if not follow_:
-                return
-            limit = -1
-            time.sleep(FOLLOW_EVERY_S)
+        events = reader.events(limit=last or -1, agent=agent, task=task)
+        later = _coming(reader, events[-1].seq if events else 0, agent, task) if follow_ else ()
+        for event in chain(events, later):
+            print(event_line(event, json, evidence), flush=follow_)
+
+
+def _coming(reader: StoreReader, after: int, agent: str | None = None, task: str | None = None) -> Iterator[Event]:
+    while True:
+        time.sleep(FOLLOW_EVERY_S)
+        for event in reader.events(after=after, limit=-1, agent=agent, task=task):
+            after = event.seq
+            yield event
 
 
 def follow(paths: Paths) -> None:
     """Print events from now on, beside an engine that reports its own faults."""
     with suppress(OrcuiError, OSError), closing(StoreReader(paths)) as reader:
-        after = reader.snapshot().last_seq
-        while True:
-            for event in reader.events(after=after, limit=-1):
-                print(event_line(event), flush=True)
-                after = event.seq
-            time.sleep(FOLLOW_EVERY_S)
+        for event in _coming(reader, reader.snapshot().last_seq):
+            print(event_line(event), flush=True)
 
 
 def inbox(project: ProjectOption = None, json: JsonOption = False) -> None:
@@ -79,7 +81,7 @@ def inbox(project: ProjectOption = None, json: JsonOption = False) -> None:
     with closing(StoreReader(locate(project))) as reader:
         state = reader.snapshot().state
         caller = caller_of(state)
-        name = next((agent.name for agent in state.agents.values() if caller and agent.id == caller.id), "?")
+        name = agent.name if caller and (agent := state.agent_with(caller.id)) else "?"
         events = reader.events(limit=20, agent=name, kinds=("message",)) if caller else reader.events(kinds=("letter",))
     if json:
         print_json(

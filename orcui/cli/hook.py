@@ -35,7 +35,6 @@ def context() -> None:
     with suppress(OrcuiError):
         state = stored(paths)
         caller = caller_of(state)
-        for agent in state.agents.values():
-            if caller and (agent.id, agent.generation) == (caller.id, caller.generation):
-                text = briefs.after_compaction(world_of(state, paths, time.time(), adapter_for, lambda _: ""), agent)
-                print(json.dumps({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}))
+        if caller and (agent := state.agent_with(caller.id)) and agent.generation == caller.generation:
+            text = briefs.after_compaction(world_of(state, paths, time.time(), adapter_for, lambda _: ""), agent)
+            print(json.dumps({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}))

@@ -38,7 +38,7 @@ def _show_as_configured(state: State, paths: Paths) -> None:
 
 
 def _agent_json(now: Snapshot, agent: Agent) -> dict[str, Any]:
-    spec, alive = agent.spec, agent.process and agent.seen.state != "exited"
+    spec = agent.spec
     return {
         "id": agent.id,
         "name": agent.name,
@@ -48,7 +48,7 @@ def _agent_json(now: Snapshot, agent: Agent) -> dict[str, Any]:
         "state": agent.state,
         "since": iso(agent.since_time or None),
         "pane": agent.pane,
-        "pid": agent.process.pid if agent.process and alive else None,
+        "pid": agent.process.pid if agent.process and agent.alive else None,
         "generation": agent.generation,
         "permanent": agent.permanent,
         "adopted": agent.adopted,

@@ -2,14 +2,10 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from typing import Any
 
+from orcui.model.durations import moment
 from orcui.model.text import plain
-
-
-def moment(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds).astimezone()
 
 
 def iso(seconds: float | None) -> str | None:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orcui.cli.options import JsonOption, ProjectOption
-from orcui.cli.printing import moment, table
-from orcui.model.durations import format_duration, parse_duration
+from orcui.cli.printing import table
+from orcui.model.durations import format_duration, moment, parse_duration
 from orcui.model.errors import UsageError
 from orcui.model.text import gist, plain
 

@@ -25,10 +25,11 @@ def config_for_start(paths: Paths) -> Config:
     """For a start, which needs tmux and, unless one of them is there, the agents' programs."""
     from orcui.adapters import adapter_for
     from orcui.host.config import load_config
+    from orcui.host.tmux import NoTmuxError
 
     config = load_config(paths)
     if not shutil.which("tmux"):
-        raise OrcuiError("tmux is not installed, or not on the PATH. Install tmux 3.2 or later.")
+        raise NoTmuxError
     programs = [(adapter_for(spec.kind).command(spec)[0], spec) for spec in config.settings.agents.values()]
     missing = [
         name for name, spec in programs if os.sep not in name and not shutil.which(name, path=spec.env.get("PATH"))

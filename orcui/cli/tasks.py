@@ -25,19 +25,13 @@ from orcui.cli.printing import iso, print_json, print_lines, table
 from orcui.client.reader import StoreReader
 from orcui.host.paths import locate
 from orcui.model import command
-from orcui.model.errors import RefusedError
 from orcui.model.state import State
-from orcui.model.task import Task
-from orcui.model.text import gist
+from orcui.model.task import Task, ids_in
 
 task = typer.Typer(help="Add, show and end tasks.", rich_markup_mode=None)
 AfterOption = Annotated[list[str] | None, typer.Option("--after", metavar="ID", help="A task that must be done first.")]
 CheckOption = Annotated[str | None, typer.Option("--check", metavar="CMD", help="Its own check.")]
 Report = Annotated[list[str] | None, typer.Argument(metavar="[ID] [TEXT]", help="A worker may leave out its own id.")]
-
-
-def _ids(given: list[str] | None) -> tuple[str, ...]:
-    return tuple(id for each in given or () for id in each.replace(",", " ").split())
 
 
 def _state(project: Path | None) -> State:
@@ -57,7 +51,11 @@ def add(
     json: JsonOption = False,
 ) -> None:
     """Add a task. The first line of TEXT is its title."""
-    give(project, command.AddTask(text_of(text), priority or "medium", role, team, _ids(after), check), json)
+    give(
+        project,
+        command.AddTask(text_of(text), priority or "medium", role, team, ids_in(" ".join(after or ())), check),
+        json,
+    )
 
 
 @task.command("import")
@@ -100,16 +98,13 @@ def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -
     """Show a task with its evidence and its history."""
     import msgspec
 
-    found = _state(project).tasks.get(id)
-    if found is None:
-        raise RefusedError(f"There is no task {gist(id, 60)!r}. `orcui task list` lists them.")
+    found = _state(project).task(id)
     if not json:
         print_lines(_described(found))
         return
     keys = ("detail", "check", "amendments", "summary", "trouble", "branch", "run", "findings", "old_failures")
     data = summary(found) | {key: msgspec.to_builtins(getattr(found, key)) for key in keys}
-    rungs = (*found.past_rungs, *found.ladder.rungs)
-    data["history"] = [msgspec.to_builtins(rung) | {"time": iso(rung.time)} for rung in rungs]
+    data["history"] = [msgspec.to_builtins(rung) | {"time": iso(rung.time)} for rung in found.rungs]
     print_json(data | {"created": iso(found.created)})
 
 
@@ -117,7 +112,7 @@ def _described(each: Task) -> Iterator[str]:
     from orcui.commands.board import history
 
     run = each.run
-    score = f", {run.passed}/{run.total}" if run and run.total else ""
+    score = f", {run.score}" if run and run.score else ""
     facts = {
         "Status": status_of(each),
         "Priority": each.priority,
@@ -151,7 +146,7 @@ def edit(
     project: ProjectOption = None,
 ) -> None:
     """Change a task. An empty --role or --check clears it."""
-    waits = _ids(after) if after or no_after else None
+    waits = ids_in(" ".join(after or ())) if after or no_after else None
     give(project, command.EditTask(id, text_of(text) if text else None, priority, role, waits, check, before))
 
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from orcui.host.paths import Paths, private
 from orcui.host.presence import EngineRunningError, ring
 from orcui.model.command import Caller, Command, Configure, ImportTasks, Reply
-from orcui.model.errors import OrcuiError
+from orcui.model.errors import OrcuiError, writing_state
 from orcui.store.store import Store
 
 RECEIPT_S = 40  # an engine that has not answered by then is stuck
@@ -29,14 +29,11 @@ class InboxCommander:
         self.paths, self._serve, self._caller = paths, serve, caller
 
     def submit(self, command: Command, on_receipt: Callable[[Reply], None] | None = None) -> Reply:
-        try:
+        with writing_state(), closing(Store(self.paths.database, write=True)) as store:
             private(self.paths.database.parent)
-            with closing(Store(self.paths.database, write=True)) as store:
-                id = store.submit(command, self._caller, time.time())
-                ring(self.paths)
-                return self._agents_wait(store, id) if self._caller else self._wait(store, id, command, on_receipt)
-        except OSError as error:
-            raise OrcuiError(f"Cannot write {error.filename}: {error.strerror}.") from None
+            id = store.submit(command, self._caller, time.time())
+            ring(self.paths)
+            return self._agents_wait(store, id) if self._caller else self._wait(store, id, command, on_receipt)
 
     def _agents_wait(self, store: Store, id: int) -> Reply:
         """It never starts an engine, and a sandbox may hide the doorbell from it."""

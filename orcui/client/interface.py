@@ -1,10 +1,10 @@
 """What the control room is handed. It can do only what these allow."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Protocol, Unpack
 
 from orcui.model.command import Command, Reply
-from orcui.model.event import Event, Tally
+from orcui.model.event import Event, EventFilter, Tally
 from orcui.model.state import Snapshot
 
 
@@ -13,17 +13,7 @@ class Reader(Protocol):
 
     def snapshot(self) -> Snapshot: ...
 
-    def events(
-        self,
-        *,
-        after: int = 0,
-        limit: int = 200,
-        since: float = 0,
-        agent: str | None = None,
-        task: str | None = None,
-        ref: str | None = None,
-        kinds: tuple[str, ...] = (),
-    ) -> list[Event]:
+    def events(self, **wanted: Unpack[EventFilter]) -> list[Event]:
         """The newest `limit` that match, oldest first."""
 
     def tallies(self, since: float) -> list[Tally]: ...

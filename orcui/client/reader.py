@@ -12,7 +12,6 @@ from orcui.model.errors import OrcuiError
 from orcui.model.event import Tally
 from orcui.model.secrets import MASK, Secrets
 from orcui.model.state import Snapshot, State
-from orcui.model.task import Task
 from orcui.store.store import Store
 
 _SHOWN_CHECK_BYTES = 500_000
@@ -23,7 +22,7 @@ class StoreReader:
         self.paths = paths
         self._store = Store(paths.database, write=False)
         self._state: State | None = None
-        self._secrets = Secrets(State())
+        self._secrets = Secrets()
         self.events = self._store.events
 
     def close(self) -> None:
@@ -37,7 +36,7 @@ class StoreReader:
         return Snapshot(state, time.time(), running, self._store.last_seq())
 
     def _masker(self, state: State) -> Callable[[str], str] | None:
-        self._secrets = Secrets(state)
+        self._secrets = Secrets.of(state)
         return self._secrets.mask_json if self._secrets.values else None
 
     def _known(self) -> State:
@@ -59,15 +58,10 @@ class StoreReader:
             raise OrcuiError(f"Pane {pane} has gone.")
         return self._secrets.mask_screen(screen.screen)
 
-    def _task(self, id: str) -> Task:
-        if task := self.snapshot().state.tasks.get(id):
-            return task
-        raise OrcuiError(f"There is no task {id}. `orcui task list` shows them.")
-
     def diff(self, task: str) -> str:
         from orcui.host import git
 
-        found = self._task(task)
+        found = self.snapshot().state.task(task)
         live = found.status in ("in_progress", "checking")
         if not (found.base and found.folder and (live or found.tip)):
             return ""
@@ -75,7 +69,7 @@ class StoreReader:
         return self._secrets.mask(git.diff(folder, found.base, None if live else found.tip))
 
     def check_output(self, task: str) -> str:
-        run = self._task(task).run
+        run = self.snapshot().state.task(task).run
         if run and run.log and Path(run.log).exists():
             return self._secrets.mask(Path(run.log).read_bytes()[-_SHOWN_CHECK_BYTES:].decode(errors="replace"))
         return run.excerpt if run else ""

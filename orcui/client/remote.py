@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TypeVar
+from typing import TypeVar, Unpack
 
 import msgspec
 
@@ -12,7 +12,7 @@ from orcui.client.interface import Reader
 from orcui.client.link import Link, ssh_command
 from orcui.model.bounds import CAPTURE_LINES
 from orcui.model.errors import OrcuiError
-from orcui.model.event import Event, Tally
+from orcui.model.event import Event, EventFilter, Tally
 from orcui.model.state import Snapshot
 
 FIRST_CONTACT_S = 5
@@ -33,18 +33,8 @@ class RemoteReader:
     def snapshot(self) -> Snapshot:
         return self._link.snapshot(self._project)
 
-    def events(
-        self,
-        *,
-        after: int = 0,
-        limit: int = 200,
-        since: float = 0,
-        agent: str | None = None,
-        task: str | None = None,
-        ref: str | None = None,
-        kinds: tuple[str, ...] = (),
-    ) -> list[Event]:
-        return self._ask(wire.Events(after, limit, since, agent, task, ref, kinds), list[Event])
+    def events(self, **wanted: Unpack[EventFilter]) -> list[Event]:
+        return self._ask(wire.Events(**wanted), list[Event])
 
     def tallies(self, since: float) -> list[Tally]:
         return self._ask(wire.Tallies(since), list[Tally])

@@ -4,14 +4,14 @@ Only what is listed here gets through, so a field that is added to the model sta
 """
 
 import hashlib
-from typing import Any, TypeVar
+from typing import Any, TypeVar, Unpack
 
 from msgspec import Struct, structs
 
 from orcui.client.interface import Reader
 from orcui.model.agent import Agent, Cycle
 from orcui.model.checks import CheckRun, Finding
-from orcui.model.event import Attention, Event, Tally
+from orcui.model.event import Attention, Event, EventFilter, Tally
 from orcui.model.message import Message
 from orcui.model.observation import Process, Reading, Session
 from orcui.model.settings import AgentSpec, Budget, Config, ResetSettings, Settings, StrikeSettings, Timing
@@ -75,18 +75,8 @@ class SummaryReader:
         snapshot.state.attention = {item.key: item for item in map(_attention, whole.state.attention.values())}
         return snapshot
 
-    def events(
-        self,
-        *,
-        after: int = 0,
-        limit: int = 200,
-        since: float = 0,
-        agent: str | None = None,
-        task: str | None = None,
-        ref: str | None = None,
-        kinds: tuple[str, ...] = (),
-    ) -> list[Event]:
-        events = self._whole.events(after=after, limit=limit, since=since, agent=agent, task=task, ref=ref, kinds=kinds)
+    def events(self, **wanted: Unpack[EventFilter]) -> list[Event]:
+        events = self._whole.events(**wanted)
         return [structs.replace(_keep(event), text=_label(event)) for event in events]
 
     def tallies(self, since: float) -> list[Tally]:

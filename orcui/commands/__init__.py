@@ -58,7 +58,6 @@ TABLE: dict[type[Command], tuple[Rank, Callable[[World, Any], Reply]]] = {
     command.DryRun: (Rank.HUMAN, control.dry_run),
     command.Configure: (Rank.HUMAN, control.configure),
     command.Down: (Rank.HUMAN, control.down),
-    command.Quit: (Rank.HUMAN, control.quit_engine),
 }
 
 
@@ -68,7 +67,7 @@ def permit(state: State, request: Request) -> Agent | None:
         raise RefusedError("The running orcui does not know this command. Restart it with `orcui run`.")
     if (caller := request.caller) is None:
         return None
-    agent = next((each for each in state.agents.values() if each.id == caller.id), None)
+    agent = state.agent_with(caller.id)
     if agent is None or agent.generation != caller.generation or agent.want == "stopped":
         raise RefusedError("Ignored: this comes from an agent that has since been stopped or replaced.")
     needed = TABLE[type(request.command)][0]
@@ -88,8 +87,8 @@ def execute(world: World, request: Request) -> None:
     except RefusedError as refusal:
         world.replies[request.id] = Reply(False, str(refusal))
         if request.caller:
-            names = (each.name for each in world.state.agents.values() if each.id == request.caller.id)
-            world.actor = next(names, request.caller.id)
+            sender = world.state.agent_with(request.caller.id)
+            world.actor = sender.name if sender else request.caller.id
             world.log("refused", f"{type(request.command).__name__}: {refusal}", world.caller)
     except Exception as error:
         raise CommandFault(request.id) from error

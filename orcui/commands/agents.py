@@ -148,7 +148,7 @@ def compact(world: World, given: command.Compact) -> Reply:
 
 
 def demote(world: World, given: command.Demote) -> Reply:
-    named = [world.agent(given.name)] if given.name else list(world.state.agents.values())
+    named = [world.state.agent(given.name)] if given.name else list(world.state.agents.values())
     chosen = [agent for agent in named if agent.permanent and not agent.is_pm]
     if not chosen:
         raise RefusedError(
@@ -162,7 +162,7 @@ def demote(world: World, given: command.Demote) -> Reply:
 
 
 def answer(world: World, given: command.Answer) -> Reply:
-    agent = checks.running(world.agent(given.name))
+    agent = checks.running(world.state.agent(given.name))
     choices = agent.seen.choices
     if not choices:
         raise RefusedError(
@@ -179,7 +179,7 @@ def answer(world: World, given: command.Answer) -> Reply:
     if len(picked) != 1:
         listed = "; ".join(f"{at}. {each.label}" for at, each in enumerate(choices, 1))
         raise RefusedError(f"{gist(given.choice, 40)!r} does not pick one of: {listed}")
-    world.start(PressChoice(world.target(agent), agent.seen.question, picked[0].label), agent, awaited=True)
+    world.start(PressChoice(world.state.target(agent), agent.seen.question, picked[0].label), agent, awaited=True)
     return Reply(True, f"Answering {agent.name}…", final=False)
 
 
@@ -192,7 +192,7 @@ def adopt(world: World, given: command.Adopt) -> Reply:
 
 
 def release(world: World, given: command.Release) -> Reply:
-    agent = _settled(world.agent(given.name))
+    agent = _settled(world.state.agent(given.name))
     if not agent.adopted:
         raise RefusedError(f"orcui started {agent.name}, so there is nobody to release it to. Use `orcui kill`.")
     board.give_back(world, agent, f"{agent.name} was released")
@@ -201,5 +201,5 @@ def release(world: World, given: command.Release) -> Reply:
     if agent.is_pm and (team := world.team(agent.spec.team)).goal == ADOPTED_GOAL:
         team.goal = None
     world.log("lifecycle", f"released {agent.name}", agent)
-    world.start(UntagPane(world.target(agent)), awaited=True)
+    world.start(UntagPane(world.state.target(agent)), awaited=True)
     return Reply(True, f"Releasing {agent.name}…", final=False)

@@ -33,4 +33,6 @@ def artifact_of(world: World, agent: Agent, reason: str) -> WriteArtifact:
         "detail": task.detail,
         "amendments": "\n".join(task.amendments),
     }
-    return WriteArtifact(world.target(agent), reason, world.time, about or None, agent.last_reply, tuple(agent.notes))
+    return WriteArtifact(
+        world.state.target(agent), reason, world.time, about or None, agent.last_reply, tuple(agent.notes)
+    )

@@ -23,7 +23,7 @@ def history(task: Task) -> str:
     return "\n".join(
         f"Attempt {rung.attempt} on {rung.subject} ({rung.cause}): {gist(rung.text, 300)}"
         + (f"\n  Advice: {gist(rung.advice, 600)}" if rung.advice else "")
-        for rung in (*task.past_rungs, *task.ladder.rungs)
+        for rung in task.rungs
     )
 
 
@@ -86,12 +86,17 @@ def end_review(world: World, agent: Agent) -> None:
     agent.setback = None
 
 
+def end_stage(world: World, task: Task) -> None:
+    task.stage = None
+    if (team := world.team(task.team)).merging == task.id:
+        team.merging = None
+
+
 def back_to_work(world: World, task: Task) -> None:
     """End its checking, wherever that stands."""
     world.call_off(task, Verify, ListUncommitted)
-    task.claim = task.stage = None
-    if (team := world.team(task.team)).merging == task.id:
-        team.merging = None
+    task.claim = None
+    end_stage(world, task)
     if task.status == "checking":
         task.status, task.changed, task.changed_at = "in_progress", world.time, world.clock
 

@@ -6,7 +6,7 @@ from orcui.commands.world import World
 from orcui.model.agent import Agent
 from orcui.model.bounds import MESSAGE_BYTES
 from orcui.model.errors import RefusedError
-from orcui.model.settings import NAME_PATTERN, RESERVED_NAMES
+from orcui.model.settings import NAME_PATTERN, RESERVED_NAMES, TASKLESS_ROLES
 from orcui.model.task import Task
 from orcui.model.text import gist, plain
 
@@ -30,7 +30,7 @@ def given_name(name: str, what: str) -> str:
 
 def task_role(role: str | None) -> str | None:
     """An overflow worker is started with it."""
-    if role in ("pm", "sentry"):
+    if role in TASKLESS_ROLES:
         raise RefusedError(f"The role {role} takes no task. Name a kind of worker, or leave the role out.")
     return given_name(role, "a role") if role else None
 
@@ -61,13 +61,13 @@ def chosen_team(world: World, name: str | None, *, new: bool = False) -> str:
 
 
 def managed_agent(world: World, name: str) -> Agent:
-    agent = world.agent(name)
+    agent = world.state.agent(name)
     own_team(world, agent.spec.team)
     return agent
 
 
 def open_task(world: World, id: str) -> Task:
-    task = world.task(id)
+    task = world.state.task(id)
     own_team(world, task.team)
     if not task.open:
         raise RefusedError(f"{task.id} is already {task.status}.")

@@ -4,13 +4,13 @@ from orcui.commands import board, cycles
 from orcui.commands.checks import chosen_team, given_text, human_only
 from orcui.commands.world import World
 from orcui.model import command
-from orcui.model.agent import ENDINGS, Agent
+from orcui.model.agent import ENDINGS, Agent, roll
 from orcui.model.command import Reply
 from orcui.model.effect import MergeTeam
 from orcui.model.errors import RefusedError
 from orcui.model.settings import AgentSpec
 from orcui.model.team import Strikes
-from orcui.model.text import gist
+from orcui.model.text import counted, gist
 
 
 def configure(world: World, given: command.Configure) -> Reply:
@@ -18,7 +18,7 @@ def configure(world: World, given: command.Configure) -> Reply:
     for name, spec in specs.items():
         _check_definition(world, name, spec, specs)
     if given.config != state.config:
-        world.log("engine", f"read the configuration: {len(specs)} agent{'s' * (len(specs) != 1)}")
+        world.log("engine", f"read the configuration: {counted(len(specs), 'agent')}")
     state.config = given.config
     state.meta.approved = given.approved or state.meta.approved
     left_over = _forget_undefined(world)
@@ -57,8 +57,7 @@ def _forget_undefined(world: World) -> list[str]:
 
 
 def _is_live(world: World, agent: Agent) -> bool:
-    runs = agent.process is not None and agent.seen.state != "exited"
-    return runs or agent.adopted or agent.cycle is not None or world.working_on(agent)
+    return agent.alive or agent.adopted or agent.cycle is not None or world.working_on(agent)
 
 
 def _check_definition(world: World, name: str, spec: AgentSpec, specs: dict[str, AgentSpec]) -> None:
@@ -80,13 +79,8 @@ def down(world: World, given: command.Down) -> Reply:
     return world.pending("Stopping the agents…", "down")
 
 
-def quit_engine(world: World, given: command.Quit) -> Reply:
-    world.state.meta.ending = world.state.meta.ending or "quit"
-    return Reply(True, "Supervision has stopped. The agents are still running.")
-
-
 def pause(world: World, given: command.Pause) -> Reply:
-    agent = world.agent(given.name) if given.name else None
+    agent = world.state.agent(given.name) if given.name else None
     (agent or world.state.meta).paused = True
     world.log("command", f"paused {given.name or 'everything'}", agent)
     return Reply(True, f"Paused: no rule will act on {given.name or 'any agent'} until `orcui resume`.")
@@ -94,7 +88,7 @@ def pause(world: World, given: command.Pause) -> Reply:
 
 def resume(world: World, given: command.Resume) -> Reply:
     state = world.state
-    agent = world.agent(given.name) if given.name else None
+    agent = world.state.agent(given.name) if given.name else None
     for each in [agent] if agent else state.agents.values():
         each.paused, each.human_time, each.chatter = False, None, []
         each.troubles.pop("chatter", None)
@@ -135,8 +129,7 @@ def set_goal(world: World, given: command.SetGoal) -> Reply:
     world.team(name).goal = text
     world.log("goal", f"{name} has a goal: {gist(text)}")
     if pm := world.state.pm(name):
-        workers = ", ".join(f"{each.name} ({each.spec.role})" for each in world.state.workers(name))
-        world.say(pm, world.text(pm, "goal", goal=text, workers=workers), "news")
+        world.say(pm, world.text(pm, "goal", goal=text, workers=roll(world.state.workers(name))), "news")
     return Reply(True, f"Set the goal of {name}." + ("" if pm else " It has no PM to plan for it: add tasks yourself."))
 
 

@@ -35,6 +35,11 @@ def is_unplanned(agent: Agent, why: Why) -> bool:
     return why in ("crash", "strike") or (why == "context" and not agent.turns_since_start)
 
 
+def count_restart(world: World, agent: Agent) -> None:
+    agent.restarts_at.append(world.clock)
+    agent.restarts_since_done += 1
+
+
 def may_restart(world: World, agent: Agent, text: str) -> bool:
     """Fails the agent if it has reached the restart limit."""
     agent.restarts_at = [at for at in agent.restarts_at if world.clock - at < RESTART_WINDOW_S]
@@ -50,7 +55,7 @@ def request(world: World, agent: Agent, why: Why, text: str, *, resume: bool = F
     if is_unplanned(agent, why) and not may_restart(world, agent, text):
         return
     world.call_off(agent, Deliver, RunCompaction, WriteArtifact, Start, Stop)
-    agent.compacting_at = agent.compact_for = agent.compact_sent_at = None
+    agent.forget_compaction()
     agent.cycle = Cycle(why, world.actor, text, "stop" if why == "start" else "artifact", world.clock, resume)
     task = world.state.task_of(agent)
     rule = rule or ("" if why == "start" else f"asked for by {'the human' if world.actor == HUMAN else world.actor}")

@@ -9,6 +9,8 @@ from orcui.model.effect import ListUncommitted
 from orcui.model.errors import RefusedError
 from orcui.model.task import Claim, Ladder, Task
 
+KEPT_RUNGS = 24
+
 
 def _reported(world: World, id: str | None) -> Task:
     caller = world.caller
@@ -82,7 +84,7 @@ def unblock(world: World, given: command.UnblockTask) -> Reply:
     task, text = checks.open_task(world, given.task), checks.given_text(given.text, "guidance", optional=True)
     if not task.needs_human:
         raise RefusedError(f"{task.id} is {task.status}, and does not wait for you.")
-    task.past_rungs, task.ladder, task.refusals = [*task.past_rungs, *task.ladder.rungs][-24:], Ladder(), 0
+    task.past_rungs, task.ladder, task.refusals = task.rungs[-KEPT_RUNGS:], Ladder(), 0
     task.amendments += [text] if text else []
     world.team(task.team).blocked_in_a_row = 0
     worker = world.state.agents.get(task.assignee or "")

@@ -24,8 +24,8 @@ def send(world: World, given: command.Send) -> Reply:
             sender.question = Question(HUMAN, clip(text, 2000), world.clock)
         world.log("letter", gist(text), sender, sent=text)
         return Reply(True, "delivered: it is in the human's inbox.", {"status": "delivered"})
-    agent = running(world.agent(given.name))
-    if sum(message.to == agent.name for message in world.state.messages.values()) >= OPEN_MESSAGES_PER_AGENT:
+    agent = running(world.state.agent(given.name))
+    if len(world.state.waiting_for(agent)) >= OPEN_MESSAGES_PER_AGENT:
         raise RefusedError(
             f"{OPEN_MESSAGES_PER_AGENT} messages already wait for {agent.name}. See why in `orcui status`."
         )

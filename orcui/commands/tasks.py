@@ -29,7 +29,8 @@ def _check_room(world: World, more: int) -> None:
 
 def _new(world: World, title: str, detail: str, team: str) -> Task:
     id = world.next_id("t")
-    task = Task(id, title, detail, team, order=int(id[1:]), created=world.time, changed=world.clock)
+    task = Task(id, title, detail, team, order=int(id[1:]), created=world.time)
+    task.changed, task.changed_at = world.time, world.clock
     world.state.tasks[id] = task
     world.team(team).had_work = True
     world.log("task", f"{id} added: {title}", task=task)
@@ -50,13 +51,13 @@ def find_or_add(world: World, words: str, team: str) -> Task:
 
 
 def _check_after(world: World, id: str | None, after: Sequence[str]) -> None:
-    reached, seen = [world.task(other).id for other in after], set()
+    reached, seen = [world.state.task(other).id for other in after], set()
     for other in reached:
         if other == id:
             raise RefusedError(f"That would make a cycle: {id} would wait for itself.")
         if other not in seen:
             seen.add(other)
-            reached += world.task(other).after
+            reached += world.state.task(other).after
 
 
 def add(world: World, given: command.AddTask) -> Reply:
@@ -78,7 +79,7 @@ def edit(world: World, given: command.EditTask) -> Reply:
     role = task.role if given.role is None else checks.task_role(given.role)
     words = None if given.text is None else _title_and_detail(given.text)
     if given.before:
-        other = world.task(given.before)
+        other = world.state.task(given.before)
         earlier = (each.order for each in world.state.tasks.values() if each.order < other.order)
         task.priority, task.order = other.priority, (max(earlier, default=other.order - 1) + other.order) / 2
     task.priority, task.role = given.priority or task.priority, role
@@ -142,7 +143,7 @@ def assign(world: World, given: command.Assign) -> Reply:
 
 def _worker(world: World, name: str) -> Agent:
     agent = checks.managed_agent(world, name)
-    if agent.is_pm or agent.spec.role == "sentry":
+    if not agent.spec.takes_tasks:
         what = "PM" if agent.is_pm else "sentry"
         raise RefusedError(f"{name} is a {what}, and takes no task. Name a worker, or leave the name out.")
     if not agent.teamed:

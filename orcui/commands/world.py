@@ -7,8 +7,7 @@ from typing import Literal
 
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
-from orcui.model.effect import Effect, Job, Target
-from orcui.model.errors import RefusedError
+from orcui.model.effect import Effect, Job
 from orcui.model.event import Event, EvidenceKey, Tally
 from orcui.model.message import Message, Purpose
 from orcui.model.observation import Traits
@@ -67,16 +66,6 @@ class World:
         counters[letter] = counters.get(letter, 0) + 1
         return f"{letter}{counters[letter]}"
 
-    def agent(self, name: str) -> Agent:
-        if agent := self.state.agents.get(name):
-            return agent
-        raise RefusedError(f"There is no agent named {gist(name, 60)!r}. `orcui status` lists them.")
-
-    def task(self, id: str) -> Task:
-        if task := self.state.tasks.get(id):
-            return task
-        raise RefusedError(f"There is no task {gist(id, 60)!r}. `orcui task list` lists them.")
-
     def team(self, name: str) -> Team:
         if name not in self.state.teams:
             self.state.teams[name] = Team(name, moved_at=self.clock)
@@ -85,9 +74,6 @@ class World:
     def holder(self, task: Task) -> Agent | None:
         agent = self.state.agents.get(task.assignee or "")
         return agent if agent and agent.task == task.id else None
-
-    def target(self, agent: Agent) -> Target:
-        return self.state.target(agent)
 
     def log(
         self,
@@ -170,9 +156,6 @@ class World:
         jobs = self.state.jobs.values()
         its = (j for j in jobs if (j.agent == subject.name if isinstance(subject, Agent) else j.task == subject.id))
         return [job for job in its if isinstance(job.effect, kinds or Effect)]
-
-    def waiting_for(self, agent: Agent) -> list[Message]:
-        return [message for message in self.state.messages.values() if message.to == agent.name]
 
     def settle(self, on: str, id: str, reply: Reply) -> None:
         """Give the final reply to each command that waits for this."""

@@ -9,7 +9,8 @@ from orcui.adapters.base import Adapter
 from orcui.host.paths import Paths
 from orcui.host.processes import Processes
 from orcui.host.tmux import Tmux
-from orcui.model.settings import Settings
+from orcui.model.secrets import Secrets
+from orcui.model.settings import AgentSpec, Settings
 
 T = TypeVar("T")
 # An effect that has to wait yields the seconds, so that a simulation can run it on a fake clock.
@@ -31,3 +32,7 @@ class Context:
     settings: Settings
     cancel: Event  # pass it to each command that may take long
     repeated: bool = False  # an earlier engine may have begun this effect
+
+    def secrets(self, *specs: AgentSpec) -> Secrets:
+        """Those of the config, and of agents that it may not define."""
+        return Secrets.of_settings(self.settings, specs, str(self.host.paths.root))

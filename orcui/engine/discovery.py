@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from orcui.adapters import CLIS
 from orcui.engine import looking
 from orcui.engine.context import Host
 from orcui.host.processes import Details
 from orcui.host.tmux import NoServerError, Place
 from orcui.model.observation import Found, Process
 from orcui.model.settings import AgentSpec, Kind
-
-RECOGNISED: tuple[Kind, ...] = ("claude", "codex", "gemini", "opencode", "aider")
 
 
 class Sighting(NamedTuple):
@@ -26,7 +25,7 @@ def sightings(host: Host, places: Iterable[Place]) -> list[Sighting]:
 
 def _in(host: Host, place: Place) -> Sighting | None:
     for process, argv in host.processes.tree(place.pid):
-        for kind in RECOGNISED:
+        for kind in CLIS:
             if argv and host.adapter(kind).recognises(argv, AgentSpec(kind)):
                 details = host.processes.details(process.pid)
                 return Sighting(place, kind, process, details) if details else None

@@ -126,7 +126,7 @@ class Engine:
 
     def _record(self, world: World) -> None:
         if world.events or world.replies:
-            secrets = Secrets(self.state)
+            secrets = Secrets.of(self.state)
             for event in world.events if secrets.values else ():
                 event.text = secrets.mask(event.text)
                 event.evidence = {key: secrets.mask_screen(text) for key, text in event.evidence.items()}

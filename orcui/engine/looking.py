@@ -44,7 +44,7 @@ def has_terminal(host: Host, target: Target, pane: Pane, screen: Screen) -> bool
 
 def read(adapter: Adapter, spec: AgentSpec, screen: Screen, status: Seen | None, now: float) -> Reading:
     """For a process that is known to be alive and in front. The status file can only make orcui more careful."""
-    reading = adapter.read_screen(replace(screen, command=""), moment(now), spec)
+    reading = adapter.read_own_screen(screen, moment(now), spec)
     if adapter.takes_posts(spec):  # nothing is typed, so its screen has no say
         reading = replace(reading, accepts_text=True)
     if status == "waiting" and reading.state in ("idle", "busy", "unknown"):

@@ -20,7 +20,7 @@ from orcui.host.presence import Doorbell, ring, sole_engine
 from orcui.host.processes import Processes
 from orcui.host.tmux import Tmux, socket_path
 from orcui.model.command import Command, Configure, Request
-from orcui.model.errors import OrcuiError, RefusedError
+from orcui.model.errors import RefusedError, writing_state
 from orcui.model.event import Event
 from orcui.model.state import State
 from orcui.store.database import DamagedStoreError, StoreError, verify
@@ -46,7 +46,7 @@ class Supervisor:
     def run(self) -> None:
         paths, automatic = self.paths, self._serving is None
         with (
-            _plain_os_errors(),
+            writing_state(),
             sole_engine(paths, LOCK_PATIENCE_S if automatic else 0) as doorbell,
             closing(Store(paths.database, write=True)) as store,
             _logging_to(paths),
@@ -106,8 +106,6 @@ class Supervisor:
 
     def _is_over(self, engine: Engine) -> bool:
         state = engine.state
-        if state.meta.ending == "quit":
-            return True
         if self._serving is None and state.meta.ending is None:
             return False
         if self._serving is not None and not ((reply := engine.store.reply(self._serving)) and reply.final):
@@ -127,14 +125,6 @@ class Supervisor:
 def _has_open_work(state: State) -> bool:
     tasks = (task for task in state.tasks.values() if task.open and not task.needs_human)
     return not state.meta.paused and (any(team.goal for team in state.teams.values()) or any(tasks))
-
-
-@contextmanager
-def _plain_os_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise OrcuiError(f"Cannot write {error.filename or 'the state folder'}: {error.strerror}.") from None
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from orcui.host.files import read_json
 from orcui.host.paths import Paths, write_private
 
 _CACHE = re.compile(
@@ -51,10 +52,7 @@ def _file(paths: Paths, top: Path) -> Path:
 
 
 def known(paths: Paths, top: Path) -> Droppings:
-    try:
-        return msgspec.json.decode(_file(paths, top).read_bytes(), type=Droppings)
-    except (FileNotFoundError, msgspec.DecodeError):
-        return Droppings()
+    return read_json(_file(paths, top), Droppings) or Droppings()
 
 
 def learn(paths: Paths, top: Path, strays: Iterable[str], reports: Iterable[str] = ()) -> None:

@@ -1,11 +1,15 @@
-"""Reading the files that users write."""
+"""Reading the files that users and programs write."""
 
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from orcui.model.bounds import CONFIG_BYTES
 from orcui.model.errors import UsageError
+
+T = TypeVar("T")
 
 
 def read_text(path: Path, most_bytes: int) -> str:
@@ -35,3 +39,11 @@ def read_toml(path: Path) -> dict[str, Any]:
             f"{path} is not valid TOML: {error}.\n"
             'Mend that line: write key = "text" with straight quotes and plain spaces, and each key and [table] once.'
         ) from None
+
+
+def read_json(path: Path, shape: type[T]) -> T | None:
+    """For a file that a program keeps, and that may be missing or half written."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=shape)
+    except (OSError, msgspec.DecodeError):
+        return None

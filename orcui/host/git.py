@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from orcui.host.droppings import is_cache
-from orcui.host.paths import main_checkout
+from orcui.host.paths import git_dir, main_checkout
 from orcui.host.run import Finished, run
 from orcui.model.errors import OrcuiError
 from orcui.model.text import gist
@@ -68,11 +68,6 @@ def top_of(folder: Path) -> Path | None:
     if checkout is None or not (git_dir(top := checkout[0]) / "HEAD").exists():
         return None
     return top if top == folder.resolve() or ask(folder, "check-ignore", "-q", ".") is None else None
-
-
-def git_dir(top: Path) -> Path:
-    link = top / ".git"
-    return link if link.is_dir() else (top / link.read_text().removeprefix("gitdir:").strip()).resolve()
 
 
 def resolve(folder: Path, name: str) -> str | None:

@@ -81,6 +81,11 @@ def write_private(path: Path, data: str | bytes, mode: int = 0o600) -> None:
     draft.replace(path)
 
 
+def git_dir(top: Path) -> Path:
+    link = top / ".git"
+    return link if link.is_dir() else (top / link.read_text().removeprefix("gitdir:").strip()).resolve()
+
+
 def main_checkout(folder: Path) -> tuple[Path, Path] | None:
     """The checkout that holds a folder, and the main one that it belongs to. They differ for a worktree."""
     for top in (folder, *folder.parents):
@@ -88,9 +93,9 @@ def main_checkout(folder: Path) -> tuple[Path, Path] | None:
         if (dot_git / "HEAD").is_file():
             return top, top
         if dot_git.is_file():
-            git_dir = (top / dot_git.read_text().removeprefix("gitdir:").strip()).resolve()
-            linked = git_dir.parent.name == "worktrees" and git_dir.parent.parent.name == ".git"
-            return top, git_dir.parents[2] if linked else top
+            own = git_dir(top)
+            linked = own.parent.name == "worktrees" and own.parent.parent.name == ".git"
+            return top, own.parents[2] if linked else top
     return None
 
 

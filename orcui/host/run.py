@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -34,6 +35,11 @@ class Finished:
 
 def words(command: Sequence[str] | str) -> list[str]:
     return shlex.split(command) if isinstance(command, str) else list(command)
+
+
+def which(program: str, folder: Path, search_path: str | None = None) -> str | None:
+    """As a process in that folder, with that PATH, would find it."""
+    return shutil.which(str(folder / program) if "/" in program else program, path=search_path)
 
 
 def own_environment() -> dict[str, str]:

@@ -13,7 +13,8 @@ from pathlib import Path
 import msgspec
 
 from orcui.host import droppings, git, worktrees
-from orcui.host.paths import Paths, write_private
+from orcui.host.files import read_json
+from orcui.host.paths import Paths, git_dir, write_private
 from orcui.host.snapshots import snapshot
 
 _NOTE = "orcui-task"
@@ -27,10 +28,7 @@ class Held(msgspec.Struct, frozen=True):
 
 
 def held(top: Path) -> Held | None:
-    try:
-        return msgspec.json.decode((git.git_dir(top) / _NOTE).read_bytes(), type=Held)
-    except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError):
-        return None
+    return read_json(git_dir(top) / _NOTE, Held) if (top / ".git").exists() else None
 
 
 def all_held(paths: Paths) -> dict[Path, Held]:
@@ -39,7 +37,7 @@ def all_held(paths: Paths) -> dict[Path, Held]:
 
 def clear_locks(top: Path, *branches: str) -> None:
     """Wait for a git that is still at work here, and remove the lock of one that was killed."""
-    own = git.git_dir(top)
+    own = git_dir(top)
     for lock in (own / "index.lock", own / "HEAD.lock", *(own.parents[1] / f"refs/heads/{b}.lock" for b in branches)):
         try:
             while 0 <= time.time() - lock.stat().st_mtime < _LOCK_LIFE_S:
@@ -92,7 +90,7 @@ def _rescue(top: Path, commit: str) -> str:
 
 def _end_operations(top: Path) -> None:
     for name in ("rebase-merge", "rebase-apply", "sequencer"):
-        shutil.rmtree(git.git_dir(top) / name, ignore_errors=True)
+        shutil.rmtree(git_dir(top) / name, ignore_errors=True)
 
 
 def commit_work(top: Path, branch: str, tree: str, message: str) -> str:
@@ -109,7 +107,7 @@ def commit_work(top: Path, branch: str, tree: str, message: str) -> str:
 
 def free(paths: Paths, top: Path, commit: str) -> str | None:
     """Leave the worktree clean and detached at a commit. Returns the branch that edits of no task were saved on."""
-    (git.git_dir(top) / _NOTE).unlink(missing_ok=True)
+    (git_dir(top) / _NOTE).unlink(missing_ok=True)
     tree = snapshot(paths, top, git.head_or_nothing(top))
     saved = _rescue(top, _commit(top, tree, f"Save edits that {top.name} made outside any task"))
     # Through the index, and not by `git clean`: just what has been saved is removed.
@@ -140,7 +138,7 @@ def take_up(paths: Paths, top: Path, work: Held, team_tip: str) -> None:
     if start != tip:
         git.git(top, "update-ref", f"refs/heads/{work.branch}", start)
     git.git(top, "symbolic-ref", "HEAD", f"refs/heads/{work.branch}")
-    write_private(git.git_dir(top) / _NOTE, msgspec.json.encode(work))
+    write_private(git_dir(top) / _NOTE, msgspec.json.encode(work))
 
 
 def merge_team(paths: Paths, top: Path, work: Held, team_tip: str) -> list[str]:

@@ -8,8 +8,10 @@ from pathlib import Path
 import msgspec
 
 from orcui.host import git, worktrees
-from orcui.host.paths import Paths, write_private
+from orcui.host.files import read_json
+from orcui.host.paths import Paths, git_dir, write_private
 from orcui.model.errors import OrcuiError, RefusedError
+from orcui.model.text import counted
 
 _OWN_BRANCHES = ("orcui/", "orcui-task/", "orcui-saved/")
 _OPERATIONS = {
@@ -33,10 +35,7 @@ def _file(paths: Paths, branch: str) -> Path:
 
 
 def _followed(paths: Paths, branch: str) -> _Followed:
-    try:
-        return msgspec.json.decode(_file(paths, branch).read_bytes(), type=_Followed)
-    except (FileNotFoundError, msgspec.DecodeError):
-        return _Followed()
+    return read_json(_file(paths, branch), _Followed) or _Followed()
 
 
 def _follow(paths: Paths, branch: str, users: str | None, commit: str) -> None:
@@ -110,7 +109,7 @@ def merge_into_users(paths: Paths, branch: str) -> str:
     if tip is None:
         raise RefusedError(f"There is no branch {branch}: only workers with worktree = true put their work on one.")
     for name, operation in _OPERATIONS.items():
-        if (git.git_dir(main) / name).exists():
+        if (git_dir(main) / name).exists():
             raise RefusedError(f"A {operation} is under way in {main}. Finish or abort it, then merge again.")
     if users is None:
         raise RefusedError(f"{main} is not on a branch of yours. Switch to the one that should get the work.")
@@ -133,4 +132,4 @@ def merge_into_users(paths: Paths, branch: str) -> str:
     if not checked_out(main, branch):
         move(main, branch, merged)
     _follow(paths, branch, users, merged)
-    return f"Merged {branch} into {users}: {len(incoming)} file{'' if len(incoming) == 1 else 's'} changed."
+    return f"Merged {branch} into {users}: {counted(len(incoming), 'file')} changed."

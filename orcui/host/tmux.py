@@ -38,6 +38,9 @@ class TmuxError(OrcuiError):
 class NoTmuxError(TmuxError):
     """Another try will not find it either."""
 
+    def __init__(self) -> None:
+        super().__init__("tmux is not installed, or not on the PATH. Install tmux 3.2 or later.")
+
 
 class NoServerError(TmuxError):
     pass
@@ -130,7 +133,7 @@ class Tmux:
                 start_new_session=True,
             )
         except FileNotFoundError:
-            raise NoTmuxError("tmux is not installed, or not on the PATH. Install tmux 3.2 or later.") from None
+            raise NoTmuxError from None
         except subprocess.TimeoutExpired:
             raise TmuxError(f"tmux did not answer within {TIMEOUT_S} s on {self.socket}.") from None
         if done.returncode and (strict or not done.stdout):

@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Event, RLock
 
 from orcui.host import droppings, git
-from orcui.host.paths import Paths, private
+from orcui.host.paths import Paths, git_dir, private
 from orcui.host.run import run
 from orcui.model.errors import OrcuiError
 from orcui.model.text import gist, last_lines
@@ -106,7 +106,7 @@ def _stage(top: Path) -> str:
     """How far the making of a worktree got."""
     if not (top / ".git").is_file():
         return "absent"
-    return next((stage for stage in ("ready", "added") if (git.git_dir(top) / f"orcui-{stage}").exists()), "absent")
+    return next((stage for stage in ("ready", "added") if (git_dir(top) / f"orcui-{stage}").exists()), "absent")
 
 
 def ensure_worktree(paths: Paths, name: str, team_branch: str, setup: str | None, cancel: Event | None = None) -> Path:
@@ -115,13 +115,13 @@ def ensure_worktree(paths: Paths, name: str, team_branch: str, setup: str | None
     top = private(paths.worktrees).resolve() / name
     with lock(top):
         if _stage(top) == "absent":
-            if (top / ".git").exists() and not git.git_dir(top).exists():
+            if (top / ".git").exists() and not git_dir(top).exists():
                 # The repository was cloned anew or has forgotten this folder, which may hold the only copy of an edit.
                 top.rename(private(paths.state / "orphans") / f"{name}-{top.stat().st_mtime_ns}")
             _add(paths, top, git.tip_of(main, team_branch) or git.git(main, "rev-parse", "HEAD"))
-            (git.git_dir(top) / "orcui-added").touch()
+            (git_dir(top) / "orcui-added").touch()
         if _stage(top) == "added":
             furnish(paths, top, setup, cancel)
             droppings.learn(paths, top, git.untracked(top))
-            (git.git_dir(top) / "orcui-ready").touch()
+            (git_dir(top) / "orcui-ready").touch()
     return top / paths.root.resolve().relative_to(main)

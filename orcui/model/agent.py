@@ -1,5 +1,6 @@
 """An agent: what the user wants of it, what was last seen of it, and what the rules remember."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct, field
@@ -125,6 +126,10 @@ class Agent(Struct):
         return not (self.permanent or self.adopted or self.is_pm)
 
     @property
+    def alive(self) -> bool:
+        return self.process is not None and self.seen.state != "exited"
+
+    @property
     def launched(self) -> bool:
         """orcui started its present process, which so has `orcui` on its PATH and may run it."""
         return not self.adopted or self.generation > 1
@@ -148,3 +153,10 @@ class Agent(Struct):
         if self.cycle and self.seen.state != "waiting":
             return "starting"
         return "compacting" if self.compacting_at is not None else self.seen.state
+
+    def forget_compaction(self) -> None:
+        self.compacting_at = self.compact_for = self.compact_sent_at = None
+
+
+def roll(agents: Iterable[Agent]) -> str:
+    return ", ".join(f"{agent.name} ({agent.spec.role})" for agent in agents)

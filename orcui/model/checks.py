@@ -17,6 +17,11 @@ class CheckRun(Struct, frozen=True):
     flaky: bool = False  # some of it failed once and passed on the second run
     seconds: float = 0
 
+    @property
+    def score(self) -> str:
+        """As 116/183, if its output counts the tests."""
+        return f"{self.passed}/{self.total}" if self.passed is not None and self.total else ""
+
 
 class Finding(Struct, frozen=True):
     """Something that a task's diff added, and that makes "done" doubtful."""

@@ -25,10 +25,6 @@ class Down(Command, frozen=True):
     pass
 
 
-class Quit(Command, frozen=True):
-    """Stop the engine and leave the agents running."""
-
-
 class Pause(Command, frozen=True):
     name: str | None = None
 

@@ -1,5 +1,8 @@
 """Faults that reach the user as a line or two, never as a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 HUMAN_ONLY = "Only the human may do that. Ask with `orcui send human TEXT`."
 
 
@@ -21,3 +24,11 @@ class PassingError(OrcuiError):
 
 class RefusedError(OrcuiError):
     """A command that the present state, or its actor, does not allow."""
+
+
+@contextmanager
+def writing_state() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OrcuiError(f"Cannot write {error.filename or 'the state folder'}: {error.strerror}.") from None

@@ -1,6 +1,6 @@
 """The record of what happened, and of what it cost."""
 
-from typing import Literal
+from typing import Literal, TypedDict
 
 from msgspec import Struct
 
@@ -18,6 +18,16 @@ class Event(Struct):
     ref: str | None = None  # shared by the events of one story, such as a strike and its delivery
     evidence: dict[EvidenceKey, str] = {}
     seq: int = 0
+
+
+class EventFilter(TypedDict, total=False):
+    after: int  # a seq
+    limit: int  # of the newest; -1 is none
+    since: float
+    agent: str | None
+    task: str | None
+    ref: str | None
+    kinds: tuple[str, ...]
 
 
 class Tally(Struct, frozen=True):

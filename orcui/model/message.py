@@ -29,13 +29,13 @@ class Message(Struct):
     submitted: bool = False  # Enter may have been pressed on it
 
     @property
-    def marker(self) -> str:
-        return f"[orcui {self.id}]"
-
-    @property
     def text(self) -> str:
         """The marker also disarms a leading `!`, `/` or `exit`."""
-        return f"{self.marker} {self.body}"
+        return f"{marker(self.id)} {self.body}"
+
+
+def marker(id: str) -> str:
+    return f"[orcui {id}]"
 
 
 def message_ids(text: str) -> list[str]:

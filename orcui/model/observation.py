@@ -46,6 +46,11 @@ class Reading(Struct, frozen=True):
     resumes_itself: bool = False
     fault: Fault | None = None
 
+    @property
+    def at_dialog(self) -> bool:
+        """A quota menu is one too, though its state is `limited`."""
+        return self.state == "waiting" or bool(self.choices)
+
 
 class Tokens(Struct, frozen=True):
     input: int = 0

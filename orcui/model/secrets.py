@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterable
+from typing import Self
 
-from orcui.model.settings import AgentSpec
+from orcui.model.settings import AgentSpec, Settings
 from orcui.model.state import State
 
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
@@ -12,13 +14,20 @@ MASK = "•••"
 
 
 class Secrets:
-    def __init__(self, state: State, *more: AgentSpec) -> None:
-        specs = [*more, *state.settings.agents.values(), *(agent.spec for agent in state.agents.values())]
-        values = {value for spec in specs for value in spec.env.values()}
-        values.update(state.settings.notify.urls)
-        public = " ".join([state.meta.root, *state.agents, *state.teams]) if values else ""
-        hidden = (value for value in values if not _ORDINARY.fullmatch(value) and value not in public)
+    def __init__(self, values: Iterable[str] = (), public: str = "") -> None:
+        """A value that is part of `public` is no secret."""
+        hidden = (value for value in set(values) if not _ORDINARY.fullmatch(value) and value not in public)
         self.values = sorted(hidden, key=len, reverse=True)
+
+    @classmethod
+    def of_settings(cls, settings: Settings, specs: Iterable[AgentSpec], public: str) -> Self:
+        values = (value for spec in (*settings.agents.values(), *specs) for value in spec.env.values())
+        return cls([*values, *settings.notify.urls], public)
+
+    @classmethod
+    def of(cls, state: State) -> Self:
+        specs = (agent.spec for agent in state.agents.values())
+        return cls.of_settings(state.settings, specs, " ".join([state.meta.root, *state.agents, *state.teams]))
 
     def mask(self, text: str) -> str:
         for value in self.values:

@@ -12,6 +12,7 @@ Percent = Annotated[float, Meta(gt=0, le=100)]
 Kind = Literal["claude", "codex", "gemini", "opencode", "aider", "loop", "generic"]
 
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}"  # agents and teams: safe in a shell, a path, tmux and a git branch
+TASKLESS_ROLES = ("pm", "sentry")
 RESERVED_NAMES = ("human", "rule", "reviewer")
 
 
@@ -38,6 +39,10 @@ class AgentSpec(Struct):
     process: str | None = None  # generic: the process that counts as the agent
     patterns: Patterns = field(default_factory=Patterns)
     pause: Duration = 5  # loop: the rest between two runs
+
+    @property
+    def takes_tasks(self) -> bool:
+        return self.role not in TASKLESS_ROLES
 
     def updated(self, new: "AgentSpec") -> "AgentSpec":
         """`new`, but for the keys that describe a process that is already running."""

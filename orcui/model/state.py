@@ -6,12 +6,14 @@ from msgspec import Struct, field
 
 from orcui.model.agent import Agent
 from orcui.model.effect import Job, Target
+from orcui.model.errors import RefusedError
 from orcui.model.event import Attention
 from orcui.model.message import Message
 from orcui.model.observation import Found
 from orcui.model.settings import Config, Settings
 from orcui.model.task import Task
 from orcui.model.team import Team
+from orcui.model.text import gist
 
 
 class Wait(Struct, frozen=True):
@@ -32,7 +34,7 @@ class Meta(Struct):
     dry_run: bool = False
     rehearsed: list[str] = []  # what the dry run has already said that it would do
     approved: str = ""  # a digest of the launch commands that the human has seen
-    ending: Literal["quit", "down"] | None = None
+    ending: Literal["down"] | None = None
     waits: list[Wait] = []
     found: list[Found] = []
     faults: dict[str, str] = {}  # the engine's own, such as tmux not answering
@@ -69,6 +71,25 @@ class State(Struct):
     def settings(self) -> Settings:
         return self.config.settings
 
+    def agent(self, name: str) -> Agent:
+        if agent := self.agents.get(name):
+            return agent
+        raise RefusedError(f"There is no agent named {gist(name, 60)!r}. `orcui status` lists them.")
+
+    def agent_with(self, id: str) -> Agent | None:
+        return next((agent for agent in self.agents.values() if agent.id == id), None)
+
+    def task(self, id: str) -> Task:
+        if task := self.tasks.get(id):
+            return task
+        raise RefusedError(f"There is no task {gist(id, 60)!r}. `orcui task list` lists them.")
+
+    def open_tasks(self, team: str) -> list[Task]:
+        return [task for task in self.tasks.values() if task.team == team and task.open]
+
+    def waiting_for(self, agent: Agent) -> list[Message]:
+        return [message for message in self.messages.values() if message.to == agent.name]
+
     def members(self, team: str) -> list[Agent]:
         return [agent for agent in self.agents.values() if agent.spec.team == team and agent.teamed]
 
@@ -76,7 +97,7 @@ class State(Struct):
         return next((agent for agent in self.members(team) if agent.is_pm), None)
 
     def workers(self, team: str) -> list[Agent]:
-        return [agent for agent in self.members(team) if not agent.is_pm and agent.spec.role != "sentry"]
+        return [agent for agent in self.members(team) if agent.spec.takes_tasks]
 
     def task_of(self, agent: Agent) -> Task | None:
         return self.tasks.get(agent.task or "")

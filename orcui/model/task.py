@@ -43,6 +43,10 @@ class Ladder(Struct):
     def attempts(self, subject: str) -> int:
         return sum(rung.subject == subject for rung in self.rungs)
 
+    @property
+    def last_advice(self) -> str:
+        return next((rung.advice for rung in reversed(self.rungs) if rung.advice), "")
+
 
 class Claim(Struct, frozen=True):
     """A worker's report, which is judged when its turn has ended."""
@@ -114,6 +118,11 @@ class Task(Struct):
         return self.status == "blocked" and self.reason in ("retries", "reported")
 
     @property
+    def rungs(self) -> list[Rung]:
+        """Across unblocks."""
+        return [*self.past_rungs, *self.ladder.rungs]
+
+    @property
     def rank(self) -> tuple[int, float]:
         return PRIORITIES.index(self.priority), self.order
 
@@ -126,3 +135,8 @@ class ListItem(Struct, frozen=True):
     detail: str = ""
     done: bool = False
     after: tuple[str, ...] = ()  # keys of the items nested in it
+
+
+def ids_in(text: str) -> tuple[str, ...]:
+    """As people list tasks: apart by commas or spaces."""
+    return tuple(text.replace(",", " ").split())

@@ -39,3 +39,7 @@ def last_lines(screen: str, count: int) -> list[str]:
 
 def is_shell(program: str) -> bool:
     return program.rpartition("/")[2].lstrip("-") in _SHELLS
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

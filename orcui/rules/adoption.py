@@ -5,7 +5,7 @@ import re
 from orcui.commands import checks, cycles
 from orcui.commands.agents import ADOPTED_GOAL
 from orcui.commands.world import World
-from orcui.model.agent import Agent
+from orcui.model.agent import Agent, roll
 from orcui.model.command import Reply
 from orcui.model.effect import Failed, Job, TagPane, Taken, TakePanes
 from orcui.model.errors import RefusedError
@@ -31,7 +31,7 @@ def found(world: World, job: Job, result: tuple[Taken, ...] | Failed) -> None:
         agent.teamed = whole_session or job.effect.team is not None or agent.is_pm
         agent.folder, agent.process, agent.generation = taken.folder, taken.process, 1
         agent.cursor, agent.started_at = Cursor(world.time), world.clock
-        world.start(TagPane(world.target(agent), taken.pane), agent, awaited=True)
+        world.start(TagPane(world.state.target(agent), taken.pane), agent, awaited=True)
     world.request = None
 
 
@@ -70,7 +70,7 @@ def tagged(world: World, job: Job, result: Failed | None) -> None:
     else:
         _supervise(world, agent, job.effect.pane)
         fellows = [each for each in world.state.agents.values() if each.adopted and each.started_at == agent.started_at]
-        reply = Reply(True, "Adopted " + ", ".join(f"{each.name} ({each.spec.role})" for each in fellows) + ".")
+        reply = Reply(True, f"Adopted {roll(fellows)}.")
     others = [other for other in world.state.jobs.values() if other.request == job.request]
     if result or not others:
         world.replies[job.request] = reply

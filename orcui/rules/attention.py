@@ -78,7 +78,7 @@ def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
     if agent.question and agent.question.to == HUMAN:
         yield _about(agent, "question", f"{name} asks: {gist(agent.question.text, 400)}", "send", name, "TEXT")
     lasted = world.clock - agent.since
-    if seen.state == "waiting" or seen.choices:
+    if seen.at_dialog:
         remedy = ("answer", name, "CHOICE") if seen.choices else ("attach", name)
         choices = "".join(f" [{at}] {gist(each.label, 60)}" for at, each in enumerate(seen.choices, 1))
         yield _about(agent, "dialog", f"{name} waits at a dialog: {gist(seen.question, 400)}{choices}", *remedy)
@@ -118,7 +118,7 @@ def _is_awaited(world: World, agent: Agent) -> bool:
     if agent.awaits_background or world.state.meta.over_budget or world.state.meta.dry_run:
         return True
     lately = world.clock - max(task.changed_at, agent.active_at) < world.settings.timing.silence
-    return lately or world.working_on(agent) or bool(world.waiting_for(agent))
+    return lately or world.working_on(agent) or bool(world.state.waiting_for(agent))
 
 
 def _of_task(world: World, task: Task) -> Iterator[Attention]:
@@ -156,7 +156,7 @@ def _of_team(world: World, team: Team, explained: bool) -> Iterator[Attention]:
         return Attention(f"{kind}:{team.name}", kind, text, remedy, team=team.name)
 
     state = world.state
-    tasks = [task for task in state.tasks.values() if task.open and task.team == team.name]
+    tasks = state.open_tasks(team.name)
     if team.paused:
         yield about("spin", f"Team {team.name} is paused, as it spins: {team.paused}.", "resume")
     if team.red and not tasks and team.goal is None:

@@ -4,7 +4,7 @@ import shlex
 
 from orcui.commands import board
 from orcui.commands.world import World
-from orcui.model.agent import Agent, Cycle
+from orcui.model.agent import Agent, Cycle, roll
 from orcui.model.durations import format_duration
 from orcui.model.task import Task
 from orcui.model.text import clip, gist
@@ -23,7 +23,7 @@ _HAPPENED = {
 def instructions(world: World, agent: Agent) -> str:
     state, team = world.state, agent.spec.team
     if agent.is_pm:
-        return world.text(agent, "pm", workers=", ".join(f"{w.name} ({w.spec.role})" for w in state.workers(team)))
+        return world.text(agent, "pm", workers=roll(state.workers(team)))
     pm = state.pm(team) if agent.teamed else None
     return world.text(agent, "worker", pm=pm and pm.name, ephemeral="ephemeral" if agent.ephemeral else "")
 
@@ -66,13 +66,13 @@ def _notes(agent: Agent) -> str:
 
 
 def has_work(world: World, team: str) -> bool:
-    return world.team(team).goal is not None or any(t.open and t.team == team for t in world.state.tasks.values())
+    return world.team(team).goal is not None or bool(world.state.open_tasks(team))
 
 
 def team_state(world: World, pm: Agent) -> str:
     state, team = world.state, pm.spec.team
     workers, ready = state.workers(team), state.ready_tasks(team)
-    others = [task for task in state.tasks.values() if task.team == team and task.open and task.status != "pending"]
+    others = [task for task in state.open_tasks(team) if task.status != "pending"]
     free = [each for each in workers if each.state == "idle" and not each.task]
     return world.text(
         pm,

@@ -32,7 +32,7 @@ def artifact_written(world: World, agent: Agent, job: Job) -> None:
     if job.request is not None:  # its CLI waits in a hook
         world.replies[job.request] = Reply(True, "")
     elif agent.compacting_at is not None:
-        world.start(RunCompaction(world.target(agent)), agent)
+        world.start(RunCompaction(world.state.target(agent)), agent)
         agent.compact_sent_at = world.clock
 
 
@@ -67,7 +67,7 @@ def _follow(world: World, agent: Agent) -> None:
 def _drop(world: World, agent: Agent, why: str) -> None:
     world.log("dropped", f"not compacted: {why}", agent, ref=compaction_ref(agent))
     world.settle("compaction", agent.name, Reply(False, f"{agent.name} was not compacted: {why}. See `orcui log`."))
-    agent.compacting_at = agent.compact_for = agent.compact_sent_at = None
+    agent.forget_compaction()
     agent.turns_since_compaction = 0
 
 
@@ -75,7 +75,7 @@ def done(world: World, agent: Agent) -> None:
     world.log("ready", "compacted", agent, ref=compaction_ref(agent), result=agent.artifact or "")
     world.settle("compaction", agent.name, Reply(True, f"Compacted {agent.name}."))
     actor = agent.compact_for or RULE
-    agent.compacting_at = agent.compact_for = agent.compact_sent_at = None
+    agent.forget_compaction()
     agent.compactions, agent.turns_since_compaction = agent.compactions + 1, 0
     agent.session = replace(agent.session, context_percent=None)
 

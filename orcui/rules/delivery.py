@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 
 from orcui.commands import board, strikes
-from orcui.commands.world import World
+from orcui.commands.world import HUMAN, World
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
 from orcui.model.effect import Deliver, Delivery, Failed, Job
-from orcui.model.message import Message
+from orcui.model.message import Message, marker
 from orcui.model.text import gist, plain
 from orcui.rules import gate, limits
 
@@ -21,25 +21,22 @@ def run(world: World) -> None:
     queues: dict[str, list[Message]] = defaultdict(list)
     for message in list(world.state.messages.values()):
         agent = world.state.agents.get(message.to)
-        if agent and message.status == "sending" and not world.working_on(agent, Deliver):
+        if agent is None:
+            _drop(world, None, message, f"{message.to} is no longer supervised")
+            continue
+        if message.status == "sending" and not world.working_on(agent, Deliver):
             message.status, message.submitted = "held", True
-        if agent and message.status == "queued":
+        if message.status == "queued":
             _look_for(world, agent, message)
         if message.status == "held" and (why := _lapsed(world, agent, message)):
             _drop(world, agent, message, why)
         elif message.id in world.state.messages:
             queues[message.to].append(message)
     for name, queue in queues.items():
-        if agent := world.state.agents.get(name):
-            _serve(world, agent, queue)
-        else:
-            for message in queue:
-                _drop(world, None, message, f"{name} is no longer supervised")
+        _serve(world, world.state.agents[name], queue)
 
 
-def _lapsed(world: World, agent: Agent | None, message: Message) -> str:
-    if agent is None:
-        return f"{message.to} is no longer supervised"
+def _lapsed(world: World, agent: Agent, message: Message) -> str:
     if agent.want == "stopped" and not agent.cycle:
         returns = message.purpose == "talk" and agent.permanent and not agent.stays_down
         return "" if returns else f"{agent.name} is stopped"
@@ -71,7 +68,7 @@ def _look_for(world: World, agent: Agent, message: Message) -> None:
     if world.clock - max(message.sent_at, agent.since) < UNHEARD_S:
         return
     # The next try first looks for it. With no transcript, a later message may have pushed it off the screen.
-    is_last = agent.last_sent.startswith(message.marker)
+    is_last = agent.last_sent.startswith(marker(message.id))
     if agent.cursor.live or (is_last and (agent.session.transcript or agent.own_draft)):
         message.status, message.tries = "held", message.tries + 1
     else:
@@ -86,7 +83,7 @@ def _guard(world: World, agent: Agent, message: Message) -> str:
         return "tmux is not answering"
     if seen.draft and not agent.own_draft:
         return "a draft is in its input box"
-    if seen.state == "waiting" or seen.choices:
+    if seen.at_dialog:
         return "a dialog is up"
     restraint = "this is a dry run" if world.state.meta.dry_run else gate.held(world, agent)
     if restraint and not message.by_human:
@@ -124,8 +121,8 @@ def _serve(world: World, agent: Agent, queue: list[Message]) -> None:
 def _send(world: World, agent: Agent, message: Message) -> None:
     context = [world.text(agent, "context", context="\n\n".join(agent.preface))] if agent.preface else []
     text = _INVISIBLE.sub("", plain("\n\n".join([message.text, *context])))
-    effect = Deliver(world.target(agent), message.id, text, agent.last_sent, message.interrupt, message.submitted)
-    with world.acting(message.sender if not message.by_human else "human"):
+    effect = Deliver(world.state.target(agent), message.id, text, agent.last_sent, message.interrupt, message.submitted)
+    with world.acting(message.sender if not message.by_human else HUMAN):
         world.start(effect, agent)
     message.status, message.why = "sending", ""
     # Until the new text is typed, what stands in the box may still be the old.

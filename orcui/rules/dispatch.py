@@ -146,7 +146,9 @@ def _overflow(world: World, task: Task, workers: list[Agent], queues: Queues) ->
 
 def _work_through(world: World, agent: Agent, queue: list[Task]) -> None:
     if gate.waited_out(world, agent) and not gate.paused(world, agent) and agent.teamed:
-        unstopped = {message.task for message in world.waiting_for(agent) if message.interrupt}  # its turn is on these
+        unstopped = {
+            message.task for message in world.state.waiting_for(agent) if message.interrupt
+        }  # its turn is on these
         for task in (each for each in queue if each.id not in unstopped):
             if not task.reason and _has_relief(world, agent) and world.may(agent, f"move {task.id} to another worker"):
                 board.move(world, task, "pending", f"{agent.name} is waiting for the human")
@@ -228,7 +230,7 @@ def prepared(world: World, job: Job, result: str | Failed | None) -> None:
 
 def _shelve(world: World, agent: Agent) -> None:
     task = world.state.tasks[agent.left or ""]
-    writing = agent.process and (agent.seen.state == "busy" or any(m.interrupt for m in world.waiting_for(agent)))
+    writing = agent.process and (agent.seen.state == "busy" or any(m.interrupt for m in world.state.waiting_for(agent)))
     if not writing and not world.working_on(task) and not world.working_on(agent, Shelve):
         branch, message = world.team(task.team).branch, f"{task.id} (unfinished): {task.title}"
         with world.acting(RULE if world.automatic else HUMAN):

@@ -34,14 +34,13 @@ def at_rest(world: World, agent: Agent) -> bool:
     seen = agent.seen
     if seen.state != "idle" or seen.draft or not seen.accepts_text or agent.turns or agent.setback:
         return False
-    return not world.waiting_for(agent) and not world.working_on(agent)
+    return not world.state.waiting_for(agent) and not world.working_on(agent)
 
 
 def waited_out(world: World, agent: Agent) -> bool:
     """It has waited so long for the human that its team goes on without it."""
     patience = world.settings.timing.dialog
-    at_dialog = agent.seen.state == "waiting" or bool(agent.seen.choices)
-    if at_dialog:
+    if agent.seen.at_dialog:
         return world.clock - agent.since >= patience
     held_up = agent.task is not None and agent.seen.state == "idle"
     return held_up and agent.question is not None and world.clock - agent.question.clock >= patience

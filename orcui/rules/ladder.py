@@ -50,7 +50,7 @@ def set_back(world: World, agent: Agent, setback: Setback, why: str) -> None:
         may_dismiss="If it is in fact making progress, or has finished" * (setback.cause in _DISMISSIBLE),
         old_failures="\n".join(task.run.failures) if task and task.run and setback.cause == "old failures" else "",
     )
-    world.start(Review(world.target(agent), prompt), agent, task)
+    world.start(Review(world.state.target(agent), prompt), agent, task)
 
 
 def _tried(ladder: Ladder, setback: Setback) -> str:

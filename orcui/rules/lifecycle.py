@@ -26,7 +26,7 @@ def run(world: World) -> None:
 
 
 def _keep_running(world: World, agent: Agent) -> None:
-    if agent.process and agent.seen.state != "exited":
+    if agent.alive:
         return
     # A dead pane holds nothing of the human's, but a shell may.
     if gate.held(world, agent) if agent.in_shell and not agent.clean_exit else gate.paused(world, agent):
@@ -67,7 +67,9 @@ def _advance(world: World, agent: Agent, cycle: Cycle) -> None:
             _stop(world, agent, cycle)
     elif cycle.step == "start":
         if sum(isinstance(job.effect, Start) for job in world.state.jobs.values()) < STARTS_AT_ONCE:
-            world.start(Start(world.target(agent), briefs.instructions(world, agent), cycle.resume, agent.deep), agent)
+            world.start(
+                Start(world.state.target(agent), briefs.instructions(world, agent), cycle.resume, agent.deep), agent
+            )
     elif agent.seen.state == "exited":
         _died_starting(world, agent, cycle)
     elif agent.process and (agent.seen.accepts_text or agent.seen.state in _RUNNING or agent.has_no_prompt):
@@ -76,7 +78,7 @@ def _advance(world: World, agent: Agent, cycle: Cycle) -> None:
 
 def _second_thoughts(world: World, agent: Agent, cycle: Cycle) -> str:
     """A rule's reason to end a live process must still hold at the last moment."""
-    if cycle.actor != RULE or agent.process is None or agent.seen.state == "exited" or cycle.why in ("start", "down"):
+    if cycle.actor != RULE or not agent.alive or cycle.why in ("start", "down"):
         return ""
     if world.state.meta.dry_run:
         return "this is a dry run"
@@ -105,7 +107,7 @@ def _stop(world: World, agent: Agent, cycle: Cycle) -> None:
     if task and task.status == "in_progress" and not task.claim and not ending and cycle.why != "effort":
         board.move(world, task, "blocked", cycle.text, "reset")
     if agent.generation:
-        world.start(Stop(world.target(agent), close=ending and not agent.adopted), agent)
+        world.start(Stop(world.state.target(agent), close=ending and not agent.adopted), agent)
     else:
         _after_stop(world, agent, cycle)
 
@@ -144,8 +146,7 @@ def _after_stop(world: World, agent: Agent, cycle: Cycle) -> None:
         _ended(world, agent, f"{agent.name} was stopped")
         return
     if cycles.is_unplanned(agent, cycle.why):
-        agent.restarts_at.append(world.clock)
-        agent.restarts_since_done += 1
+        cycles.count_restart(world, agent)
     _new_generation(world, agent, cycle)
     _move(world, cycle, "start")
 
@@ -154,7 +155,7 @@ def _forget_process(world: World, agent: Agent, state: Reading) -> None:
     agent.process, agent.seen, agent.human_time, agent.last_sent = None, state, None, ""
     agent.own_draft = agent.clean_exit = agent.interrupting = agent.silent = agent.awaits_background = False
     agent.retries, agent.retry_at, agent.resets_time = 0, None, None
-    for message in world.waiting_for(agent):  # its transcript has been read to the end, and they were not in it
+    for message in world.state.waiting_for(agent):  # its transcript has been read to the end, and they were not in it
         message.status, message.submitted, message.tries, message.next_at = "held", False, 0, 0
 
 
@@ -224,8 +225,7 @@ def _died_starting(world: World, agent: Agent, cycle: Cycle) -> None:
         return
     elif cycles.may_restart(world, agent, text):
         world.log("restart", text, agent, rule="it exited before it was ready")
-        agent.restarts_at.append(world.clock)
-        agent.restarts_since_done += 1
+        cycles.count_restart(world, agent)
     else:
         return
     _new_generation(world, agent, cycle)
@@ -239,7 +239,7 @@ def _brief(world: World, agent: Agent, cycle: Cycle) -> None:
     agent.cycle = None
     task = world.state.task_of(agent)
     task = task if task and task.status in ("blocked", "in_progress") and not task.claim else None
-    waiting = world.waiting_for(agent)
+    waiting = world.state.waiting_for(agent)
     if cycle.why == "effort" and cycle.resume and waiting:
         return  # the push that it was restarted for
     owed = agent.is_pm and briefs.has_work(world, agent.spec.team) and not (cycle.why == "start" and waiting)

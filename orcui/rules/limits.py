@@ -48,7 +48,7 @@ def _recover(world: World, agent: Agent) -> None:
     if seen.fault == "context":
         cycles.request(world, agent, "context", "its context is full", rule=seen.notice or seen.why)
         return
-    if not will_pass(agent) or seen.resumes_itself or any(m.purpose == "wake" for m in world.waiting_for(agent)):
+    if not will_pass(agent) or seen.resumes_itself or any(m.purpose == "wake" for m in world.state.waiting_for(agent)):
         return
     if agent.resets_time is not None:
         if world.time < agent.resets_time + timing.wake:

@@ -35,7 +35,7 @@ def _message(world: World, wait: Wait) -> Reply | None:
 
 def _telling(world: World, agent: Agent, wait: Wait) -> str | None:
     """None while its brief or task is on its way; else why that is held, or nothing."""
-    for message in world.waiting_for(agent):
+    for message in world.state.waiting_for(agent):
         if message.purpose in ("brief", "task"):
             late = world.clock - max(wait.since, message.created_at) >= PATIENCE_S
             if message.why and (message.tries == 0 or late):
@@ -84,7 +84,7 @@ def _gone_wrong(world: World, task: Task, agent: Agent | None) -> str:
     if task.status == "cancelled" or task.needs_human:
         return f"{task.id} is {task.status}."
     failed = task.findings or (task.run and task.run.outcome != "passed")
-    if failed and task.status == "in_progress" and agent and (agent.setback or world.waiting_for(agent)):
+    if failed and task.status == "in_progress" and agent and (agent.setback or world.state.waiting_for(agent)):
         return f"{task.id} did not pass, and goes back to its worker. See `orcui task show {task.id}`."
     return ""
 
@@ -108,7 +108,7 @@ def _standing(world: World, task: Task, agent: Agent | None, wait: Wait) -> str:
         held = _telling(world, agent, wait)
         moving = held is None or (world.working_on(task) and not late)
         return "" if moving else f"{task.id} is assigned to {agent.name}.{held}"
-    soon = agent.cycle or agent.left or any(each.interrupt and not each.why for each in world.waiting_for(agent))
+    soon = agent.cycle or agent.left or any(each.interrupt and not each.why for each in world.state.waiting_for(agent))
     if soon and not (why or late or _not_ready(world, agent)):
         return ""
     doing = f"on {agent.task}" if agent.task else agent.state

@@ -42,8 +42,7 @@ def _standing(world: World, team: Team, pm: Agent | None) -> str:
     """Why the clock does not run, or nothing."""
     if pm is None:
         return "it has no PM"
-    tasks = [task for task in world.state.tasks.values() if task.open and task.team == team.name]
-    if team.goal is None and not tasks:
+    if not briefs.has_work(world, team.name):
         return RESTING
     workers = _counted(world, team)
     if any(each.task or (each.seen.state == "busy" and each.heard in ("talk", "")) for each in workers):
@@ -55,7 +54,7 @@ def _standing(world: World, team: Team, pm: Agent | None) -> str:
 
 def _team_excuse(world: World, team: Team, workers: list[Agent]) -> str:
     state, names = world.state, {each.name for each in workers}
-    tasks = [task for task in state.tasks.values() if task.open and task.team == team.name]
+    tasks = state.open_tasks(team.name)
     queued = any(
         task.status != "pending" and not task.needs_human and task.assignee in names and not state.unmet(task)
         for task in tasks

@@ -97,7 +97,7 @@ def _has_reason_to_wait(world: World, agent: Agent, task: Task) -> bool:
 
 def _has_stopped(world: World, agent: Agent) -> bool:
     if agent.spec.kind == "generic" and world.traits(agent).posts:  # a user's own loop never shows as idle
-        return not (agent.turns or agent.setback or world.waiting_for(agent))
+        return not (agent.turns or agent.setback or world.state.waiting_for(agent))
     return gate.at_rest(world, agent)
 
 

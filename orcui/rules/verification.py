@@ -5,7 +5,6 @@ import re
 from orcui.commands import board, reports
 from orcui.commands.world import HUMAN, RULE, World
 from orcui.model.agent import Agent
-from orcui.model.checks import CheckRun
 from orcui.model.command import Reply
 from orcui.model.effect import Failed, Integrate, Integration, Job, Land, ListUncommitted, Verification, Verify
 from orcui.model.task import WHOLE_TASK, Cause, Claim, Setback, Task
@@ -73,9 +72,8 @@ def _held(world: World, job: Job, *stages: str | None) -> tuple[Agent, Task] | N
 
 def _trouble(world: World, task: Task, text: str) -> None:
     """No fault of the worker's. It begins again once the human has mended it."""
-    task.trouble, task.stage = text, None
-    if (team := world.team(task.team)).merging == task.id:
-        team.merging = None
+    task.trouble = text
+    board.end_stage(world, task)
 
 
 def refuse(world: World, agent: Agent, task: Task, why: str) -> None:
@@ -135,7 +133,7 @@ def verified(world: World, job: Job, result: Verification | Failed) -> None:
     run, task.run, task.tip, task.findings = result.run, result.run, result.tree, list(result.findings)
     if run:
         flaky = ", on a second run" * run.flaky
-        world.log("check", f"{run.outcome}{flaky}{_score(run, ': ')}", agent, task, result=run.excerpt)
+        world.log("check", f"{run.outcome}{flaky}{run.score and f': {run.score}'}", agent, task, result=run.excerpt)
     if run and run.outcome == "unrunnable":
         _trouble(world, task, f"its check `{run.command}` cannot run: {gist(run.excerpt, 300)}")
     else:
@@ -173,10 +171,6 @@ def _judge(world: World, agent: Agent, task: Task, result: Verification, moved: 
         passed(world, task)
 
 
-def _score(run: CheckRun, lead: str = "") -> str:
-    return f"{lead}{run.passed}/{run.total}" if run.passed is not None and run.total else ""
-
-
 def _check_failure(task: Task) -> str:
     assert task.run
     merged = ", merged with the team's latest work," * (task.stage == "reverify")
@@ -211,9 +205,7 @@ def _reject(world: World, agent: Agent, task: Task, failures: list[str] | None, 
     elif task.findings:
         ladder.set_back(world, agent, Setback("audit", WHOLE_TASK, problem, task.id), "the audit of its diff")
     elif advancing and task.run:
-        world.say(
-            agent, world.text(agent, "progress", id=task.id, score=_score(task.run), problem=problem), "push", task
-        )
+        world.say(agent, world.text(agent, "progress", id=task.id, score=task.run.score, problem=problem), "push", task)
     else:
         only = failures[0].partition("[")[0].rpartition("::")[2] if failures and len(failures) == 1 else WHOLE_TASK
         ladder.set_back(world, agent, Setback("check", only, problem, task.id), "its check failed twice")

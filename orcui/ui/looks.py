@@ -30,11 +30,11 @@ STATUSES = {  # in the board's order
     "cancelled": ("–", "muted"),
 }
 _KINDS = {  # of events; any other is routine, and muted
-    "bad": "attention replace restart blocked failed fault spin error exited",
-    "warn": "strike rung nudge warning refused dropped waiting unknown",
-    "special": "review dry-run limited weekly wake",
+    "bad": "attention replace restart blocked failed fault spin error",
+    "warn": "strike rung nudge warning refused dropped",
+    "special": "review dry-run limited wake",
     "info": "lifecycle reset compact check extended task",
-    "ok": "done finished cleared merge",
+    "ok": "done finished cleared",
     "accent": "human command goal letter note",
 }
 EVENT_TONES = {kind: tone for tone, kinds in _KINDS.items() for kind in kinds.split()}
@@ -56,8 +56,7 @@ def score_span(task: Task) -> Span:
     run = task.run
     if run is None:
         return "", ""
-    score = f"{run.passed}/{run.total}" if run.passed is not None and run.total else f"check {run.outcome}"
-    return score, "ok" if run.outcome == "passed" else "bad"
+    return run.score or f"check {run.outcome}", "ok" if run.outcome == "passed" else "bad"
 
 
 def rung_marks(attempts: int) -> Line:
@@ -80,7 +79,3 @@ def clock(moment: float, now: float) -> str:
     """Eight cells wide."""
     shape = "%H:%M:%S" if abs(now - moment) < 20 * 3600 else "%b %d  "
     return time.strftime(shape, time.localtime(moment))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

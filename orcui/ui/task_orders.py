@@ -4,7 +4,7 @@ from typing import cast
 
 from orcui.model import command as to
 from orcui.model.errors import RefusedError
-from orcui.model.task import PRIORITIES, Priority, Task
+from orcui.model.task import PRIORITIES, Priority, Task, ids_in
 from orcui.ui.orders import confirm
 from orcui.ui.source import Target
 from orcui.ui.steps import Call, Choose, Field, Form, Step
@@ -57,14 +57,10 @@ def _fields(task: Task) -> list[Field]:
     ]
 
 
-def _ids(text: str) -> tuple[str, ...]:
-    return tuple(text.replace(",", " ").split())
-
-
 def add(target: Target) -> Step:
     def command(given: dict[str, str]) -> Step:
         role, team, check = (given.get(key) or None for key in ("role", "team", "check"))
-        return to.AddTask(given["text"], cast(Priority, given["priority"]), role, team, _ids(given["after"]), check)
+        return to.AddTask(given["text"], cast(Priority, given["priority"]), role, team, ids_in(given["after"]), check)
 
     teams = [Field("team", "Team", target.team or "")] if len(target.state.teams) > 1 else []
     return Form("Add a task", _fields(Task("", "")) + teams, command)
@@ -76,7 +72,7 @@ def edit(target: Target) -> Step:
 
     def command(given: dict[str, str]) -> Step:
         new = {field.name: given[field.name] for field in fields if given[field.name] != field.value}
-        after = _ids(new["after"]) if "after" in new else None
+        after = ids_in(new["after"]) if "after" in new else None
         priority = cast(Priority | None, new.get("priority"))
         return to.EditTask(task.id, new.get("text"), priority, new.get("role"), after, new.get("check"))
 

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orcui.adapters.claude import ADAPTER
-from orcui.adapters.claude.layout import Page
 from orcui.adapters.lines import Lines
 from orcui.model.observation import Choice, Screen
 from orcui.model.settings import AgentSpec
@@ -272,8 +271,9 @@ def test_a_screen_caught_half_drawn_is_never_idle_for_a_busy_agent():
 
 def test_skipping_overridden_colours_changes_no_style():
     for name in named("^busy/"):
-        page, lines = Page(SAMPLES[name]["screen"]), Lines(SAMPLES[name]["screen"])
-        assert all(page.runs(row) == lines.runs(row) for row in range(len(lines.text))), name
+        screen = SAMPLES[name]["screen"]
+        lines, as_one_row = Lines(screen), Lines(screen.replace("\n", ""))
+        assert [style for row in range(len(lines.text)) for style in lines.styles(row)] == as_one_row.styles(0), name
 
 
 PIECES = [

@@ -3,7 +3,8 @@ import shlex
 
 import pytest
 
-from orcui.adapters.readiness import Setup, stalls
+from orcui.adapters import stalls
+from orcui.adapters.readiness import Setup
 
 CLAUDE_TRUST = '{"projects": {"ROOT/%s": {"hasTrustDialogAccepted": true}}}'
 CLAUDE = {"home/.claude.json": CLAUDE_TRUST % "code/shop"}

@@ -82,7 +82,7 @@ def test_a_far_project_reads_as_a_near_one_and_follows_changes(shop, connect):
         assert far.check_output("t1") == "PRIVATE failure"
         assert build_report(far, 10).agents == build_report(near, 10).agents
         for refused in (lambda: far.diff("t9"), lambda: far.output("%0")):
-            with pytest.raises(OrcuiError, match=r"far: .*(no task t9|holds no agent)"):
+            with pytest.raises(OrcuiError, match=r"far: .*(no task 't9'|holds no agent)"):
                 refused()
         del shop.agents["pm"]
         shop.tasks["t1"].assignee = "w1"

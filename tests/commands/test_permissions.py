@@ -19,7 +19,6 @@ HUMAN_ONLY = [
     command.DryRun(True),
     command.Configure(Config()),
     command.Down(),
-    command.Quit(),
     command.Adopt("%1"),
     command.Release("ann"),
     command.Demote("ann"),

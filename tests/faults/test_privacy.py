@@ -51,7 +51,7 @@ def test_state_files_are_private_and_hold_no_env_value_outside_the_store(open_um
     assert "•••" in "".join(shown)
     assert [text for text in shown if SECRET in text] == []
     assert SECRET not in repr(crew.events()) + (box.root / "engine.out").read_text() + told.read_text()
-    assert not [each for each in box.processes() if SECRET in " ".join(each.cmdline())]
+    assert not box.processes(SECRET)
     assert SECRET not in box.tmux("show-environment", "-g") + box.tmux(
         "list-panes", "-a", "-F", "#{pane_start_command}"
     )

@@ -13,7 +13,6 @@ from tests.support.trials import (
     copies,
     drained,
     give,
-    is_alive,
     outlast,
     send,
     until_generation,
@@ -168,4 +167,4 @@ done
     box.run("kill", "-9", pid)
     until_generation(crew, "looper", 2)
     crew.orcui("down")
-    assert not [each for each in box.processes() if is_alive(each.pid) and "loop.sh" in " ".join(each.cmdline())]
+    assert not box.processes("loop.sh")

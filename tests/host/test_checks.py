@@ -64,7 +64,7 @@ def test_a_check_that_cannot_run_is_no_failure(repo, check):
 
 def test_secrets_reach_the_check_but_not_its_private_log(repo):
     run = repo.verify(repo.top, "echo $KEY $MODE; exit 1", "HEAD", env={"KEY": "dummy-key-123", "MODE": "test"}).run
-    assert run.excerpt == "*** test" and "dummy" not in Path(run.log).read_text()
+    assert run.excerpt == "••• test" and "dummy" not in Path(run.log).read_text()
     assert Path(run.log).stat().st_mode & 0o077 == 0
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from orcui.engine.effects.branches import drop_worktree
 from orcui.host import git
+from orcui.host.paths import git_dir
 from orcui.model.effect import DropWorktree
 from orcui.model.errors import OrcuiError
 from tests.support.repository import TEAM, Repository, write
@@ -164,8 +165,8 @@ def test_no_identity_signing_hook_or_dead_lock_gets_in_the_way(repo):
         write(repo.top, {f".git/hooks/{hook}": "#!/bin/sh\nexit 1\n"})
         (repo.top / ".git/hooks" / hook).chmod(0o755)
     folder = repo.start(task="t2", files={"b.txt": "2"})
-    write(git.git_dir(folder), {"index.lock": ""})
-    os.utime(git.git_dir(folder) / "index.lock", (0, 0))
+    write(git_dir(folder), {"index.lock": ""})
+    os.utime(git_dir(folder) / "index.lock", (0, 0))
     repo.finish(folder, "t2")
     repo.merge()
     assert repo.files("main") == {"a.txt": "1", "b.txt": "2", "c.txt": "c"}

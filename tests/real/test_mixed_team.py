@@ -133,11 +133,8 @@ def test_killing_an_adopted_codex_ends_its_turn_and_spares_the_server_that_other
     api.script("w1", bash("sleep 4321; touch went-on"))
     team.orcui("send", "w1", "Take your time")
 
-    def running(word):
-        return [each for each in team.box.processes() if any(word in arg for arg in each.cmdline())]
-
-    team.until(lambda: running("4321") and team.agent("w1").state == "busy", "its command runs")
-    servers = running("app-server")
+    team.until(lambda: team.box.processes("4321") and team.agent("w1").state == "busy", "its command runs")
+    servers = team.box.processes("app-server")
     team.orcui("kill", "w1")
 
     assert servers

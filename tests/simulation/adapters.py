@@ -28,7 +28,7 @@ class Simulated(Adapter):
     def restart_command(self, argv):
         return list(self.program)
 
-    def read_screen(self, screen, now, spec):
+    def read_own_screen(self, screen, now, spec):
         return screen.reading
 
     def session(self, running):

@@ -69,13 +69,13 @@ class Sandbox:
     def orcui(self, *args, **options):
         return self.run(sys.executable, "-P", "-m", "orcui", *args, **options)
 
-    def processes(self):
-        """Those started in this sandbox: no other has its HOME."""
-        everyone = psutil.process_iter(["environ"])
+    def processes(self, words=""):
+        """Those started in this sandbox, as no other has its HOME, that have those words in their command line."""
         return [
             each
-            for each in everyone
+            for each in psutil.process_iter(["environ", "cmdline"])
             if (each.info["environ"] or {}).get("HOME") == str(self.home) and each.pid != os.getpid()
+            if words in " ".join(each.info["cmdline"] or ())
         ]
 
     def close(self):

@@ -1,13 +1,15 @@
 """The adapter for Aider: its command line, and how text gets to its prompt."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from orcui.adapters.aider.screen import read_screen
 from orcui.adapters.argv import Options, invocation
 from orcui.adapters.base import Adapter, Launch, Plan, Running
 from orcui.adapters.cells import shows_whole_or_end
+from orcui.adapters.own_files import folder_of, text_in
+from orcui.adapters.readiness import Setup, Stall, asks
 from orcui.model.observation import Reading, Screen
 from orcui.model.settings import AgentSpec
 from orcui.model.text import last_lines, squeezed
@@ -40,7 +42,14 @@ class Aider(Adapter):
         kept = (each for each in _OPTIONS.parse(called.args) if each.name != "--load")
         return [*called.launcher, *(word for each in kept for word in each.words)]
 
-    def read_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
+    def stalls(self, setup: Setup) -> Iterator[Stall]:
+        folders = (*setup.trusting_folders, folder_of(setup.env, "HOME"))
+        saved = any("yes-always: true" in text_in(folder / ".aider.conf.yml").splitlines() for folder in folders)
+        given = _OPTIONS.has(setup.args, ("--yes-always", "--yes"))
+        if not (saved or given or setup.env.get("AIDER_YES_ALWAYS", "").lower() == "true"):
+            yield asks("before it adds or creates a file", '"--yes-always"')
+
+    def read_own_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
         return read_screen(screen, now)
 
     def left_cleanly(self, running: Running, screen: Screen) -> bool:

@@ -12,10 +12,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from orcui.adapters.api_errors import failed
-from orcui.adapters.cells import Cell
+from orcui.adapters.cells import Cell, flatten
 from orcui.adapters.lines import PLAIN, Lines
 from orcui.model.observation import Choice, Reading, Screen
-from orcui.model.text import is_shell
 
 _RULE = re.compile(r"─+$")
 _SIGN = re.compile(r"([a-z-]+( multi)?)?>(?= |$)")
@@ -40,8 +39,6 @@ class _Prompt(NamedTuple):
 
 
 def read_screen(screen: Screen, now: datetime) -> Reading:
-    if is_shell(screen.command):
-        return Reading("exited", "a shell holds the pane")
     if screen.alternate_on:
         return Reading(why="another program has the screen")
     lines = Lines(screen.screen)
@@ -51,7 +48,7 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
     live = prompts.pop() if prompts and _is_live(prompts[-1], rows, screen, pretty) else None
     end = live.head if live else len(rows)
     # Commands, and drafts that were abandoned with C-c, are no turns.
-    while live and prompts and (prompts[-1].text[:1] in "/!" or _words(rows[prompts[-1].end : end]) == _INTERRUPT):
+    while live and prompts and (prompts[-1].text[:1] in "/!" or flatten(rows[prompts[-1].end : end]) == _INTERRUPT):
         end = prompts.pop().head
     told = prompts[-1] if prompts else None
     body = range(told.end if told else 0, end)
@@ -63,10 +60,6 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
     else:
         reading = _away_from_prompt(rows, body, screen, now)
     return replace(reading, last_prompt=told.text if told else None)
-
-
-def _words(rows: list[str]) -> str:
-    return " ".join(" ".join(rows).split())
 
 
 def _prompts(rows: list[str], pretty: bool) -> list[_Prompt]:
@@ -149,7 +142,7 @@ def _failure(rows: list[str], now: datetime) -> Reading | None:
     for row in reversed(range(len(rows))):
         if error := _ERROR.match(rows[row]):
             said = re.split(r"\n\n|[ ░█]*(?:The API provider|Retrying in)", "\n".join([error[1], *rows[row + 1 :]]))[0]
-            notice = _words([said])
+            notice = flatten([said])
             hint = "context window" if error[3] else f"status {_STATUS.get(error[2], 500)}"
             return replace(failed(f"{notice} {hint}", "the last request failed", now), notice=notice)
     return None

@@ -1,18 +1,19 @@
 """The adapter for Claude Code, and how text gets into and out of its input box."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from orcui.adapters.base import Adapter, Launch, Plan, Running
-from orcui.adapters.claude import command_line, review
+from orcui.adapters.claude import command_line, config, review
 from orcui.adapters.claude.launch import launch
 from orcui.adapters.claude.layout import HIDDEN
 from orcui.adapters.claude.screen import read_screen
 from orcui.adapters.claude.session import session, status_file
 from orcui.adapters.claude.transcript import read_transcript, tool_calls
+from orcui.adapters.readiness import Setup, Stall
 from orcui.model.effect import Advice
 from orcui.model.observation import Entry, Reading, Screen, Session, Traits
 from orcui.model.settings import AgentSpec
@@ -42,7 +43,10 @@ class Claude(Adapter):
     def restart_command(self, argv: Sequence[str]) -> list[str]:
         return command_line.restart_command(argv)
 
-    def read_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
+    def stalls(self, setup: Setup) -> Iterator[Stall]:
+        return config.stalls(setup)
+
+    def read_own_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
         return read_screen(screen, now)
 
     def session(self, running: Running) -> Session:

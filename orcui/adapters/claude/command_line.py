@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from orcui.adapters.argv import Options, invocation
+from orcui.adapters.argv import Options, invocation, split_at
 
 
 def _names(text: str) -> frozenset[str]:
@@ -63,7 +64,4 @@ def restart_command(argv: Sequence[str]) -> list[str]:
     return [*called.launcher, *options(called.args).without(called.args, PICKS_CONVERSATION | _MAKES_PLACE)]
 
 
-def split(command: Sequence[str]) -> tuple[list[str], list[str]]:
-    """What starts the CLI, with any wrapper, and the CLI's own arguments. A wrapper's options are not the CLI's."""
-    end = next((at + 1 for at, word in enumerate(command) if _PROGRAM.search(word)), len(command))
-    return list(command[:end]), list(command[end:])
+split = partial(split_at, program=_PROGRAM)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from orcui.adapters.claude.layout import NAMED_RULE, flatten, margin_above
+from orcui.adapters.cells import flatten, reached
+from orcui.adapters.claude.layout import NAMED_RULE, margin_above
 from orcui.model.observation import Choice
 
 _FRAMES = ("─", "▔")
@@ -100,7 +101,6 @@ def _choices(rows: Sequence[str]) -> tuple[int, tuple[Choice, ...]]:
     choices = []
     for index, (head, after) in enumerate(zip(heads, [*heads[1:], end], strict=True)):
         label = flatten([row[column:] for row in rows[head:after]])
-        steps = index - heads.index(cursor)
-        keys = ("Down" if steps > 0 else "Up",) * abs(steps)
-        choices.append(Choice(_NUMBER.sub("", label, count=1) if numbered else label, (*keys, "Enter")))
+        label = _NUMBER.sub("", label, count=1) if numbered else label
+        choices.append(reached(label, index - heads.index(cursor)))
     return heads[0], tuple(choices)

@@ -6,14 +6,14 @@ import shlex
 import sys
 import uuid
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from orcui.adapters.base import Launch, Plan
 from orcui.adapters.claude import command_line
 from orcui.adapters.claude.command_line import PICKS_CONVERSATION
-from orcui.adapters.claude.session import GAUGES, config_folder
+from orcui.adapters.claude.config import setting
+from orcui.adapters.claude.session import GAUGES
 from orcui.host.run import words
 from orcui.model.errors import UsageError
 
@@ -61,7 +61,8 @@ def launch(plan: Plan, program: Sequence[str]) -> Launch:
 def _with_ours(settings: Settings, plan: Plan) -> Settings:
     orcui = shlex.quote(str(plan.orcui))
     artifacts = re.sub(r"([*?\[\]])", r"\\\1", str(plan.artifacts))
-    status_line = _their_status_line(settings, plan)
+    theirs = setting(settings, plan.folder, plan.env, "statusLine")
+    status_line = theirs if isinstance(theirs, dict) else {}
     script = [sys.executable, "-I", "-S", str(Path(__file__).with_name("status_line.py")), str(plan.home / GAUGES)]
     ours = {
         "permissions": {"allow": ["Bash(orcui *)", f"Bash({orcui} *)", f"Read(/{artifacts}/**)"]},
@@ -89,18 +90,6 @@ def _merged(theirs: Settings, ours: Settings) -> Settings:
         else:
             merged[key] = old + value if isinstance(old, list) and isinstance(value, list) else value
     return merged
-
-
-def _their_status_line(given: Settings, plan: Plan) -> Settings:
-    """The one that the CLI would have used."""
-    layers = [given]
-    project = plan.folder / ".claude"
-    for path in (project / "settings.local.json", project / "settings.json", config_folder(plan.env) / "settings.json"):
-        # The CLI reports a broken file of its own.
-        with suppress(OSError, ValueError):
-            layers.append(json.loads(path.read_bytes()))
-    lines = (layer.get("statusLine") for layer in layers if isinstance(layer, dict))
-    return next((line for line in lines if isinstance(line, dict)), {})
 
 
 def _given_settings(value: str, plan: Plan) -> Settings:

@@ -15,9 +15,9 @@ Whatever a model, a tool or a status line prints is indented, so column 0 belong
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
+from orcui.adapters.cells import flatten, unwrapped
 from orcui.adapters.lines import Lines, Style
 from orcui.model.observation import Screen
 
@@ -30,32 +30,7 @@ _PLACEHOLDER = re.compile(r"Press up to edit|Send a message to try|Once fixed, s
 _HINT_FOR_EMPTY_BOX = re.compile(r"^  [⏸⏵].* · (\? |← |esc )", re.MULTILINE)
 _ARGUMENT_HINT = re.compile(r"^(/\S+)  [<\[].*", re.DOTALL)
 _LIST_ITEM = re.compile(r" |[-*•\[] ?|\d+\. ")
-_CODE = re.compile(r"\x1b\[[0-9;:]*m")
-_OTHER_CODE = re.compile(r"\x1b\[(?!3[89])[0-9;:]*m")
 _GREYS = frozenset({7, 8, 59, 102, 145, 188, *range(238, 253)})
-
-
-class Page(Lines):
-    """Claude Code colours each word by itself, so hundreds of codes lie above the row whose style is wanted."""
-
-    __slots__ = ("_rows",)
-
-    def __init__(self, screen: str) -> None:
-        super().__init__(screen)
-        self._rows = screen.split("\n")
-
-    def runs(self, row: int) -> list[tuple[str, Style]]:
-        above = "".join(self._rows[:row]).rpartition("\x1b[0m")[2]
-        # Of the many codes that only colour the text, just the last counts.
-        last = max(above.rfind("\x1b[38;"), above.rfind("\x1b[39m"), 0)
-        inherited = "".join(_OTHER_CODE.findall(above, 0, last) + _CODE.findall(above, last))
-        return list(_runs(inherited + self._rows[row]))
-
-
-@lru_cache(maxsize=1024)
-def _runs(row: str) -> tuple[tuple[str, Style], ...]:
-    """While a spinner turns, the box and the prompt stay as they are."""
-    return tuple(Lines(row).runs(0))
 
 
 class Box(NamedTuple):
@@ -84,17 +59,7 @@ class Block(NamedTuple):
         return result if hook else ""
 
     def prose(self, width: int) -> str:
-        """Its text, with the lines joined that broke only because the next word did not fit."""
-        text = self.lines[0]
-        for before, line in zip(self.lines, self.lines[1:], strict=False):
-            word = line.partition(" ")[0]
-            wrapped = before and word and 3 + len(before) + len(word) >= width and not _LIST_ITEM.match(line)
-            text += f" {line}" if wrapped else f"\n{line}"
-        return text.strip()
-
-
-def flatten(rows: Sequence[str]) -> str:
-    return " ".join(" ".join(rows).split())
+        return unwrapped(self.lines, width, _LIST_ITEM)
 
 
 def is_grey(style: Style) -> bool:

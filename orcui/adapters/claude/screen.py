@@ -7,22 +7,20 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from orcui.adapters.cells import flatten
 from orcui.adapters.claude.dialogs import Dialog, dialog_above_box, dialog_at_foot
 from orcui.adapters.claude.failures import Failure, classify, failed
 from orcui.adapters.claude.layout import (
     Block,
     Box,
-    Page,
     blocks_above,
     find_box,
-    flatten,
     is_colourless,
     is_grey,
     margin_above,
 )
 from orcui.adapters.lines import Lines
 from orcui.model.observation import Reading, Screen
-from orcui.model.text import is_shell
 
 _SPINNERS = frozenset("·✢✳*✶✻✽")
 _REPLIES = frozenset("●⏺")  # the second on macOS
@@ -45,9 +43,7 @@ _RETRY_HINTS = {"Send a message to try": Failure("error", "passing"), "Once fixe
 
 
 def read_screen(screen: Screen, now: datetime) -> Reading:
-    if is_shell(screen.command):
-        return Reading("exited", "a shell holds the pane")
-    lines = Page(screen.screen)
+    lines = Lines(screen.screen)
     box = find_box(lines, screen)
     return _with_box(lines, box, screen, now) if box else _without_box(lines, screen, now)
 

@@ -1,21 +1,19 @@
 """What Claude Code's own files say of a running process. They are undocumented, so any of them may be missing."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from orcui.adapters.base import Running
+from orcui.adapters.claude.config import config_folder
+from orcui.host.files import read_json
 from orcui.model.observation import Seen, Session
 
 GAUGES = "gauges.json"  # in the agent's home, kept by status_line.py
 _STATES: dict[str, Seen] = {"busy": "busy", "idle": "idle", "shell": "idle", "waiting": "waiting"}
 _LONGEST_FOLDER_NAME = 200  # the CLI cuts a longer one, and adds a hash
 _CLOCK_SLACK_S = 60
-
-_T = TypeVar("_T")
 
 
 class _Status(msgspec.Struct, rename="camel"):
@@ -33,20 +31,16 @@ class _Gauges(msgspec.Struct):
     weekly_percent: float | None = None
 
 
-def config_folder(env: Mapping[str, str]) -> Path:
-    return Path(env.get("CLAUDE_CONFIG_DIR") or Path(env.get("HOME") or Path.home(), ".claude"))
-
-
 def status_file(running: Running) -> Path:
     return config_folder(running.env) / "sessions" / f"{running.pid}.json"
 
 
 def session(running: Running) -> Session:
-    status = _read(status_file(running), _Status)
+    status = read_json(status_file(running), _Status)
     # A killed process leaves its file for the next one that gets its pid.
     if status and status.updated_at and status.updated_at / 1000 < running.started - _CLOCK_SLACK_S:
         status = None
-    gauges = _read(running.home / GAUGES, _Gauges) or _Gauges()
+    gauges = read_json(running.home / GAUGES, _Gauges) or _Gauges()
     conversation = status.session_id if status else gauges.conversation or running.conversation
     current = gauges.conversation == conversation
     transcript = gauges.transcript if current else None
@@ -74,10 +68,3 @@ def _transcript(running: Running, folder: str, conversation: str) -> Path:
             projects.glob(f"{slug[:_LONGEST_FOLDER_NAME]}*/{name}"), projects / slug[:_LONGEST_FOLDER_NAME] / name
         )
     return usual
-
-
-def _read(path: Path, shape: type[_T]) -> _T | None:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=shape)
-    except (OSError, msgspec.DecodeError):
-        return None

@@ -1,18 +1,19 @@
 """The adapter for Codex, and how text gets into and out of its input box."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from orcui.adapters.base import Adapter, Launch, Plan, Running
 from orcui.adapters.cells import shows_whole_or_end
-from orcui.adapters.codex import command_line, review
+from orcui.adapters.codex import command_line, config, review
 from orcui.adapters.codex.launch import launch
 from orcui.adapters.codex.screen import read_screen
 from orcui.adapters.codex.session import session
 from orcui.adapters.codex.transcript import read_transcript
+from orcui.adapters.readiness import Setup, Stall
 from orcui.host.run import words
 from orcui.model.effect import Advice
 from orcui.model.observation import Entry, Reading, Screen, Session, Traits
@@ -40,7 +41,10 @@ class Codex(Adapter):
     def restart_command(self, argv: Sequence[str]) -> list[str]:
         return command_line.restart_command(argv)
 
-    def read_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
+    def stalls(self, setup: Setup) -> Iterator[Stall]:
+        return config.stalls(setup)
+
+    def read_own_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
         return read_screen(screen, now)
 
     def session(self, running: Running) -> Session:

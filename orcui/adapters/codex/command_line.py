@@ -1,8 +1,10 @@
 """Codex's command line."""
 
+import re
 from collections.abc import Sequence
+from functools import partial
 
-from orcui.adapters.argv import Options, invocation
+from orcui.adapters.argv import Options, invocation, split_at
 
 CONFIG = ("-c", "--config")
 MODEL = ("-m", "--model")
@@ -25,6 +27,7 @@ _NO_SESSION = frozenset(
     | {"completion", "update", "doctor", "sandbox", "debug", "queue", "archive", "unarchive", "delete", "apply", "a"}
     | {"migrate-rollouts", "migrate-nfs-db", "exec-server", "features", "help", "cloud", "agents"}
 )
+_PROGRAM = re.compile(r"codex[^/]*$")
 _ONE_START_ONLY = (*_IMAGE, "--last", "--all", "--include-non-interactive", "--worktree")
 
 
@@ -49,7 +52,4 @@ def restart_command(argv: Sequence[str]) -> list[str]:
     return embedded([*program.launcher, *OPTIONS.without(program.args, _ONE_START_ONLY)])
 
 
-def split(command: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The words that start Codex, with any wrapper such as `npx`, and its own arguments."""
-    end = next((at + 1 for at, word in enumerate(command) if "codex" in word.rpartition("/")[2]), len(command))
-    return list(command[:end]), list(command[end:])
+split = partial(split_at, program=_PROGRAM)

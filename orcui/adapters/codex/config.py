@@ -2,16 +2,18 @@
 
 import json
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from orcui.adapters.codex.command_line import CONFIG, OPTIONS, PROFILE
+from orcui.adapters.own_files import folder_of, text_in
+from orcui.adapters.readiness import Setup, Stall, asks, untrusted
 
 
 def codex_home(env: Mapping[str, str]) -> Path:
-    return Path(env.get("CODEX_HOME") or Path(env.get("HOME") or Path.home()) / ".codex")
+    return folder_of(env, "CODEX_HOME", ".codex")
 
 
 def settings(env: Mapping[str, str], args: Sequence[str], folder: Path | None = None) -> dict[str, Any]:
@@ -31,6 +33,19 @@ def settings(env: Mapping[str, str], args: Sequence[str], folder: Path | None = 
     return found
 
 
+def stalls(setup: Setup) -> Iterator[Stall]:
+    args = setup.args
+    if "exec" in args:
+        return
+    theirs = settings(setup.env, args, setup.folder)
+    policy = [theirs.get("approval_policy"), *OPTIONS.values(args, ("-a", "--ask-for-approval"))][-1]
+    unasked = OPTIONS.has(args, ("--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo"))
+    if policy != "never" and not unasked:
+        yield asks("when a command needs more than its sandbox allows", '"--ask-for-approval", "never"')
+    if not any(theirs.get(f"projects.{each}.trust_level") for each in setup.trusting_folders):
+        yield untrusted("codex", setup.folder)
+
+
 def overrides(values: Mapping[str, object]) -> list[str]:
     return [word for key, value in values.items() for word in ("-c", f"{key}={_toml(value)}")]
 
@@ -43,8 +58,8 @@ def _toml(value: object) -> str:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    with suppress(OSError, ValueError):  # Codex reports a bad file itself
-        return _dotted(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    with suppress(ValueError):  # Codex reports a bad file itself
+        return _dotted(tomllib.loads(text_in(path)))
     return {}
 
 

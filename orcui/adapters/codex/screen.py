@@ -15,7 +15,6 @@ from orcui.adapters.api_errors import failed
 from orcui.adapters.cells import Cell, cells, menu
 from orcui.adapters.lines import Lines
 from orcui.model.observation import Reading, Screen
-from orcui.model.text import is_shell
 
 _RED = 1
 _RULE = re.compile(r"─{8}")
@@ -43,8 +42,6 @@ class _Box(NamedTuple):
 
 
 def read_screen(screen: Screen, now: datetime) -> Reading:
-    if is_shell(screen.command):
-        return Reading("exited", "a shell holds the pane")
     lines = Lines(screen.screen)
     rows = [row.rstrip() for row in lines.text]
     box = _find_box(rows, screen)

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
-from orcui.adapters.argv import Options, invocation
+from orcui.adapters.argv import Options, invocation, split_at
 
 MODEL = ("-m", "--model")
 RESUME = ("-r", "--resume")
@@ -44,9 +45,4 @@ def restart_command(argv: Sequence[str]) -> list[str]:
     return [*program.launcher, *OPTIONS.without(program.args, ONE_START_ONLY)]
 
 
-def split(command: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The words that start Gemini CLI, with any wrapper such as `npx`, and its own arguments."""
-    for at, word in enumerate(command, 1):
-        if _PROGRAM.search(word):
-            return list(command[:at]), list(command[at:])
-    return list(command), []
+split = partial(split_at, program=_PROGRAM)

@@ -12,10 +12,10 @@ import tomli_w
 
 from orcui.adapters.base import Launch, Plan
 from orcui.adapters.gemini.command_line import MODEL, ONE_START_ONLY, OPTIONS, PICKS_CONVERSATION, split
-from orcui.adapters.gemini.config import gemini_home, read_json
+from orcui.adapters.gemini.config import TRUST_FILE, gemini_home, is_trusted, trust_rules
 from orcui.adapters.gemini.session import can_resume
+from orcui.adapters.own_files import table_in
 
-_TRUST_FILE = "GEMINI_CLI_TRUSTED_FOLDERS_PATH"
 _STRONGEST = "pro"  # every model already thinks as hard as it can
 
 
@@ -23,7 +23,7 @@ def launch(plan: Plan, command: list[str]) -> Launch:
     launcher, args = split(command)
     role, policy, trust_file = plan.home / "role", plan.home / "policy.toml", plan.home / "trustedFolders.json"
     trust = _users_trust(plan, trust_file)
-    trusted = _is_trusted(plan.folder, trust)
+    trusted = is_trusted(plan.folder, trust)
     if plan.resume or plan.deep:
         args = OPTIONS.without(args, (*ONE_START_ONLY, *(MODEL if plan.deep else ())))
     ours = [f"--policy={path}" for path in (*_users_policies(plan, args, trusted), policy)]
@@ -44,7 +44,7 @@ def launch(plan: Plan, command: list[str]) -> Launch:
         # An added folder that is not trusted raises a dialog.
         trust_file: json.dumps(trust | dict.fromkeys((str(role), str(plan.artifacts)), "TRUST_FOLDER")),
     }
-    return Launch([*launcher, *args, *ours], {_TRUST_FILE: str(trust_file)}, files, conversation)
+    return Launch([*launcher, *args, *ours], {TRUST_FILE: str(trust_file)}, files, conversation)
 
 
 def _rules(orcui: Path) -> list[dict[str, object]]:
@@ -59,17 +59,8 @@ def _rules(orcui: Path) -> list[dict[str, object]]:
 
 def _users_trust(plan: Plan, copy: Path) -> dict[str, str]:
     """With their answer to this agent's trust dialog, which the CLI saved in our copy."""
-    answered = {path: level for path, level in read_json(copy).items() if path == str(plan.folder.resolve())}
-    return answered | read_json(Path(plan.env.get(_TRUST_FILE) or gemini_home(plan.env) / "trustedFolders.json"))
-
-
-def _is_trusted(folder: Path, trust: dict[str, str]) -> bool:
-    """The longest rule that covers the folder decides."""
-    for path in sorted(trust, key=len, reverse=True):
-        covered = Path(path).parent if trust[path] == "TRUST_PARENT" else Path(path)
-        if folder.resolve().is_relative_to(covered.resolve()):
-            return trust[path] != "DO_NOT_TRUST"
-    return False
+    answered = {path: level for path, level in table_in(copy).items() if path == str(plan.folder.resolve())}
+    return answered | trust_rules(plan.env)
 
 
 def _users_policies(plan: Plan, args: list[str], trusted: bool) -> list[str]:
@@ -78,5 +69,5 @@ def _users_policies(plan: Plan, args: list[str], trusted: bool) -> list[str]:
         return []
     home = gemini_home(plan.env)
     folders = (home, plan.folder / ".gemini") if trusted else (home,)
-    named = [path for folder in folders for path in read_json(folder / "settings.json").get("policyPaths", ())]
+    named = [path for folder in folders for path in table_in(folder / "settings.json").get("policyPaths", ())]
     return named or [str(home / "policies")]

@@ -10,10 +10,10 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from orcui.adapters.api_errors import failed
-from orcui.adapters.cells import Cell, cells, menu
+from orcui.adapters.cells import Cell, cells, flatten, menu
 from orcui.adapters.resets import reset_time
 from orcui.model.observation import Reading, Screen
-from orcui.model.text import is_shell, plain
+from orcui.model.text import plain
 
 _RULE = re.compile(r"─{8}")
 _SHADING = re.compile(r"[▄▀]{8,}")  # the edges of a prompt, in true colour
@@ -41,8 +41,6 @@ _READY, _WORKING, _ASKING = "◇", ("✦", "⏲"), "✋"
 
 
 def read_screen(screen: Screen, now: datetime) -> Reading:
-    if is_shell(screen.command):
-        return Reading("exited", "a shell holds the pane")
     rows = ["" if _SHADING.match(row) else row.rstrip() for row in plain(screen.screen).split("\n")]
     if screen.alternate_on:
         rows = [_SCROLL_BAR.sub("", row) for row in rows]
@@ -115,7 +113,7 @@ def _in_progress(rows: list[str], turn: list[Cell], screen: Screen, now: datetim
     said = max((cell.row + 1 for cell in turn if cell.mark in ("✦", "╰")), default=turn[0].row if turn else len(rows))
     # The conversation's own text is indented further, so it cannot pass for the status row.
     at = next((row for row in reversed(range(len(rows))[min(said, len(rows) - 1) :]) if _is_status(rows[row])), None)
-    status = "" if at is None else " ".join(" ".join(rows[at:]).split())
+    status = "" if at is None else flatten(rows[at:])
     if screen.title.startswith(_ASKING):
         return Reading("waiting", "the title says that action is required")
     if _COOLING.search(status):

@@ -12,7 +12,6 @@ from typing import Any
 
 from orcui.adapters import runs
 from orcui.adapters.base import Adapter, Launch, Plan, Running
-from orcui.adapters.cells import shows_whole_or_end
 from orcui.adapters.generic import naming
 from orcui.adapters.generic.screen import read_prompt, read_script
 from orcui.model.observation import Entry, Reading, Screen, Session
@@ -42,7 +41,7 @@ class Generic(Adapter):
     def recognises(self, argv: Sequence[str], spec: AgentSpec) -> bool:
         return naming.counts(argv, self.command(spec), spec.process)
 
-    def read_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
+    def read_own_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
         return (read_script if self.takes_posts(spec) else read_prompt)(screen, spec.patterns)
 
     def session(self, running: Running) -> Session:
@@ -65,9 +64,6 @@ class Generic(Adapter):
     def pastes(self, text: str) -> list[str]:
         """One line, since a program that knows no bracketed paste would take each line for a message or a command."""
         return [" ".join(text.split()) + " "]
-
-    def owns(self, draft: str, text: str) -> bool:
-        return shows_whole_or_end(draft, text)
 
     def clear_keys(self, text: str) -> list[str]:
         return ["C-u"]

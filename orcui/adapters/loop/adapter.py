@@ -51,7 +51,7 @@ class Loop(Adapter):
     def recognises(self, argv: Sequence[str], spec: AgentSpec) -> bool:
         return invocation(argv).path == _MODULE
 
-    def read_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
+    def read_own_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
         return read_screen(screen, now)
 
     def session(self, running: Running) -> Session:

@@ -14,7 +14,7 @@ from orcui.adapters.cells import cells
 from orcui.adapters.lines import Lines
 from orcui.adapters.resets import reset_time
 from orcui.model.observation import Fault, Reading, Screen, Seen
-from orcui.model.text import is_shell, plain
+from orcui.model.text import plain
 
 PROMPT, REPLY, ASIDE, _STATUS = "›●·■"
 INTERRUPTED = "the run was interrupted"
@@ -53,8 +53,6 @@ class Display:
 
 
 def read_screen(screen: Screen, now: datetime) -> Reading:
-    if is_shell(screen.command):
-        return Reading("exited", "a shell holds the pane")
     drawn = cells([row.rstrip() for row in Lines(screen.screen).text], _HEAD)
     last = drawn[-1] if drawn else None
     words = _WORDS.fullmatch(last.flat) if last and last.mark == _STATUS else None

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import accumulate
 from typing import Any
@@ -13,6 +13,8 @@ from orcui.adapters.argv import Options, invocation
 from orcui.adapters.base import Adapter, Launch, Plan, Running
 from orcui.adapters.cells import shows_whole_or_end
 from orcui.adapters.opencode.screen import read_screen
+from orcui.adapters.own_files import folder_of, table_in
+from orcui.adapters.readiness import Setup, Stall
 from orcui.model.errors import UsageError
 from orcui.model.observation import Reading, Screen, Traits
 from orcui.model.settings import AgentSpec
@@ -72,7 +74,15 @@ class OpenCode(Adapter):
         attach = words if words[:1] == ["attach"] else []
         return [*called.launcher, *attach, *_OPTIONS.without(called.args, _PICKS_CONVERSATION)]
 
-    def read_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
+    def stalls(self, setup: Setup) -> Iterator[Stall]:
+        for folder in (*setup.trusting_folders, folder_of(setup.env, "XDG_CONFIG_HOME", ".config") / "opencode"):
+            file = folder / "opencode.json"
+            if (rules := table_in(file).get("permission")) is not None:
+                if '"ask"' in json.dumps(rules):
+                    yield Stall("permissions", f"will wait for you where {file} says ask.", "Make those allow or deny.")
+                return
+
+    def read_own_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
         return read_screen(screen, now)
 
     def left_cleanly(self, running: Running, screen: Screen) -> bool:

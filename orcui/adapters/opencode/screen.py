@@ -14,10 +14,9 @@ from msgspec.structs import replace
 from rich.cells import set_cell_size
 
 from orcui.adapters.api_errors import classify, failed
-from orcui.adapters.cells import Cell
+from orcui.adapters.cells import Cell, flatten, reached
 from orcui.adapters.lines import Lines
 from orcui.model.observation import Choice, Reading, Screen
-from orcui.model.text import is_shell
 
 _BAR = re.compile(" *┃")
 _INDENT = 3  # from the bar to the text
@@ -43,8 +42,6 @@ class _Panel(NamedTuple):
 
 
 def read_screen(screen: Screen, now: datetime) -> Reading:
-    if is_shell(screen.command):
-        return Reading("exited", "a shell holds the pane")
     lines = Lines(screen.screen)
     rows = [row.rstrip() for row in lines.text]
     width = screen.width
@@ -135,10 +132,7 @@ def _buttons(lines: Lines, row: int, text: str, column: int) -> tuple[Choice, ..
     chosen = [at for at, label in enumerate(labels) if lines.style(row, column + label.start()).bg != gap]
     if len(chosen) != 1:
         return ()
-    return tuple(
-        Choice(label[0], (*["Right" if at > chosen[0] else "Left"] * abs(at - chosen[0]), "Enter"))
-        for at, label in enumerate(labels)
-    )
+    return tuple(reached(label[0], at - chosen[0], "Left", "Right") for at, label in enumerate(labels))
 
 
 class _Turn:
@@ -154,7 +148,7 @@ class _Turn:
         self._after = 0
         self._last = panels[-1] if panels else None
         for panel in reversed(panels):
-            words = " ".join(" ".join(panel.text).split())
+            words = flatten(panel.text)
             users = lines.style(panel.top, panel.bar).fg in agents and not self._is_muted(panel)
             if users and words and not words.endswith(" QUEUED") and not _TOOL.match(words):
                 self.prompt, self._after = words, panel.top + len(panel.text)
@@ -170,7 +164,7 @@ class _Turn:
         closing, last = self._rows[self._end], self._last
         start = max(self._after, last.top + len(last.text) if last else 0)
         if not re.search(r" · \d[\d.hms ]*$", closing):
-            notice = " ".join(" ".join(last.text).split()) if last and self._is_muted(last) else ""
+            notice = flatten(last.text) if last and self._is_muted(last) else ""
             if notice and not _TOOL.match(notice) and not any(self._rows[start : self._end]):
                 return _failure(notice, now)
             return Reading("idle", "the last turn was cut off", interrupted=True)

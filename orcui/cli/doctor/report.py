@@ -10,7 +10,7 @@ from orcui.host.config import load_config
 from orcui.host.paths import Paths
 from orcui.model.errors import UsageError
 from orcui.model.settings import Config, Settings
-from orcui.model.text import plain
+from orcui.model.text import counted, plain
 
 
 def examine(paths: Paths) -> list[Finding]:
@@ -71,5 +71,5 @@ def as_text(findings: list[Finding]) -> str:
         if each.remedy:
             lines.append(f"{'':<22}{each.remedy}")
     counts = Counter(each.level for each in findings)
-    totals = [f"{count} {level}{'s' * (count != 1)}" for level in ("fault", "warning") if (count := counts[level])]
+    totals = [counted(count, level) for level in ("fault", "warning") if (count := counts[level])]
     return plain("\n".join([*lines, "", f"{', '.join(totals) or 'Nothing found that would stall a night'}."]))

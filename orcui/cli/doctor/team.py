@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from orcui.adapters import adapter_for
-from orcui.adapters.readiness import CLIS, Setup, stalls
+from orcui.adapters import CLIS, adapter_for, stalls
+from orcui.adapters.readiness import Setup
 from orcui.cli.doctor.finding import Finding, version_of
 from orcui.host.paths import Paths
-from orcui.host.run import own_environment, run, words
+from orcui.host.run import own_environment, run, which, words
 from orcui.model.errors import OrcuiError
 from orcui.model.settings import AgentSpec, Settings
 
@@ -25,7 +25,7 @@ def agents(paths: Paths, settings: Settings) -> Iterator[Finding]:
             yield Finding("fault", "folders", f"cannot start in {folder}.", "Create it, or correct dir.", who)
             continue
         argv = adapter_for(spec.kind).command(spec)
-        if not (program := _which(argv[0], folder, env.get("PATH"))):
+        if not (program := which(argv[0], folder, env.get("PATH"))):
             remedy = "Install it, or give its path as command in orcui.toml."
             yield Finding("fault", "agent", f"cannot start: {argv[0]} is not found, or not executable.", remedy, who)
             continue
@@ -48,12 +48,8 @@ def _version(program: str, search_path: str) -> Finding:
         return Finding("fault", "agent", str(error), "Install it again.")
 
 
-def _which(program: str, folder: Path, search_path: str | None = None) -> str | None:
-    return shutil.which(str(folder / program) if "/" in program else program, path=search_path)
-
-
 def _workers(settings: Settings) -> dict[str, AgentSpec]:
-    return {name: spec for name, spec in settings.agents.items() if spec.role not in ("pm", "sentry")}
+    return {name: spec for name, spec in settings.agents.items() if spec.takes_tasks}
 
 
 def sharing(settings: Settings) -> Iterator[Finding]:
@@ -89,7 +85,7 @@ def commands(root: Path, settings: Settings) -> Iterator[Finding]:
         ("notify", settings.notify.command, "notify"),
     )
     for topic, command, table in named:
-        if command and not _which(program := words(command)[0], root):
+        if command and not which(program := words(command)[0], root):
             remedy = f"Install it, or correct it under [{table}] in orcui.toml."
             yield Finding("fault", topic, f"{program} is not found, or not executable.", remedy)
 
@@ -107,7 +103,7 @@ def _shell_line(topic: str, line: str, folder: Path, search_path: str, worktree:
         return Finding("ok", topic, f"`{line}` is valid for sh; {program} is left to the worktree's setup.")
     look = ["/bin/sh", "-c", 'command -v -- "$1"', "sh", program]  # which also knows the shell's own commands
     if "/" in program:
-        found = bool(_which(program, folder))
+        found = bool(which(program, folder))
     else:
         found = run(look, cwd=folder, env={"PATH": search_path}, timeout_s=10).status == 0
     if not found:

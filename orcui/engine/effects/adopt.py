@@ -4,8 +4,9 @@ import json
 import os
 from pathlib import Path
 
+from orcui.adapters import CLIS
 from orcui.engine.context import Context
-from orcui.engine.discovery import RECOGNISED, Sighting, sightings
+from orcui.engine.discovery import Sighting, sightings
 from orcui.engine.looking import ENVIRONMENT
 from orcui.host.paths import main_checkout, write_private
 from orcui.model.effect import TagPane, Taken, TakePanes, UntagPane
@@ -25,7 +26,7 @@ def take_panes(effect: TakePanes, ctx: Context) -> tuple[Taken, ...]:
             f"If that one is gone, free the pane with `tmux set -pu -t {tagged.pane} @orcui`."
         )
     if not seen:
-        raise RefusedError(f"No agent runs in {effect.where}. orcui can adopt: {', '.join(RECOGNISED)}.")
+        raise RefusedError(f"No agent runs in {effect.where}. orcui can adopt: {', '.join(CLIS)}.")
     pm = [place.pane for place in tmux.places(effect.pm)] if effect.pm else []
     if effect.pm and not any([each.place.pane] == pm for each in seen):
         raise RefusedError(f"--pm {effect.pm} is not one of the agents in {effect.where}.")

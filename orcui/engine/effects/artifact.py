@@ -2,33 +2,29 @@
 
 import json
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 
 from orcui.engine.context import Context
 from orcui.host import git
 from orcui.host.paths import write_private
+from orcui.model.durations import moment
 from orcui.model.effect import WriteArtifact
 from orcui.model.errors import OrcuiError
-from orcui.model.secrets import Secrets
-from orcui.model.state import State
 from orcui.model.text import last_lines
 
 OUTPUT_LINES = 50
 FORMAT = 1
 
 
-def _moment(time: float) -> str:
-    return datetime.fromtimestamp(time).astimezone().isoformat(timespec="seconds")
+def _iso(time: float) -> str:
+    return moment(time).isoformat(timespec="seconds")
 
 
 def write_artifact(effect: WriteArtifact, ctx: Context) -> str:
     host, target = ctx.host, effect.target
-    stamp = f"{datetime.fromtimestamp(effect.time):%Y%m%d-%H%M%S-%f}"[:-3]
+    stamp = f"{moment(effect.time):%Y%m%d-%H%M%S-%f}"[:-3]
     path = host.paths.artifacts / target.name / f"{stamp}-g{target.generation}.json"
-    known = State()
-    known.config.settings, known.meta.root = ctx.settings, str(host.paths.root)
-    secrets = Secrets(known, target.spec)
+    secrets = ctx.secrets(target.spec)
 
     screen, branch, modified, archive = "", None, list[str](), None
     with suppress(OrcuiError):  # an artifact with less in it is better than none
@@ -45,14 +41,14 @@ def write_artifact(effect: WriteArtifact, ctx: Context) -> str:
         "agent": target.name,
         "generation": target.generation,
         "reason": effect.reason,
-        "time": _moment(effect.time),
+        "time": _iso(effect.time),
         "task": effect.task,
         "folder": target.folder,
         "branch": branch,
         "modified_files": modified,
         "output": output,
         "last_reply": effect.last_reply,
-        "notes": [{"time": _moment(note.time), "text": note.text} for note in effect.notes],
+        "notes": [{"time": _iso(note.time), "text": note.text} for note in effect.notes],
         "conversation": str(archive) if archive else None,
     }
     write_private(path, secrets.mask_json(json.dumps(facts, indent=2, ensure_ascii=False)) + "\n")

@@ -8,7 +8,7 @@ from orcui.engine.effects.keyboard import Keyboard
 from orcui.model.bounds import CAPTURE_LINES
 from orcui.model.effect import Deliver, Delivery
 from orcui.model.errors import OrcuiError
-from orcui.model.message import message_ids
+from orcui.model.message import marker, message_ids
 from orcui.model.observation import Reading
 from orcui.model.text import plain, squeezed
 
@@ -38,7 +38,7 @@ class _Progress:
 def _refusal(reading: Reading) -> str:
     if reading.draft:
         return "a draft is in its input box"
-    return "a dialog is up" if reading.state == "waiting" or reading.choices else f"it takes no text: {reading.why}"
+    return "a dialog is up" if reading.at_dialog else f"it takes no text: {reading.why}"
 
 
 def _deliver(effect: Deliver, ctx: Context, progress: _Progress) -> Steps[Delivery]:
@@ -69,7 +69,7 @@ def _deliver(effect: Deliver, ctx: Context, progress: _Progress) -> Steps[Delive
         return Delivery(False, _refusal(reading))
     progress.submitted = True  # once it is in the box, the human's Enter can send it too
     if why := (yield from type_in(keys, effect.text, adapter.pastes(effect.text))):
-        landed = keys.at_dialog or f"[orcui {effect.message}]" in plain(keys.seen.screen.screen)
+        landed = keys.at_dialog or marker(effect.message) in plain(keys.seen.screen.screen)
         return Delivery(False, why, submitted=landed)
 
     if not (yield from submit(keys, effect.text)):
@@ -84,7 +84,7 @@ def _deliver(effect: Deliver, ctx: Context, progress: _Progress) -> Steps[Delive
 
 def _shows_turn(keys: Keyboard, effect: Deliver) -> bool:
     reading = keys.seen.reading
-    echoed = reading.accepts_text and f"[orcui {effect.message}]" in plain(keys.seen.screen.screen)
+    echoed = reading.accepts_text and marker(effect.message) in plain(keys.seen.screen.screen)
     return echoed or reading.state in ("busy", "waiting", "limited", "error")
 
 
@@ -98,18 +98,18 @@ def _clear_own(keys: Keyboard, texts: Sequence[str]) -> Steps[bool]:
 
 def _is_there(keys: Keyboard, effect: Deliver) -> bool:
     """Whether an earlier try sent it."""
-    marker, pane = f"[orcui {effect.message}]", keys.seen.pane.id
+    ours, pane = marker(effect.message), keys.seen.pane.id
     if path := keys.seen.session.transcript:
         try:
             with open(path, "rb") as file:
                 file.seek(max(0, file.seek(0, 2) - _TRANSCRIPT_TAIL_BYTES))
-                if marker.encode() in file.read():
+                if ours.encode() in file.read():
                     return True
         except FileNotFoundError:
             pass
     history = keys.host.tmux.capture([pane], CAPTURE_LINES, effect.target.tag).get(pane)
     shown = plain(history.screen) if history else ""
-    return marker in shown or (not message_ids(shown) and _shows_ending(shown, effect))
+    return ours in shown or (not message_ids(shown) and _shows_ending(shown, effect))
 
 
 def _shows_ending(shown: str, effect: Deliver) -> bool:

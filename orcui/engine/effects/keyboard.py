@@ -42,7 +42,7 @@ class Keyboard:
 
     @property
     def at_dialog(self) -> bool:
-        return self.seen.reading.state == "waiting" or bool(self.seen.reading.choices)
+        return self.seen.reading.at_dialog
 
     def holds(self, text: str) -> bool:
         """Whether the input box shows that text of ours, with no dialog that a key could answer."""

@@ -14,8 +14,6 @@ from orcui.host.run import run, words
 from orcui.model.durations import format_duration
 from orcui.model.effect import Advice, Review, Target
 from orcui.model.errors import OrcuiError
-from orcui.model.secrets import Secrets
-from orcui.model.state import State
 from orcui.model.text import clip, gist, plain
 
 SHOWN_CALLS = 8
@@ -54,6 +52,6 @@ def review(effect: Review, ctx: Context) -> Advice:
 def _tool_calls(target: Target, ctx: Context) -> str:
     """The error that a worker is stuck on is in a tool's result, which its screen may not show."""
     calls = conversation.tool_calls(ctx.host.adapter(target.spec.kind), target.transcript)[-SHOWN_CALLS:]
-    mask = Secrets(State(), target.spec).mask
+    mask = ctx.secrets(target.spec).mask
     shown = "\n\n".join(f"{clip(mask(call), 600)}\n{clip(mask(plain(result)), 2000)}" for call, result in calls)
     return f"\n\n<latest_tool_calls>\n{shown}\n</latest_tool_calls>" if shown else ""

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from orcui.host import launcher, worktrees
 from orcui.host.files import read_text
 from orcui.host.paths import Paths, private, short_name, write_private
 from orcui.host.processes import TOKEN
+from orcui.host.run import which
 from orcui.host.tmux import Pane
 from orcui.model.bounds import MESSAGE_BYTES
 from orcui.model.effect import Start, Started, Target
@@ -78,7 +78,7 @@ def _role_file(target: Target, paths: Paths) -> tuple[str, str]:
 
 
 def _require(program: str, folder: Path, env: dict[str, str], target: Target) -> None:
-    if not shutil.which(str(folder / program) if os.sep in program else program, path=env["PATH"]):
+    if not which(program, folder, env["PATH"]):
         raise OrcuiError(
             f"{program} is not installed, not executable or not on the PATH. "
             f"Mend that or its `command`, then run `orcui spawn {target.name}`."

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from orcui.host.checks.running import Check
+from orcui.host.files import read_json
 from orcui.host.paths import write_private
 from orcui.model.checks import CheckRun
 
@@ -17,10 +18,7 @@ def _file(check: Check, inside: Path, tree: str) -> Path:
 
 def load(check: Check, inside: Path, tree: str) -> CheckRun | None:
     """`inside` is the folder in which the check runs, from the top of its checkout."""
-    try:
-        return msgspec.json.decode(_file(check, inside, tree).read_bytes(), type=CheckRun)
-    except (FileNotFoundError, msgspec.DecodeError):
-        return None
+    return read_json(_file(check, inside, tree), CheckRun)
 
 
 def save(check: Check, inside: Path, run: CheckRun) -> None:

@@ -15,10 +15,10 @@ from orcui.host.run import run
 from orcui.model.bounds import CHECK_OUTPUT_BYTES
 from orcui.model.checks import CheckRun
 from orcui.model.durations import format_duration
+from orcui.model.secrets import Secrets
 from orcui.model.settings import CheckSettings
 from orcui.model.text import clip, plain
 
-_SHORTEST_SECRET = 8
 _LOGS_KEPT = 500
 _FLOOD_CHARS = 100_000  # kept of a check that printed without end; reading it all could take a minute
 _STOPS_EARLY = re.compile(r"--bail\b|--?fail-?fast\b")
@@ -33,10 +33,7 @@ class Check:
     cancel: Event
 
     def masked(self, text: str) -> str:
-        for secret in sorted(map(plain, self.env.values()), key=len, reverse=True):
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "***")
-        return text
+        return Secrets(map(plain, self.env.values())).mask(text)
 
 
 def run_check(check: Check, folder: Path, env: Mapping[str, str] | None = None) -> tuple[CheckRun, set[Path]]:

@@ -4,7 +4,8 @@ from collections import Counter
 
 from orcui.model.state import State
 from orcui.model.task import LAST_ATTEMPT, Task
-from orcui.ui.looks import STATUSES, counted, score_span, status_span
+from orcui.model.text import counted
+from orcui.ui.looks import STATUSES, score_span, status_span
 from orcui.ui.sheet import Row, Scene, Sheet, matches
 from orcui.ui.source import Target
 from orcui.ui.spans import Line, Span, cell, joined, spread, width_of

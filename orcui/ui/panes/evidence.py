@@ -119,7 +119,7 @@ def _agent_rows(target: Target, agent: Agent, width: int) -> list[Row]:
     source, seen, spec, task = target.source, agent.seen, agent.spec, target.task
     tenure = "adopted" if agent.adopted else "permanent" if agent.permanent else "ephemeral"
     context = agent.session.context_percent
-    waiting = [message for message in source.state.messages.values() if message.to == agent.name]
+    waiting = source.state.waiting_for(agent)
     present = source.state.human_present(agent, source.now)
     pairs = [
         ("Read as", f"{seen.state}: {seen.why}" if seen.why else None),
@@ -168,8 +168,7 @@ def _task_rows(target: Target, task: Task, width: int) -> list[Row]:
     rows += [Row(), *facts(pairs, width)]
     if task.ladder.rungs:
         rows += heading("Retry ladder", width) + subject_rows(target, task.ladder, width)
-        advice = next((rung.advice for rung in reversed(task.ladder.rungs) if rung.advice), "")
-        rows += facts([("Advice", advice)], width)
+        rows += facts([("Advice", task.ladder.last_advice)], width)
     return rows
 
 

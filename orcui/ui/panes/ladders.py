@@ -38,7 +38,7 @@ def _climb_rows(scene: Scene, target: Target, ladder: Ladder, width: int, needle
         right = joined([score_span(task), status_span(task) if ended else (owner * (width >= 50), "muted")], " ")
     line = spread(((scene.titled(target.source, name) + " ", "bold"), (title, "")), right, width)
     rows = [Row(line, target, (target.source.label, name)), *subject_rows(target, ladder, width)]
-    advice = next((rung.advice for rung in reversed(ladder.rungs) if rung.advice), "")
+    advice = ladder.last_advice
     if agent and agent.setback and agent.setback.task == target.task_id:
         rows.append(Row((("◌ with the reviewer: ", "special"), (agent.setback.subject, ""))))
     elif advice and (not task or task.open):
