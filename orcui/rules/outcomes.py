@@ -23,7 +23,8 @@ def _report(world: World, job: Job, result: object) -> None:
         case _ if isinstance(result, Failed):
             reply = Reply(False, result.text)
         case effect.PressChoice(target, _, label):
-            reply = Reply(True, f"Answered {target.name}: {label}")
+            doubt = f"\nThat dialog was not seen to close. Look with `orcui attach {target.name}`." * (result is False)
+            reply = Reply(True, f"Answered {target.name}: {label}{doubt}")
         case effect.UntagPane(target):
             reply = Reply(True, f"Released {target.name}. Its pane is as it was.")
         case _:

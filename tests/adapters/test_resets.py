@@ -119,3 +119,25 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=8))
 def test_no_text_raises(pieces):
     assert isinstance(reset_time(" ".join(pieces), NOW), float | None)
+
+
+ZONES = st.sampled_from(["UTC", "Europe/Berlin", "America/Los_Angeles", "Asia/Kolkata", "Australia/Lord_Howe"])
+MINUTES = st.integers(int(NOW.timestamp()) // 60, int(NOW.timestamp()) // 60 + 3 * 366 * 1440)
+
+
+@settings(deadline=None)
+@given(MINUTES, st.integers(1, 5 * 60), ZONES, ZONES, st.sampled_from(["%-I:%M%p", "%H:%M", "%b %-d, %-I:%M%p"]))
+def test_a_reset_that_is_named_in_any_zone_is_the_next_such_time_there(minute, ahead, ours, theirs, form):
+    now = datetime.fromtimestamp(minute * 60, tz.gettz(ours))
+    reset = datetime.fromtimestamp((minute + ahead) * 60, tz.gettz(theirs))
+    stamp = reset_time(f"You've hit your limit · resets {reset.strftime(form)} ({theirs})", now)
+
+    assert datetime.fromtimestamp(stamp, reset.tzinfo).strftime(form) == reset.strftime(form)
+    # Only an hour that daylight saving repeats can be read early.
+    assert stamp == reset.timestamp() or (tz.datetime_ambiguous(reset) and 0 < reset.timestamp() - stamp <= 3600)
+
+
+@given(st.integers(0, 6), st.integers(0, 23), st.integers(1, 59))
+def test_a_wait_counts_from_when_the_notice_appeared(days, hours, minutes):
+    stamp = reset_time(f"Try again in {days} days, {hours} hours and {minutes} minutes.", NOW)
+    assert stamp - NOW.timestamp() == timedelta(days=days, hours=hours, minutes=minutes).total_seconds()

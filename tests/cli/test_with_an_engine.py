@@ -69,6 +69,15 @@ def test_talking_goals_and_who_may_do_what(crew):
 
 
 @slow
+def test_an_answer_after_which_the_same_dialog_shows_says_so_and_is_not_sent_again(crew):
+    crew.stand_in("ann", {"start": [{"permission": "rm -rf build"}] * 2})
+    crew.start(ready=False)
+    crew.until(lambda: crew.state.attention, "the dialog needs the human")
+    assert "was not seen to close" in crew.orcui("answer", "ann", "1").stdout
+    assert len(crew.recorded("ann", "answers")) == 1
+
+
+@slow
 def test_one_agents_life_from_spawn_to_kill(crew):
     asks = {"match": "Clean up", "turns": [{"permission": "rm -rf build", "reply": "Cleaned."}]}
     crew.stand_in("ann", {"on": [asks]})
@@ -79,7 +88,7 @@ def test_one_agents_life_from_spawn_to_kill(crew):
     why = facts(crew, "explain", "ann")
     assert (why["state"], why["accepts_text"], bool(why["why"])) == ("waiting", False, True)
     assert "1. Yes" in refusal(crew, 1, "answer", "ann", "maybe")
-    crew.orcui("answer", "ann", "1")
+    assert crew.orcui("answer", "ann", "1").stdout == "Answered ann: Yes\n"
     crew.until(lambda: crew.agent("ann").last_reply == "ok", "the held message is answered")
     assert crew.recorded("ann", "answers")[0]["text"].startswith("Yes")
 

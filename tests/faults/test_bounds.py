@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
+from orcui.client.reader import StoreReader
 from orcui.model import bounds
 from orcui.model.command import Assign, Send
 from tests.support.trials import drained, give, refusal
@@ -63,3 +65,16 @@ def test_a_check_that_prints_without_end_is_stopped(crew):
     assert run.outcome != "passed"
     assert f"{bounds.CHECK_OUTPUT_BYTES:,} bytes" in run.excerpt
     assert os.path.getsize(run.log) < bounds.CHECK_OUTPUT_BYTES
+
+
+def test_no_more_scrollback_than_the_limit_is_read(crew):
+    crew.box.tmux("start-server", ";", "set", "-g", "history-limit", "50000", ";", "new-session", "-d")
+    counts = [sys.executable, "-c", "print(*range(20_000), sep='\\n', flush=True); input()"]
+    crew.config["agents"]["w1"] = {"kind": "generic", "command": counts}
+    crew.start()
+    crew.until(lambda: "19999" in crew.screen("w1"), "it has printed everything")
+    with closing(StoreReader(crew.paths)) as reader:
+        lines = reader.output(crew.agent("w1").pane, history=10**9).split()
+
+    assert lines[-1] == "19999"
+    assert len(lines) - len(crew.screen("w1").split()) == bounds.CAPTURE_LINES

@@ -105,6 +105,18 @@ def test_an_agent_that_is_slow_to_start_is_left_alone(crew):
     assert len(crew.recorded("pm", "launches")) == 1
 
 
+@pytest.mark.slow
+def test_an_agent_that_takes_a_minute_to_start_is_no_trouble_with_the_default_timers(crew):
+    crew.stand_in("w1", {"start_after": 60})
+    crew.start(ready=False)
+    crew.orcui("task", "add", "Paint the fence")
+    crew.until(lambda: crew.prompts("w1"), "it gets its task", timeout=180)
+
+    assert not actions(crew)
+    assert not crew.events("attention")
+    assert [len(crew.recorded("w1", each)) for each in ("launches", "prompts")] == [1, 1]
+
+
 def test_no_other_pane_is_touched_when_panes_vanish_or_move(crew):
     for name in ("w1", "w10", "w2"):
         crew.stand_in(name)

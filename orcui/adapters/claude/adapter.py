@@ -1,10 +1,9 @@
 """The adapter for Claude Code, and how text gets into and out of its input box."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from orcui.adapters.base import Adapter, Launch, Plan, Running
 from orcui.adapters.claude import command_line, config, review
@@ -13,9 +12,7 @@ from orcui.adapters.claude.layout import HIDDEN
 from orcui.adapters.claude.screen import read_screen
 from orcui.adapters.claude.session import session, status_file
 from orcui.adapters.claude.transcript import read_transcript, tool_calls
-from orcui.adapters.readiness import Setup, Stall
-from orcui.model.effect import Advice
-from orcui.model.observation import Entry, Reading, Screen, Session, Traits
+from orcui.model.observation import Reading, Screen, Session, Traits
 from orcui.model.settings import AgentSpec
 from orcui.model.text import squeezed
 
@@ -34,35 +31,27 @@ class Claude(Adapter):
     traits = Traits(takes_role=True, queues=True, resumes=True, compacts=True, think_word="ultrathink")
     compact_command = "/compact"
 
+    restart_command = staticmethod(command_line.restart_command)
+    stalls = staticmethod(config.stalls)
+    session = staticmethod(session)
+    read_transcript = staticmethod(read_transcript)
+    tool_calls = staticmethod(tool_calls)
+    read_review = staticmethod(review.read_review)
+
     def launch(self, plan: Plan) -> Launch:
         return launch(plan, self.program)
 
     def recognises(self, argv: Sequence[str], spec: AgentSpec) -> bool:
         return command_line.is_session(argv)
 
-    def restart_command(self, argv: Sequence[str]) -> list[str]:
-        return command_line.restart_command(argv)
-
-    def stalls(self, setup: Setup) -> Iterator[Stall]:
-        return config.stalls(setup)
-
     def read_own_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
         return read_screen(screen, now)
-
-    def session(self, running: Running) -> Session:
-        return session(running)
 
     def last_session(self, running: Running) -> Session:
         return session(running) if status_file(running).exists() else Session()
 
-    def read_transcript(self, rows: Sequence[dict[str, Any]], memo: dict[str, str]) -> list[Entry]:
-        return read_transcript(rows, memo)
-
     def subagent_transcripts(self, transcript: Path) -> list[Path]:
         return list((transcript.with_suffix("") / "subagents").rglob("agent-*.jsonl"))
-
-    def tool_calls(self, rows: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
-        return tool_calls(rows)
 
     def left_cleanly(self, running: Running, screen: Screen) -> bool:
         """It removes its status file when it is asked to end, by a key, a command or SIGTERM."""
@@ -92,6 +81,3 @@ class Claude(Adapter):
 
     def reviewer(self, spec: AgentSpec | None, scratch: Path) -> Launch:
         return review.reviewer(spec or AgentSpec(), self.program)
-
-    def read_review(self, output: str) -> Advice:
-        return review.read_review(output)

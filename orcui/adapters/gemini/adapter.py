@@ -1,10 +1,9 @@
 """The adapter for Gemini CLI, and how text gets into and out of its input box."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from orcui.adapters.base import Adapter, Launch, Plan, Running
 from orcui.adapters.cells import shows_whole_or_end
@@ -13,10 +12,8 @@ from orcui.adapters.gemini.launch import launch
 from orcui.adapters.gemini.screen import read_screen
 from orcui.adapters.gemini.session import session
 from orcui.adapters.gemini.transcript import read_transcript
-from orcui.adapters.readiness import Setup, Stall
 from orcui.host.run import words
-from orcui.model.effect import Advice
-from orcui.model.observation import Entry, Reading, Screen, Session, Traits
+from orcui.model.observation import Reading, Screen, Traits
 from orcui.model.settings import AgentSpec
 from orcui.model.text import last_lines
 
@@ -31,26 +28,20 @@ class Gemini(Adapter):
     traits = Traits(takes_role=True, resumes=True, compacts=True, thinks_by_launch=True)
     compact_command = "/compress"
 
+    restart_command = staticmethod(command_line.restart_command)
+    stalls = staticmethod(config.stalls)
+    session = staticmethod(session)
+    read_transcript = staticmethod(read_transcript)
+    read_review = staticmethod(review.read_review)
+
     def launch(self, plan: Plan) -> Launch:
         return launch(plan, self.command(plan.spec))
 
     def recognises(self, argv: Sequence[str], spec: AgentSpec) -> bool:
         return command_line.is_session(argv)
 
-    def restart_command(self, argv: Sequence[str]) -> list[str]:
-        return command_line.restart_command(argv)
-
-    def stalls(self, setup: Setup) -> Iterator[Stall]:
-        return config.stalls(setup)
-
     def read_own_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
         return read_screen(screen, now)
-
-    def session(self, running: Running) -> Session:
-        return session(running)
-
-    def read_transcript(self, rows: Sequence[dict[str, Any]], memo: dict[str, str]) -> list[Entry]:
-        return read_transcript(rows, memo)
 
     def left_cleanly(self, running: Running, screen: Screen) -> bool:
         """When it is quit, a summary takes the place of its input box."""
@@ -76,9 +67,6 @@ class Gemini(Adapter):
     def reviewer(self, spec: AgentSpec | None, scratch: Path) -> Launch:
         spec = spec or AgentSpec()
         return review.reviewer(spec, words(spec.command or self.program), scratch)
-
-    def read_review(self, output: str) -> Advice:
-        return review.read_review(output)
 
     def _placeholder(self, text: str) -> str | None:
         """What the input box shows in place of a large paste."""

@@ -3,14 +3,17 @@
 from orcui.engine.context import Context, Steps
 from orcui.engine.effects.deliver import submit, type_in
 from orcui.engine.effects.keyboard import Keyboard
+from orcui.host.tmux import TmuxError
 from orcui.model.effect import PressChoice, RunCompaction
 from orcui.model.errors import OrcuiError, RefusedError
 
 _KEY_PAUSE_S = 0.15
+_CLOSING_S = 3
 _DIALOG_DEAF_S = 0.3  # Claude Code ignores an answer to a dialog that has only just opened
 
 
-def press_choice(effect: PressChoice, ctx: Context) -> Steps[None]:
+def press_choice(effect: PressChoice, ctx: Context) -> Steps[bool]:
+    """Returns whether the dialog was seen to go."""
     if ctx.repeated:
         raise RefusedError(f"orcui stopped while answering {effect.target.name}. Look again with `orcui status`.")
     yield _DIALOG_DEAF_S
@@ -25,6 +28,12 @@ def press_choice(effect: PressChoice, ctx: Context) -> Steps[None]:
         if keys.look().reading.question != effect.question:
             raise RefusedError(f"{gone} The answer was not completed.")
         keys.press(key)
+    try:
+        return (yield from keys.until(lambda seen: seen.reading.question != effect.question, _CLOSING_S))
+    except TmuxError:
+        return False
+    except OrcuiError:  # the choice was to quit
+        return True
 
 
 def run_compaction(effect: RunCompaction, ctx: Context) -> Steps[None]:
