@@ -14,7 +14,7 @@ def costs(seconds):
     with fleet(100) as crew:
         cpu, sweep = engine.cpu_ms_a_second(crew, seconds), engine.libtmux_sweep_ms(crew)
         show(
-            "Engine CPU at 100 agents", f"{cpu:.1f} ms a second, 1/{sweep / cpu:.0f} of a {sweep:.0f} ms sweep", "1/20"
+            "Engine CPU at 100 agents", f"{cpu:.1f} ms a second, 1/{sweep / cpu:.1f} of a {sweep:.0f} ms sweep", "1/20"
         )
         first_frame, percent, key = room.measure(crew, seconds)
         show("Control room: CPU", f"{percent:.1f}% of a core", "6%")
@@ -32,7 +32,7 @@ def costs(seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=30, help="the length of each CPU window")
+    parser.add_argument("--seconds", type=float, default=60, help="for how long each CPU figure is measured")
     parser.add_argument("--soak", type=int, metavar="MINUTES", help="measure only memory, for this long")
     options = parser.parse_args()
     if options.soak is None:
