@@ -17,7 +17,7 @@ def main():
     parser.add_argument("--hours", type=float, default=4, help="of faults in each night")
     parser.add_argument("--trace", action="store_true", help="print all that happens")
     options = parser.parse_args()
-    counts, passed, failed = Counter(), 0, 0
+    counts, passed, failed = Counter(), 0, []
     for seed in range(options.seed, options.seed + options.nights):
         try:
             counts += simulate(seed, options.hours, trace=print if options.trace else None)
@@ -25,12 +25,14 @@ def main():
         except KeyboardInterrupt:
             break
         except Exception as error:
-            failed += 1
+            failed.append(seed)
             print(f"seed {seed}: {error if isinstance(error, Violation) else traceback.format_exc()}", flush=True)
     stormy, whole = (counts.pop(key, 0) / HOUR for key in ("seconds with faults", "seconds"))
     for name, count in sorted(counts.items()):
         print(f"{count:>10,} {name}")
-    print(f"{passed} nights passed and {failed} failed, in {time.process_time():.0f} s of CPU.")
+    print(
+        f"{passed} nights passed and {len(failed)} failed{f' {failed}' * bool(failed)}, in {time.process_time():.0f} s of CPU."
+    )
     print(f"Those that passed made {whole:,.0f} team-hours, {stormy:,.0f} of them with faults.")
     return 1 if failed else 0
 
