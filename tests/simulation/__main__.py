@@ -30,9 +30,8 @@ def main():
     stormy, whole = (counts.pop(key, 0) / HOUR for key in ("seconds with faults", "seconds"))
     for name, count in sorted(counts.items()):
         print(f"{count:>10,} {name}")
-    print(
-        f"{passed} nights passed and {len(failed)} failed{f' {failed}' * bool(failed)}, in {time.process_time():.0f} s of CPU."
-    )
+    seeds = f" (seeds {', '.join(map(str, failed))})" * bool(failed)
+    print(f"{passed} nights passed and {len(failed)} failed{seeds}, in {time.process_time():.0f} s of CPU.")
     print(f"Those that passed made {whole:,.0f} team-hours, {stormy:,.0f} of them with faults.")
     return 1 if failed else 0
 
