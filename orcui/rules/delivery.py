@@ -63,13 +63,15 @@ def _drop(world: World, agent: Agent | None, message: Message, why: str) -> None
 
 def _look_for(world: World, agent: Agent, message: Message) -> None:
     """A submitted message that nothing has confirmed."""
-    if agent.seen.state not in ("idle", "limited", "error") or world.traits(agent).posts or agent.cycle:
+    if world.traits(agent).posts or agent.cycle:
         return
-    if world.clock - max(message.sent_at, agent.since) < UNHEARD_S:
+    is_last = agent.last_sent.startswith(marker(message.id))
+    in_box = is_last and agent.own_draft  # as when a dialog hid it; the next message would clear it away
+    resting = agent.seen.state in ("idle", "limited", "error")
+    if not (in_box or (resting and world.clock - max(message.sent_at, agent.since) >= UNHEARD_S)):
         return
     # The next try first looks for it. With no transcript, a later message may have pushed it off the screen.
-    is_last = agent.last_sent.startswith(marker(message.id))
-    if agent.cursor.live or (is_last and (agent.session.transcript or agent.own_draft)):
+    if in_box or agent.cursor.live or (is_last and agent.session.transcript):
         message.status, message.tries = "held", message.tries + 1
     else:
         arrived(world, agent, message)

@@ -47,6 +47,7 @@ class Pane:
     entries: list = field(default_factory=list)
     output: str = ""
     clean_exit: bool = False
+    own_draft: bool = False
 
 
 class Table:
@@ -120,7 +121,7 @@ class Table:
         pane = self.panes[name]
         entries, pane.entries = tuple(pane.entries), []
         seen = (pane.generation, pane.reading, f"%{name}", pane.process, pane.session, entries, Cursor(live=True))
-        return Observation(*seen, output_mark=pane.output, clean_exit=pane.clean_exit)
+        return Observation(*seen, output_mark=pane.output, own_draft=pane.own_draft, clean_exit=pane.clean_exit)
 
     # Effects
 

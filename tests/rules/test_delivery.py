@@ -1,0 +1,18 @@
+"""The queue of messages for a pane."""
+
+from orcui.model import command, effect
+from tests.rules.table import DIALOG, SOLO, Table
+
+
+def test_a_message_that_a_dialog_hid_in_the_input_box_is_tried_again_before_the_next():
+    table = Table(SOLO)
+    table.hold(effect.Deliver)
+    table.do(command.Send("ann", "First"))
+    table.answer(effect.Deliver, effect.Delivery(True, submitted=True))
+    table.show("ann", "waiting", **DIALOG)
+    table.do(command.Send("ann", "Second"))
+
+    table.panes["ann"].own_draft = True
+    table.show("ann", "idle", draft="[orcui m1] First", accepts_text=False)
+
+    assert [(it.message, it.submitted) for it in table.waiting(effect.Deliver)] == [("m1", True)]
