@@ -41,14 +41,13 @@ def explain(
     if json:
         print_json(facts)
     else:
-        shown = {key: "; ".join(value) if isinstance(value, list) else value for key, value in facts.items()}
-        print_lines(
-            [
-                f"{key.replace('_', ' ')}: {gist(str(value), 600)}"
-                for key, value in shown.items()
-                if value not in (None, "")
-            ]
-        )
+        print_lines([f"{key.replace('_', ' ')}: {text}" for key, value in facts.items() if (text := _in_words(value))])
+
+
+def _in_words(value: str | bool | list[str] | None) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return gist("; ".join(value) if isinstance(value, list) else value or "", 600)
 
 
 def _each_row(path: Path, read: Callable[[Row], Row]) -> Iterator[Row]:

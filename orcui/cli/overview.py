@@ -91,7 +91,8 @@ def _one_line(now: Snapshot) -> str:
     state = now.state
     counts = Counter(agent.state for agent in state.agents.values() if agent.state != "stopped")
     tasks = [task for task in state.tasks.values() if task.status != "cancelled"]
-    parts = [f"{len(state.attention)} need you"] * bool(state.attention)
+    needs = len(state.attention)
+    parts = [f"{needs} need{'s' * (needs == 1)} you"] * bool(needs)
     parts += ["not running"] if not now.running else ["paused"] * state.meta.paused + ["dry run"] * state.meta.dry_run
     parts += [f"{count} {name}" for name, count in counts.most_common(3) if now.running]
     parts += [f"{sum(not task.open for task in tasks)}/{len(tasks)} done"] * bool(tasks)

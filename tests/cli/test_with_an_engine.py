@@ -52,7 +52,7 @@ def test_talking_goals_and_who_may_do_what(crew):
     assert "from ann:\nWhich key?" in crew.orcui("inbox").stdout
     (item,) = crew.status()["attention"]
     assert (item["agent"], item["task"], "Which key?" in item["text"]) == ("ann", None, True)
-    assert crew.orcui("status", "--line").stdout.startswith("orcui: 1 need")
+    assert crew.orcui("status", "--line").stdout.startswith("orcui: 1 needs you, ")
     assert "orcui send ann TEXT" in crew.orcui("status").stdout
     assert [(e["kind"], e["actor"]) for e in lines(crew, "log", "--json", "--agent", "ann")].count(("note", "ann")) == 1
 
@@ -87,6 +87,7 @@ def test_one_agents_life_from_spawn_to_kill(crew):
     assert crew.orcui("send", "ann", "Hello").stdout.startswith("held: a dialog is up")
     why = facts(crew, "explain", "ann")
     assert (why["state"], why["accepts_text"], bool(why["why"])) == ("waiting", False, True)
+    assert "\naccepts text: no\n" in crew.orcui("explain", "ann").stdout
     assert "1. Yes" in refusal(crew, 1, "answer", "ann", "maybe")
     assert crew.orcui("answer", "ann", "1").stdout == "Answered ann: Yes\n"
     crew.until(lambda: crew.agent("ann").last_reply == "ok", "the held message is answered")
