@@ -128,7 +128,7 @@ def set_goal(world: World, given: command.SetGoal) -> Reply:
     text = given_text(given.text, "goal")
     world.team(name).goal = text
     world.log("goal", f"{name} has a goal: {gist(text)}")
-    if pm := world.state.pm(name):
+    if (pm := world.state.pm(name)) and pm.want == "running":  # else its brief will name the goal
         world.say(pm, world.text(pm, "goal", goal=text, workers=roll(world.state.workers(name))), "news")
     return Reply(True, f"Set the goal of {name}." + ("" if pm else " It has no PM to plan for it: add tasks yourself."))
 

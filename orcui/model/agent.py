@@ -148,6 +148,8 @@ class Agent(Struct):
         """The observed state, or the one that is shown instead while it lasts."""
         if self.want != "running":
             return self.want
+        if self.process is None and self.cycle is None:  # a pause or a dry run holds its start
+            return "stopped"
         if self.cycle and self.cycle.why != "start":
             return "resetting"
         if self.cycle and self.seen.state != "waiting":

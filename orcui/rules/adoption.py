@@ -78,6 +78,7 @@ def tagged(world: World, job: Job, result: Failed | None) -> None:
 
 def _supervise(world: World, agent: Agent, pane: str) -> None:
     agent.want, agent.pane, agent.seen = "running", pane, Reading("unknown", "it has not been looked at yet")
+    world.state.meta.found = [each for each in world.state.meta.found if each.pane != pane]
     agent.preface = [briefs.instructions(world, agent)]
     team = world.team(agent.spec.team)
     world.log("lifecycle", f"adopted {agent.name} in pane {pane}", agent)

@@ -14,6 +14,7 @@ from orcui.model.text import gist
 from orcui.rules import gate, limits, progress
 
 UNKNOWN_S = 60
+DRAWING_S = 3  # a status file may tell of a dialog before the screen shows it
 RETRYING_S = 10  # a CLI may be retrying a refused request by itself
 _REMEDIES = {"failed": "spawn", "chatter": "resume"}
 
@@ -81,7 +82,10 @@ def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
     if seen.at_dialog:
         remedy = ("answer", name, "CHOICE") if seen.choices else ("attach", name)
         choices = "".join(f" [{at}] {gist(each.label, 60)}" for at, each in enumerate(seen.choices, 1))
-        yield _about(agent, "dialog", f"{name} waits at a dialog: {gist(seen.question, 400)}{choices}", *remedy)
+        if seen.question or choices:
+            yield _about(agent, "dialog", f"{name} waits at a dialog: {gist(seen.question, 400)}{choices}", *remedy)
+        elif lasted >= DRAWING_S:
+            yield _about(agent, "dialog", f"{name} waits at a dialog that orcui cannot read.", *remedy)
     elif agent.cycle:
         if world.clock - agent.cycle.since >= timing.start:
             text = f"{name} has been {agent.state} for over {format_duration(timing.start)}."

@@ -106,7 +106,7 @@ def climb(world: World, agent: Agent, setback: Setback, advice: str = "", failur
     if last and task:
         subjects = gist(", ".join(dict.fromkeys(rung.subject for rung in ladder.rungs)))
         world.team(task.team).blocked_in_a_row += 1
-        board.block(world, task, "retries", f"{len(ladder.rungs)} attempts failed, on {subjects}")
+        board.block(world, task, "retries", f"{len(ladder.rungs)} attempts at {subjects} failed")
     elif last:
         agent.troubles["ladder"] = f"keeps giving up on {setback.subject}, after {len(ladder.rungs)} attempts"
 

@@ -105,6 +105,7 @@ def test_a_missing_old_or_broken_program_is_found(clinic, name, script, expected
         (HEALTHY + 'env.CLAUDE_CONFIG_DIR = "fresh"', (0, ["warning trust"])),
         (HEALTHY + 'env.PATH = "/nowhere"', (1, ["fault agent", "fault check"])),
         (HEALTHY + 'dir = "gone"', (1, ["fault folders"])),
+        (HEALTHY + 'dir = "gone"\ncommand = "nosuch"', (1, ["fault folders", "fault agent"])),
         (HEALTHY + "[agents.b]", (0, ["warning folders"])),
         (HEALTHY + 'check = "A=1 nosuch|suite"', (1, ["fault check"])),
         (HEALTHY + 'check = "suite &&"', (1, ["fault check"])),

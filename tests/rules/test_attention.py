@@ -18,6 +18,19 @@ def test_a_dialog_appears_once_with_its_question_and_remedy_and_goes_with_its_ca
     assert table.attention == []
 
 
+def test_a_dialog_that_is_not_drawn_yet_is_told_once_it_is_and_one_that_never_is_is_told_too():
+    table = Table()
+    table.show("ann", "waiting")
+    table.show("bob", "waiting")
+    table.wait(1)
+    table.show("ann", "waiting", **DIALOG)
+    table.wait(MINUTE)
+    assert [event.text for event in table.logged("attention")] == [
+        "ann waits at a dialog: Run rm -rf build? [1] Yes [2] No",
+        "bob waits at a dialog that orcui cannot read.",
+    ]
+
+
 def test_another_dialog_is_another_item():
     table = Table(SOLO)
     table.show("ann", "waiting", **DIALOG)

@@ -1,7 +1,7 @@
 """The queue of messages for a pane."""
 
 from orcui.model import command, effect
-from tests.rules.table import DIALOG, SOLO, Table
+from tests.rules.table import DIALOG, SOLO, TEAM, Table, config
 
 
 def test_a_message_that_a_dialog_hid_in_the_input_box_is_tried_again_before_the_next():
@@ -16,3 +16,16 @@ def test_a_message_that_a_dialog_hid_in_the_input_box_is_tried_again_before_the_
     table.show("ann", "idle", draft="[orcui m1] First", accepts_text=False)
 
     assert [(it.message, it.submitted) for it in table.waiting(effect.Deliver)] == [("m1", True)]
+
+
+def test_a_goal_that_is_set_before_the_first_start_reaches_the_pm_once_and_drops_nothing():
+    table = Table(start=False)
+    table.automatic = False
+    table.do(command.Configure(config(TEAM)))
+    table.must(command.SetGoal("Ship the cart"))
+    table.automatic = True
+    table.do(command.Configure(config(TEAM), start=True))
+
+    (told,) = table.told("pm")
+    assert "Ship the cart" in told
+    assert table.logged("dropped") == []

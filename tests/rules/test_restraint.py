@@ -152,7 +152,7 @@ def test_a_dry_run_starts_and_dispatches_nothing():
     table.add()
     table.must(command.Configure(Table(TEAM).state.config, start=True))
     table.wait(HOUR)
-    assert (table.ran(TOUCHES), table.status()) == ([], "pending")
+    assert (table.ran(TOUCHES), table.status(), table.agent("pm").state) == ([], "pending", "stopped")
 
 
 @pytest.mark.parametrize("what", MISCHIEF)

@@ -23,7 +23,6 @@ def agents(paths: Paths, settings: Settings) -> Iterator[Finding]:
         folder, env, who = paths.root / (spec.dir or ""), own_environment() | spec.env, (name,)
         if not folder.is_dir():
             yield Finding("fault", "folders", f"cannot start in {folder}.", "Create it, or correct dir.", who)
-            continue
         argv = adapter_for(spec.kind).command(spec)
         if not (program := which(argv[0], folder, env.get("PATH"))):
             remedy = "Install it, or give its path as command in orcui.toml."
