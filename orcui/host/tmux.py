@@ -20,6 +20,7 @@ from orcui.model.errors import OrcuiError
 from orcui.model.observation import Screen
 
 TIMEOUT_S = 5
+PLACEHOLDER = ["sleep", "60"]  # what a new window runs until its agent is launched
 _REAPING_TRIES, _REAPING_S = 4, 0.05
 _NO_SERVER = re.compile(r"no server running|error connecting to .*\((No such file or directory|Connection refused)\)")
 _PANE = (
@@ -254,7 +255,7 @@ class Tmux:
             if f"={session}" not in facts:
                 place = ("new-session", "-s", session, "-x", "160", "-y", "48")
             lines = [
-                _line(*place, "-d", "-P", "-F", "#D", "-n", _literal(name), "--", "sleep", "60"),
+                _line(*place, "-d", "-P", "-F", "#D", "-n", _literal(name), "--", *PLACEHOLDER),
                 _line("set", "-t", f"={session}:", "destroy-unattached", "off"),
             ]
             if facts[0] == "manual" and "3.3" <= facts[1] < "3.7":

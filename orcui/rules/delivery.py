@@ -24,6 +24,8 @@ def run(world: World) -> None:
         if agent is None:
             _drop(world, None, message, f"{message.to} is no longer supervised")
             continue
+        if world.waking:  # its cause may have lapsed, or the human come, since it passed the guard
+            world.call_off(agent, Deliver)
         if message.status == "sending" and not world.working_on(agent, Deliver):
             message.status, message.submitted = "held", True
         if message.status == "queued":

@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from orcui.host.tmux import Tmux
 from orcui.model.command import Assign, Compact, Down, Kill, Release, Reset
 from tests.support.trials import (
     actions,
@@ -175,3 +176,17 @@ def test_what_the_user_runs_in_the_shell_is_not_ended_by_a_restart_or_a_kill(cre
     assert give(crew, Kill("killed")).ok
     assert not is_alive(crew.recorded("killed", "launches")[0]["pid"])
     assert_shell_got_nothing(crew, panes["killed"])
+
+
+@slow
+def test_a_window_that_an_engine_opened_before_it_died_is_not_taken_for_the_users_work(crew):
+    pane = agent_in_shell(crew, "w1")
+    crew.start()
+    crew.orcui("adopt", pane, "--name", "w1")
+    opened = Tmux(str(crew.box.socket)).open_window("spare", "w1", "not yet").id
+    crew.box.tmux("kill-pane", "-t", pane)
+    crew.until_state("w1", "stopped")
+    crew.box.tmux("set", "-p", "-t", opened, "@orcui", crew.state.tag(crew.agent("w1")))
+
+    crew.orcui("spawn", "w1")
+    assert (crew.agent("w1").pane, crew.agent("w1").generation) == (opened, 2)

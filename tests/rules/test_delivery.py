@@ -1,7 +1,8 @@
 """The queue of messages for a pane."""
 
 from orcui.model import command, effect
-from tests.rules.table import DIALOG, SOLO, TEAM, Table, config
+from orcui.model.observation import Heard
+from tests.rules.table import DIALOG, MINUTE, SOLO, TEAM, Table, config
 
 
 def test_a_message_that_a_dialog_hid_in_the_input_box_is_tried_again_before_the_next():
@@ -29,3 +30,16 @@ def test_a_goal_that_is_set_before_the_first_start_reaches_the_pm_once_and_drops
     (told,) = table.told("pm")
     assert "Ship the cart" in told
     assert table.logged("dropped") == []
+
+
+def test_typing_that_an_engine_left_unfinished_waits_for_a_human_who_has_come_meanwhile():
+    table = Table(SOLO)
+    table.hold(effect.Deliver)
+    table.add()
+    assert table.waiting(effect.Deliver)
+    table.panes["ann"].entries.append(Heard(table.time + 50, "Wait, let me look."))
+
+    table.sleep(MINUTE)
+    assert table.waiting(effect.Deliver) == []
+    table.wait(5 * MINUTE)
+    assert [it.submitted for it in table.waiting(effect.Deliver)] == [True]

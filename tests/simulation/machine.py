@@ -7,7 +7,7 @@ from pathlib import Path
 
 from orcui.host import launcher
 from orcui.host.processes import TOKEN, Details
-from orcui.host.tmux import NoServerError, Pane, Place, TmuxError
+from orcui.host.tmux import PLACEHOLDER, NoServerError, Pane, Place, TmuxError
 from orcui.model.observation import Process, Reading
 from tests.simulation.adapters import Frame
 
@@ -171,7 +171,7 @@ class Tmux:
 
     def open_window(self, session, name, tag):
         self._call()
-        window = self.open(["sleep", "60"], tag, ours=True)
+        window = self.open(PLACEHOLDER, tag, ours=True)
         self._call()
         return window.listed()
 

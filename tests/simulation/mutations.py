@@ -9,6 +9,7 @@ from orcui.commands import board, cycles
 from orcui.engine import looking
 from orcui.engine.effects import deliver, stop
 from orcui.model.agent import Agent
+from orcui.model.command import Reply
 from orcui.model.team import Strikes
 from orcui.rules import attention, delivery, lifecycle, limits, strikes, verification
 
@@ -103,6 +104,7 @@ def a_stopped_workers_task_goes_with_it(patch):
             and not agent.left
             and not any(task.id in each.after for each in world.state.tasks.values())
         ):
+            world.settle("task", task.id, Reply(True, ""))
             del world.state.tasks[task.id]
 
     patch.setattr(board, "give_back", forget)

@@ -25,7 +25,8 @@ class Referee:
         self._spoken_to, self._unable_since = {}, None
         self._idle, self._warned = 0, None  # seconds in which the PM could have acted: in all, and since strike 2
         self._last, self._planned, self._replaced = {}, set(), set()
-        self._restarts, self._wake_ups, self._reviews = defaultdict(dict), Counter(), Counter()
+        self._restarts, self._wake_ups, self._reviews = defaultdict(list), Counter(), Counter()
+        self._launches = set()
         self._tasks, self._done, self._accepted, self._checks = set(), set(), set(), {}
         self._owed, self._heard = {}, {}
 
@@ -123,15 +124,16 @@ class Referee:
         self._wake_ups[cli.name] = 0
         if cli.is_pm:
             self._idle, self._warned = 0, None
-        if last is None or self.night.job.actor != "rule":
+        is_repeat = self.night.job.id in self._launches  # of one that was lost with the engine and the tmux server
+        self._launches.add(self.night.job.id)
+        if last is None or is_repeat or self.night.job.actor != "rule":
             return
         is_second_try = last.resumed and not cli.resumed  # afresh, after a conversation that would not resume
         was_quit = last.status == "0" and cli.name not in self.night.config.settings.agents  # so this is for a new task
         if last in self._replaced or (last.crashed and not (last in self._planned or is_second_try or was_quit)):
-            # By effect: a launch that was lost with both the engine and the tmux server is repeated, as one restart.
-            self._restarts[cli.name].setdefault(self.night.job.id, self._supervised)
-            recent = [at for at in self._restarts[cli.name].values() if self._supervised - at < 3600 - 600]
-            self._require(len(recent) <= RESTARTS_AN_HOUR, "restarts", f"{cli.name} is restarted too often")
+            recent = [at for at in self._restarts[cli.name] if self._supervised - at < 3600 - 600]
+            self._restarts[cli.name] = [*recent, self._supervised]
+            self._require(len(recent) < RESTARTS_AN_HOUR, "restarts", f"{cli.name} is restarted too often")
 
     def turn_ended(self, cli, end):
         self.night.trace(f"{cli.name}'s turn is {end}: {cli.reply or cli.notice}")
@@ -206,7 +208,7 @@ class Referee:
                 self._killed.add(given.name)
             case command.Spawn() | command.Reset() if cli is None:
                 self._killed.discard(given.name)
-                self._restarts[given.name] = {}
+                self._restarts[given.name] = []
 
     def _check_tasks(self, state):
         self._require(state.tasks.keys() >= self._tasks, "task lost", "an accepted task is not on the board")

@@ -14,7 +14,7 @@ from orcui.host.files import read_text
 from orcui.host.paths import Paths, private, short_name, write_private
 from orcui.host.processes import TOKEN
 from orcui.host.run import which
-from orcui.host.tmux import Pane
+from orcui.host.tmux import PLACEHOLDER, Pane
 from orcui.model.bounds import MESSAGE_BYTES
 from orcui.model.effect import Start, Started, Target
 from orcui.model.errors import OrcuiError, PassingError, UsageError
@@ -89,7 +89,7 @@ def _shell_to_return_to(target: Target, pane: Pane | None, ctx: Context, env: di
     """The pane is respawned, so that nothing is ever typed at a shell. That must not end what the user runs there."""
     processes = ctx.host.processes
     tree = list(processes.tree(pane.pid, fresh=True)) if pane and not pane.dead else []
-    for _, argv in tree:
+    for _, argv in tree[1:] if tree and tree[0][1] == PLACEHOLDER else tree:
         helper = not argv or is_shell(argv[0]) or "gitstatusd" in argv[0] or launcher.__file__ in argv
         if not helper:
             # It may be only the shell's prompt, or its start-up file.
