@@ -32,6 +32,7 @@ class World:
     elapsed: float = 0  # supervised seconds since the last tick
     automatic: bool = True  # false in an engine that runs only to finish a human's command
     blind: bool = False  # tmux did not answer
+    in_doubt: set[str] = field(default_factory=set)  # agents whose state seems to be changing
     waking: bool = False  # the first tick of an engine, or the first after the machine slept
     plan: str | None = None  # the plan's file, if it exists
     program: str = "orcui"  # for an agent whose PATH orcui did not set

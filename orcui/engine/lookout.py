@@ -28,7 +28,7 @@ class Lookout:
         self.generation = agent.generation
         self.pane: Pane | None = None
         self.screen = Screen("")
-        self.suspected = ""  # a state that only one look has shown
+        self._suspected = ""  # a state that only one look has shown
         self._host, self._adapter = host, host.adapter(agent.spec.kind)
         self._sweep_s = SWEEP_S * (0.5 + zlib.crc32(agent.id.encode()) % 100 / 100)  # so that they do not fall together
         self._sweep_due = self._files_due = self._marked = 0.0
@@ -36,7 +36,7 @@ class Lookout:
 
     def is_due(self, agent: Agent, pane: Pane | None, recent: int, now: float) -> bool:
         active = pane.activity >= recent if pane else agent.seen.state != "exited"
-        return active or now >= self._sweep_due or pane != self.pane or bool(self.suspected or agent.cycle)
+        return active or now >= self._sweep_due or pane != self.pane or bool(self._suspected or agent.cycle)
 
     def observe(self, state: State, agent: Agent, pane: Pane | None, screen: Screen | None, now: float) -> Observation:
         self.pane, self.screen, self._sweep_due = pane, screen or self.screen, now + self._sweep_s
@@ -50,7 +50,7 @@ class Lookout:
         running = self._running = self._running or looking.running(self._host, target)
         process = target.process
         if process is None or not ((live and live.pid == process.pid) or self._host.processes.alive(process)):
-            self.suspected = ""
+            self._suspected = ""
             return self._of_gone(agent, process, running)
         seen = self._of_living(agent, target, running, now)
         if seen.reading.state == "busy" and not seen.entries:
@@ -106,7 +106,9 @@ class Lookout:
             cursor = replace(cursor, failed=None)
         own_draft = bool(reading.draft and agent.last_sent) and adapter.owns(reading.draft, agent.last_sent)
         facts = (self.pane.id if self.pane else None, target.process, session, tuple(entries), cursor)
-        return Observation(agent.generation, reading, *facts, agent.output_mark, own_draft)
+        return Observation(
+            agent.generation, reading, *facts, agent.output_mark, own_draft, doubtful=bool(self._suspected)
+        )
 
     def _session(self, agent: Agent, running: Running, now: float) -> Session:
         known, self._files_due = agent.session, now + BUSY_FILES_S
@@ -126,9 +128,9 @@ class Lookout:
         """A screen caught in the middle of a redraw must not end a turn."""
         was, new = agent.seen.state, reading.state
         doubtful = new != was and (new == "idle" or (was == "busy" and new in _NEEDS_TWO_LOOKS))
-        settled = self.suspected == new or (session.status == "idle" and new != "unknown")
-        self.suspected = new if doubtful and not settled else ""
-        return bool(self.suspected)
+        settled = self._suspected == new or (session.status == "idle" and new != "unknown")
+        self._suspected = new if doubtful and not settled else ""
+        return bool(self._suspected)
 
 
 def _is_scaffold(argv: list[str]) -> bool:

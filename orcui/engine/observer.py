@@ -49,7 +49,7 @@ class Observer:
         for agent, lookout, pane in due:
             if pane is None or pane.id in screens:
                 seen[agent.name] = _guarded(lookout, state, agent, pane, screens[pane.id] if pane else None, now)
-                self.unsettled |= bool(lookout.suspected)
+                self.unsettled |= seen[agent.name].doubtful
         return seen
 
     def _lookout(self, agent: Agent) -> Lookout:

@@ -142,6 +142,7 @@ class Observation(Struct, frozen=True):
     output_mark: str = ""  # changes when the output does, spinners and timers aside
     own_draft: bool = False  # the draft is orcui's last message
     clean_exit: bool = False
+    doubtful: bool = False  # the reading is the last one, until a second look confirms that it has changed
 
 
 class Found(Struct, frozen=True):

@@ -7,7 +7,7 @@ from orcui.commands.world import HUMAN, World
 from orcui.model.agent import Agent, Question
 from orcui.model.effect import Advice, Review
 from orcui.model.event import Tally
-from orcui.model.task import LAST_ADVISED, LAST_ATTEMPT, ULTRATHINK, Ladder, Rung, Setback
+from orcui.model.task import LAST_ADVISED, LAST_ATTEMPT, ULTRATHINK, BlockReason, Ladder, Rung, Setback, Task
 from orcui.model.text import clip, gist, last_lines, plain
 from orcui.rules import gate, spending
 
@@ -81,8 +81,7 @@ def act_on(world: World, agent: Agent, setback: Setback, verdict: str, advice: s
         needed = "\n".join(filter(None, (gist(setback.text, 600), advice)))
         world.log("review", "only the human can supply what is missing", agent, task, reply=setback.text, result=advice)
         if task:
-            world.team(task.team).blocked_in_a_row += 1
-            board.block(world, task, "reported", needed)
+            _block(world, agent, task, "reported", needed)
         else:
             agent.question = Question(HUMAN, clip(needed, 2000), world.clock)
     else:
@@ -105,10 +104,19 @@ def climb(world: World, agent: Agent, setback: Setback, advice: str = "", failur
     world.log("rung", words, agent, task, ref=ref, rule=rule, reply=setback.text, result=advice or failure)
     if last and task:
         subjects = gist(", ".join(dict.fromkeys(rung.subject for rung in ladder.rungs)))
-        world.team(task.team).blocked_in_a_row += 1
-        board.block(world, task, "retries", f"{len(ladder.rungs)} attempts at {subjects} failed")
+        _block(world, agent, task, "retries", f"{len(ladder.rungs)} attempts at {subjects} failed")
     elif last:
         agent.troubles["ladder"] = f"keeps giving up on {setback.subject}, after {len(ladder.rungs)} attempts"
+
+
+def _block(world: World, agent: Agent, task: Task, reason: BlockReason, text: str) -> None:
+    """A restart or a message may have set the worker going again while its work was judged."""
+    told = any(each.task == task.id and each.status != "held" for each in world.state.waiting_for(agent))
+    if (told or agent.seen.state in ("busy", "waiting")) and not world.traits(agent).posts:
+        why = "It is blocked, and waits for the human."
+        world.say(agent, world.text(agent, "set-aside", id=task.id, why=why), "news", task, interrupt=True)
+    world.team(task.team).blocked_in_a_row += 1
+    board.block(world, task, reason, text)
 
 
 def _push(world: World, agent: Agent, setback: Setback, attempt: int, advice: str, failure: str) -> str:

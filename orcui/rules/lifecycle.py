@@ -58,7 +58,7 @@ def _advance(world: World, agent: Agent, cycle: Cycle) -> None:
         return
     if cycle.step == "artifact":
         world.start(artifact_of(world, agent, cycle.text), agent)
-    elif world.blind:
+    elif world.blind or (cycle.step == "stop" and cycle.actor == RULE and agent.name in world.in_doubt):
         return
     elif cycle.step == "stop":
         if doubt := _second_thoughts(world, agent, cycle):

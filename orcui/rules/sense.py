@@ -19,6 +19,8 @@ _NOTABLE = ("limited", "error")
 def observe(world: World, agent: Agent, seen: Observation) -> None:
     if seen.generation != agent.generation:
         return
+    if seen.doubtful:
+        world.in_doubt.add(agent.name)
     before, session, was_own = agent.seen, agent.session, agent.own_draft
     typing = bool(seen.reading.draft) and world.working_on(agent, Deliver, RunCompaction)  # and perhaps not yet whole
     agent.pane, agent.process, agent.cursor = seen.pane, seen.process, seen.cursor or agent.cursor

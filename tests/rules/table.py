@@ -48,6 +48,7 @@ class Pane:
     output: str = ""
     clean_exit: bool = False
     own_draft: bool = False
+    doubtful: bool = False
 
 
 class Table:
@@ -121,7 +122,7 @@ class Table:
         pane = self.panes[name]
         entries, pane.entries = tuple(pane.entries), []
         seen = (pane.generation, pane.reading, f"%{name}", pane.process, pane.session, entries, Cursor(live=True))
-        return Observation(*seen, output_mark=pane.output, own_draft=pane.own_draft, clean_exit=pane.clean_exit)
+        return Observation(*seen, pane.output, pane.own_draft, pane.clean_exit, pane.doubtful)
 
     # Effects
 

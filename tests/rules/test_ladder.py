@@ -242,3 +242,16 @@ def test_a_quiet_worker_whose_files_change_is_not_stalled():
     table.answers[effect.Survey] = lambda it: str(table.time)
     table.wait(HOUR, step=MINUTE)
     assert table.logged("attention") == []
+
+
+def test_a_worker_that_is_at_work_again_when_its_task_is_blocked_is_stopped():
+    table = Table(SOLO)
+    table.assign()
+    table.says("ann", GIVES_UP)
+    table.crash("ann")
+    assert table.agent("ann").state == "busy"
+    table.review("NEEDS HUMAN: the password is missing.")
+
+    assert table.status() == "blocked (reported)"
+    assert table.ran(effect.Deliver)[-1].interrupt
+    assert "t1" in table.last("ann")

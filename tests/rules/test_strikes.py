@@ -292,3 +292,17 @@ def test_each_team_has_its_own_clock():
     table.assign("Style it", "cy")
     table.wait(3 * MINUTE)
     assert (strikes(table), table.told("lead")) == (["Strike 1"], [])
+
+
+def test_a_pm_is_not_stopped_on_a_reading_that_the_next_look_may_overturn():
+    table = Table()
+    table.habits["pm"] = "The plan looks reasonable to me."
+    table.hold(effect.WriteArtifact)
+    table.must(command.SetGoal("Ship the cart"))
+    table.wait(11 * MINUTE, 10)
+    table.panes["pm"].doubtful = True
+    table.answer(effect.WriteArtifact, "artifact.json")
+    table.panes["pm"].doubtful = False
+    table.fails("pm", "error", fault="passing")
+
+    assert (table.ran(effect.Stop), table.agent("pm").cycle) == ([], None)
