@@ -97,8 +97,8 @@ def back_to_work(world: World, task: Task) -> None:
     world.call_off(task, Verify, ListUncommitted)
     task.claim = None
     end_stage(world, task)
-    if task.status == "checking":
-        task.status, task.changed, task.changed_at = "in_progress", world.time, world.clock
+    if task.status == "checking" or task.reason == "reset":  # a worker may report while it is being ended
+        task.status, task.reason, task.changed, task.changed_at = "in_progress", None, world.time, world.clock
 
 
 def let_go(world: World, task: Task) -> None:

@@ -220,3 +220,16 @@ def test_the_goal_that_an_adoption_opened_does_not_nag_once_its_pm_is_released()
     table.must(command.Release("lead"))
     table.wait(HOUR)
     assert table.attention == []
+
+
+def test_a_block_that_is_reported_during_a_reset_is_judged_and_the_task_goes_on():
+    table = at_work()
+    table.hold(effect.Stop)
+    table.do(command.Reset("ann"))
+    table.must(command.BlockTask(text="The password is missing."), by="ann")
+    table.release(effect.Stop)
+    table.wait(MINUTE)
+    table.must(command.Send("ann", "It is in the vault."))
+    assert table.status() == "in_progress"
+    table.finishes("ann")
+    assert table.status() == "done"
