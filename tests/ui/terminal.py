@@ -1,5 +1,6 @@
 """The real `orcui` program in a real terminal: a pane of a private tmux server."""
 
+import itertools
 import shlex
 import sys
 
@@ -9,6 +10,7 @@ from tests.support.sandbox import until
 
 ESCAPE = "\x1b[27u"  # a bare Esc would join the key that follows it
 DOWN = "\x1b[B"
+_SERVERS = itertools.count()
 
 
 def command_of(process):
@@ -23,6 +25,8 @@ class Terminal:
 
     def __init__(self, box, *args, where="outside", size=(100, 30), env=()):
         self.box = box
+        # Its own server: a shared one would be leaving with its last terminal just as the next one opens.
+        self.socket = box.root / f"terminal-{next(_SERVERS)}.sock"
         room = ["env", *(["-u", "TMUX"] * (where == "outside")), *env, sys.executable, "-P", "-m", "orcui", *args]
         line = f"{shlex.join(room)}; echo ended with $?; sleep 600"
         if where == "inside":
@@ -30,7 +34,7 @@ class Terminal:
         self.pane = self.tmux("new", "-dP", "-F", "#D", "-x", size[0], "-y", size[1], "-c", box.project, line).strip()
 
     def tmux(self, *args):
-        return self.box.run("tmux", "-u", "-S", self.box.root / "terminal.sock", *args).stdout
+        return self.box.run("tmux", "-u", "-S", self.socket, *args).stdout
 
     def screen(self):
         return self.tmux("capture-pane", "-p", "-t", self.pane)
