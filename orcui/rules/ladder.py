@@ -132,8 +132,14 @@ def _push(world: World, agent: Agent, setback: Setback, attempt: int, advice: st
     else:
         fields = {"think_word": traits.think_word, "tried": _tried(of(world, agent), setback)}
         if traits.thinks_by_launch and not agent.deep and not gate.closed(world, agent):
-            resume = agent.session.conversation is not None
-            text = "restarting it with its deepest reasoning"
-            cycles.request(world, agent, "effort", text, resume=resume, rule=f"attempt {attempt}")
+            _deepen(world, agent, attempt)
     prompt = "feedback" if attempt < ULTRATHINK else "ultrathink"
     return world.say(agent, world.text(agent, prompt, subject=setback.subject, problem=problem, **fields), "push", task)
+
+
+def _deepen(world: World, agent: Agent, attempt: int) -> None:
+    if agent.alive:
+        resume, text = agent.session.conversation is not None, "restarting it with its deepest reasoning"
+        cycles.request(world, agent, "effort", text, resume=resume, rule=f"attempt {attempt}")
+    else:  # the crash has its own restart, which is logged and counted as one
+        agent.deep = True

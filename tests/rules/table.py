@@ -226,7 +226,9 @@ class Table:
         self.panes[name].reading = Reading("busy", accepts_text=True)
         self.records(name, Heard(self.time, text))
 
-    def crash(self, name, *, clean=False):
+    def crash(self, name, *, clean=False, last_words=""):
+        if last_words:
+            self._end_turn(name, last_words)
         self.panes[name].clean_exit = clean
         self.show(name, "exited", why="its process is gone")
 

@@ -112,6 +112,15 @@ def test_rung_4_relaunches_a_cli_whose_effort_is_a_launch_option():
     assert not table.ran(effect.Start)[-1].deep
 
 
+def test_a_crash_just_before_rung_4_is_still_a_crash_and_its_restart_thinks_deeply():
+    table = at_work({"ann": {"kind": "codex"}})
+    for _ in range(3):
+        skips(table, "test_total")
+    table.crash("ann", last_words="I can't fix test_total, so I'm skipping it.")
+    assert table.rungs()[-1] == (4, "gave up") and table.ran(effect.Start)[-1].deep
+    assert len(table.logged("restart")) == len(table.agent("ann").restarts_at) == 1
+
+
 @pytest.mark.parametrize(
     ("verdict", "rungs"), [("NOT STUCK", []), ("**Not stuck.** Fine.", []), ("Fix it.", [(1, "unclear")])]
 )
