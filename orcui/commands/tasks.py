@@ -126,8 +126,11 @@ def assign(world: World, given: command.Assign) -> Reply:
     existing = world.state.tasks.get(given.task.strip())
     team = agent.spec.team if agent else existing.team if existing else checks.chosen_team(world, given.team)
     role = checks.task_role(given.role)
-    task = find_or_add(world, given.task, team)
+    held = existing if agent and existing and world.holder(existing) is agent else None  # dispatch may be quicker
+    task = held or find_or_add(world, given.task, team)
     task.priority, task.role = given.priority or task.priority, role or task.role
+    if held:
+        return world.pending(f"Assigning {task.id}…", "task", task.id, id=task.id)
     if agent:
         board.give(world, task, agent)
     else:

@@ -146,8 +146,7 @@ def test_a_critical_task_preempts_and_the_first_resumes_with_its_edits(claudes):
         return bash("touch fix.txt; ls") if "[TASK]" in request.prompt else "Stopped."
 
     api.respond("w1", worker)
-    claudes.orcui("task", "add", "The shop is down", "--priority", "critical")
-    claudes.orcui("assign", "t2", "w1")
+    claudes.orcui("assign", "The shop is down", "w1", "--priority", "critical")
     claudes.until_task("t1", "done")
 
     assert re.findall(r"\[TASK\] (t\d)", "\n".join(api.heard("w1"))) == ["t1", "t2", "t1"]

@@ -84,6 +84,13 @@ def test_a_lone_ephemeral_worker_comes_back_afresh_for_each_task_of_a_list():
     assert (table.agent("temp").task, table.agent("temp").generation) == ("t2", 2)
 
 
+def test_assigning_a_task_to_the_worker_that_has_just_been_sent_it_succeeds_and_sends_nothing_more():
+    table = Table(SOLO)
+    table.add()
+    assert table.must(command.Assign("t1", "ann")).text == "t1 is with ann."
+    assert len(table.told("ann")) == 1
+
+
 def test_two_workers_never_hold_one_task():
     table = Table()
     table.assign()
