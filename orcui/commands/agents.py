@@ -164,6 +164,9 @@ def demote(world: World, given: command.Demote) -> Reply:
 def answer(world: World, given: command.Answer) -> Reply:
     agent = checks.running(world.state.agent(given.name))
     choices = agent.seen.choices
+    if agent.seen.held_back:
+        remedy = "Try again in a moment, or clear it" if agent.own_draft else "Send or clear it"
+        raise RefusedError(f"Text in its input box holds the dialog back. {remedy}: `orcui attach {agent.name}`.")
     if not choices:
         raise RefusedError(
             f"{agent.name} shows no dialog that orcui can answer. Look with `orcui attach {agent.name}`."

@@ -48,7 +48,8 @@ def read(adapter: Adapter, spec: AgentSpec, screen: Screen, status: Seen | None,
     if adapter.takes_posts(spec):  # nothing is typed, so its screen has no say
         reading = replace(reading, accepts_text=True)
     if status == "waiting" and reading.state in ("idle", "busy", "unknown"):
-        return replace(reading, state="waiting", why="its status file says that it is waiting", accepts_text=False)
+        why = "its status file says that it is waiting"
+        return replace(reading, state="waiting", why=why, accepts_text=False, held_back=bool(reading.draft))
     if status == "busy" and reading.state in ("idle", "unknown"):
         return replace(reading, state="busy", why="its status file says that it is busy")
     return reading

@@ -41,6 +41,7 @@ class Reading(Struct, frozen=True):
     background: bool = False  # a background command is running
     question: str = ""  # a dialog's text, with what it asks about, without the cursor
     choices: tuple[Choice, ...] = ()
+    held_back: bool = False  # the dialog waits behind the draft, which gets the keys
     notice: str = ""  # the text of a limit or an error; when idle, a warning that a limit is near
     resets_at: float | None = None
     resumes_itself: bool = False

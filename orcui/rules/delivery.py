@@ -87,7 +87,7 @@ def _guard(world: World, agent: Agent, message: Message) -> str:
         return "tmux is not answering"
     if seen.draft and not agent.own_draft:
         return "a draft is in its input box"
-    if seen.at_dialog:
+    if seen.at_dialog and not (seen.held_back and agent.own_draft):  # which the try takes out, to free the dialog
         return "a dialog is up"
     restraint = "this is a dry run" if world.state.meta.dry_run else gate.held(world, agent)
     if restraint and not message.by_human:

@@ -1,5 +1,7 @@
 """Messages reach the real Claude Code whole and once, and never through a draft or a dialog."""
 
+import threading
+
 import pytest
 
 from tests.support.anthropic_api import bash
@@ -10,7 +12,7 @@ renderers = pytest.mark.parametrize("settings", [{}, {"tui": "default"}], ids=["
 LONG = "\n".join(f"{number}: a; b #(touch ran) -x `id` $HOME 日本語 🙂 {'word ' * 20}end;" for number in range(140))
 # What is sent, and what the model gets if that differs.
 AWKWARD = {
-    LONG: None,
+    f"{LONG}\nThat is all.": None,
     "!touch ran": None,
     "/clear\n!touch ran\nexit": None,
     "see @notes.txt and C:\\": None,
@@ -21,6 +23,14 @@ AWKWARD = {
 def bodies(texts):
     """Whatever is not one of orcui's messages, such as a paste's wrapper, stays in."""
     return [text.partition("] ")[2] if text.startswith("[orcui m") else text for text in texts]
+
+
+def until_answerable(claudes, words):
+    def offered():
+        seen = claudes.agent("w1").seen
+        return words in seen.question and seen.choices
+
+    claudes.until(offered, f"the dialog about {words!r} offers its choices")
 
 
 @renderers
@@ -78,10 +88,36 @@ def test_a_draft_and_a_permission_dialog_hold_a_message_until_the_human_settles_
     assert not (project / "allowed").exists()
 
     claudes.orcui("answer", "w1", "1")
-    claudes.until(lambda: "touch refused" in claudes.agent("w1").seen.question, "the second dialog is up")
+    until_answerable(claudes, "touch refused")
     claudes.orcui("answer", "w1", "No")
     claudes.until_rest("w1")
     assert (project / "allowed").exists()
     assert not (project / "refused").exists()
     assert api.requests("w1")[-1].text.count("[orcui m3] 1") == 1
     assert not claudes.status()["attention"]
+
+
+@renderers
+def test_our_own_text_is_taken_out_of_the_box_when_it_holds_a_dialog_back(claudes, settings):
+    claudes.hire({"w1": {}}, settings=settings)
+    claudes.start()
+    api, pane, go_on = claudes.api, claudes.agent("w1").pane, threading.Event()
+    api.script("w1", bash("touch allowed", "Making it.", stall=go_on))
+    text = f"Make the file.\n\n{'Then rest. ' * 30}End."
+    claudes.orcui("send", "w1", text)
+    claudes.until_state("w1", "busy")
+
+    # As a delivery leaves it, if the dialog opens between the paste and Enter.
+    for piece in f"[orcui m1] {text}".splitlines(keepends=True):
+        claudes.box.tmux("set-buffer", piece, ";", "paste-buffer", "-p", "-r", "-t", pane)
+    claudes.until(lambda: claudes.agent("w1").seen.draft.endswith("End."), "the text is in the box")
+    go_on.set()
+    claudes.until(lambda: claudes.agent("w1").seen.held_back, "it holds the dialog back")
+
+    assert claudes.orcui("send", "w1", "Next.").stdout.startswith("held")
+    until_answerable(claudes, "touch allowed")
+    assert not (claudes.box.project / "allowed").exists()
+    claudes.orcui("answer", "w1", "1")
+    claudes.until_rest("w1")
+    assert (claudes.box.project / "allowed").exists()
+    assert bodies(api.heard("w1")) == [text, "Next."]

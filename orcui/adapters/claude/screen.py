@@ -92,7 +92,7 @@ def _at_dialog(lines: Lines, dialog: Dialog, screen: Screen, now: datetime) -> R
 def _with_box(lines: Lines, box: Box, screen: Screen, now: datetime) -> Reading:
     rows = lines.text
     if dialog := dialog_above_box(rows, box.top):
-        return replace(_at_dialog(lines, dialog, screen, now), draft=box.draft)
+        return replace(_at_dialog(lines, dialog, screen, now), draft=box.draft, held_back=bool(box.draft))
     end = box.top - 1 if box.top > 0 and rows[box.top - 1][:1] in " " else box.top  # without the row for notices
     footer = "\n".join(rows[box.bottom + 1 :])
     # Scrolled back, the conversation on show is not the newest.

@@ -92,7 +92,7 @@ def _clear_own(keys: Keyboard, texts: Sequence[str]) -> Steps[bool]:
     """Whether the box is empty."""
     if not keys.seen.reading.draft:
         return True
-    own = next((text for text in texts if keys.holds(text)), None)
+    own = next((text for text in texts if keys.holds(text) or keys.holds_dialog_back(text)), None)
     return own is not None and (yield from keys.clear(own))
 
 

@@ -1,6 +1,7 @@
 """Typing into an agent's pane. Each write follows a fresh look, and tmux makes it only if the pane is unchanged."""
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from orcui.engine.context import Context, Steps
 from orcui.engine.looking import Look, look
@@ -9,6 +10,7 @@ from orcui.model.errors import OrcuiError
 
 _FIRST_PAUSE_S = 0.03
 _LONGEST_PAUSE_S = 0.4
+_EDIT_S = 2
 
 
 class Keyboard:
@@ -47,9 +49,28 @@ class Keyboard:
     def holds(self, text: str) -> bool:
         """Whether the input box shows that text of ours, with no dialog that a key could answer."""
         reading = self.seen.reading
-        usable = reading.state in ("idle", "busy", "limited", "error") and not self.at_dialog
-        return usable and bool(text) and self.adapter.owns(reading.draft, text)
+        # An unknown state is no bar: a tall draft can push all that would tell it off the screen.
+        return reading.state not in ("starting", "exited") and not self.at_dialog and self._shows(text)
+
+    def holds_dialog_back(self, text: str) -> bool:
+        return self.seen.reading.held_back and self._shows(text)
+
+    def _shows(self, text: str) -> bool:
+        return bool(text) and self.adapter.owns(self.seen.reading.draft, text)
 
     def clear(self, text: str) -> Steps[bool]:
-        self.press(*self.adapter.clear_keys(text))
+        keys = self.adapter.clear_keys(text)
+        if not self.at_dialog:
+            self.press(*keys)
+        else:  # one at a time, since the dialog would get those that are spare
+            for key in takewhile(lambda _: self.holds_dialog_back(text), keys):
+                yield from self._edit(key)
         return (yield from self.until(lambda seen: not seen.reading.draft, 5))
+
+    def _edit(self, key: str) -> Steps[bool]:
+        def box(seen: Look) -> object:
+            return seen.reading.draft, seen.screen.cursor_x, seen.screen.cursor_y
+
+        before = box(self.seen)
+        self.press(key)
+        return (yield from self.until(lambda seen: box(seen) != before, _EDIT_S))
