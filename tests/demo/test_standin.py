@@ -132,6 +132,15 @@ def test_a_draft_can_be_edited_survives_a_resize_and_is_cleared_by_the_adapters_
     assert agent.prompts() == []
 
 
+def test_pastes_arrive_whole_wherever_a_read_ends(start):
+    agent = start()
+    agent.shows("idle")
+    stream = agent.box.root / "stream"
+    stream.write_text("\x1b[200~abcd\x1b[201~\x1b[200~e \x1b[201~" * 500 + "\x1b[200~f \x1b[201~" * 5000 + "\r")
+    agent.box.tmux("load-buffer", stream, ";", "paste-buffer", "-r", "-t", agent.pane)
+    assert until(agent.prompts)[0].split() == ["abcde"] * 500 + ["f"] * 5000
+
+
 def test_a_message_sent_while_busy_is_queued_until_esc_ends_the_turn(start):
     agent = start({"until": "never"}, "Second.")
     agent.send("first t1")

@@ -19,6 +19,7 @@ from orcui.demo.standin.view import OFF, Dialog
 
 _PASTE, _PASTE_END = "\x1b[200~", "\x1b[201~"
 _KEY = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1bO.|.", re.DOTALL)
+_ESCAPE_S = 0.3
 _ENTER_SCREEN, _LEAVE_SCREEN = "\x1b[?1049h\x1b[?2004h\x1b[?25l\x1b[2J", "\x1b[?2004l\x1b[?25h\x1b[?1049l\x1b]0;\x07"
 _WAITING_FOR = {"permission": "permission prompt", "question": "input needed", "weekly": "dialog open"}
 _SWITCHES = ("--dangerously-skip-permissions", "--continue", "-c", "--verbose", "--debug")
@@ -118,8 +119,7 @@ class Terminal:
             return False
         self._script.record("bytes", data)
         self._pending += self._decode(data)
-        # An Esc alone is a key, and the rest of a paste's opening is worth waiting for.
-        while self._pending and not (len(self._pending) > 1 and _PASTE[:-1].startswith(self._pending)):
+        while self._pending and not self._cut_short():
             if self._pending.startswith(_PASTE):
                 pasted, ended, rest = self._pending[len(_PASTE) :].partition(_PASTE_END)
                 if not ended:
@@ -131,6 +131,12 @@ class Terminal:
                 self._pending = self._pending[found.end() :]
                 self._press(found[0].replace("\x1bO", "\x1b["))
         return bool(data)
+
+    def _cut_short(self) -> bool:
+        """A read can end anywhere in a paste's opening. An Esc is a key only if nothing follows it soon."""
+        if self._pending == "\x1b":
+            return bool(select.select([0], [], [], _ESCAPE_S)[0])
+        return _PASTE[:-1].startswith(self._pending)
 
     def _listening(self) -> bool:
         return time.monotonic() >= self._deaf_until and not self._instead()
