@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import psutil
 
+from orcui.host.processes import start_time
+
 
 class Peer(NamedTuple):
     pid: int
@@ -23,7 +25,7 @@ def peers(pid: int, folder: Path, recognises: Callable[[Sequence[str]], bool]) -
             if recognises(argv := process.cmdline()) and folder.samefile(process.cwd()):
                 parent = process.ppid()
                 found[process.pid] = (
-                    Peer(process.pid, process.create_time(), argv, pid in (process.pid, parent)),
+                    Peer(process.pid, start_time(process), argv, pid in (process.pid, parent)),
                     parent,
                 )
     launchers = {parent for _, parent in found.values()}

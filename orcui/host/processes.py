@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -22,6 +23,13 @@ class Details(NamedTuple):
     argv: list[str]
     cwd: str
     env: dict[str, str]
+
+
+def start_time(process: psutil.Process) -> float:
+    """In wall time. Linux gives the boot time in whole seconds, which dates every process up to a second early."""
+    if sys.platform == "linux":
+        return process.create_time() - psutil.boot_time() + time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+    return process.create_time()
 
 
 def _identify(pid: int) -> Process | None:
@@ -46,7 +54,7 @@ class Processes:
     def details(self, pid: int) -> Details | None:
         with suppress(*_GONE):
             found = psutil.Process(pid)
-            return Details(found.create_time(), found.cmdline(), found.cwd(), found.environ())
+            return Details(start_time(found), found.cmdline(), found.cwd(), found.environ())
         return None
 
     def tree(self, root: int, *, fresh: bool = False) -> Iterator[tuple[Process, list[str]]]:

@@ -1,12 +1,14 @@
 import fcntl
 import json
+import subprocess
+import time
 import tomllib
 
 import pytest
 
 from orcui.adapters import adapter_for
 from orcui.adapters.base import Plan
-from orcui.adapters.claims import claim
+from orcui.adapters.claims import claim, peers
 from orcui.model.errors import OrcuiError
 from orcui.model.settings import AgentSpec
 
@@ -128,3 +130,13 @@ def test_a_conversation_is_claimed_only_by_a_process_that_was_starting_alone():
     assert claim({1: 0, 2: 5}, {"a": 2, "b": 7}, within_s=15) == {1: "a", 2: "b"}
     assert claim({1: 0, 2: 1}, {"a": 2, "b": 3}, within_s=15) == {}
     assert claim({1: 0}, {"a": 60}, within_s=15) == {}
+
+
+def test_a_process_is_not_dated_before_the_conversation_of_one_that_it_replaced(tmp_path):
+    before = time.time()
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=tmp_path) as process:
+        process.stdin.write(b"up\n")
+        process.stdin.flush()
+        process.stdout.readline()
+        (peer,) = peers(process.pid, tmp_path, lambda argv: argv == ["cat"])
+    assert before - 0.05 < peer.started < time.time()  # the kernel counts in hundredths of a second

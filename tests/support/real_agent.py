@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 
 from orcui.adapters.base import Plan, Running
+from orcui.host.processes import start_time
 from orcui.host.tmux import Tmux
 from orcui.model.observation import Turn
 from orcui.model.settings import AgentSpec
@@ -71,7 +72,7 @@ class RealAgent:
     @property
     def running(self):
         found = self.process
-        facts = (found.create_time(), found.cmdline(), Path(found.cwd()), found.environ())
+        facts = (start_time(found), found.cmdline(), Path(found.cwd()), found.environ())
         return Running(found.pid, *facts, self.home, self.spec)
 
     def screen(self):
