@@ -17,6 +17,7 @@ from orcui.model.settings import AgentSpec
 from tests.support.anthropic_api import REVIEWER, AnthropicApi, bash, error, say, tool, usage_limit
 from tests.support.claude_cli import set_up_claude
 from tests.support.sandbox import until
+from tests.support.trials import is_alive
 
 pytestmark = pytest.mark.real
 
@@ -202,7 +203,7 @@ def test_after_clear_and_a_crash_the_new_conversation_is_resumed(sandbox, api, a
     conversation, screen = agent.session().conversation, agent.screen()
 
     agent.process.kill()
-    until(lambda: not agent.process.is_running())
+    until(lambda: not is_alive(agent.process.pid))
     assert not ADAPTER.left_cleanly(agent.running, screen)
 
     agent.start(resume=conversation)
@@ -213,7 +214,7 @@ def test_after_clear_and_a_crash_the_new_conversation_is_resumed(sandbox, api, a
         "[orcui m3] Go on",
     ]
     agent.send("/exit")
-    until(lambda: not agent.process.is_running())
+    until(lambda: not is_alive(agent.process.pid))
     assert ADAPTER.left_cleanly(agent.running, screen)
 
 

@@ -4,7 +4,6 @@ import json
 import threading
 import time
 
-import psutil
 import pytest
 
 from orcui.adapters.loop import ADAPTER
@@ -16,6 +15,7 @@ from tests.support.anthropic_api import AnthropicApi, bash, error, say, tool, us
 from tests.support.claude_cli import set_up_claude
 from tests.support.pane import Pane
 from tests.support.sandbox import until
+from tests.support.trials import is_alive
 
 # It keeps its prompt, and obeys the last word of it.
 COMMAND = """
@@ -36,11 +36,7 @@ def start(sandbox, pause=0, **spec):
 
 def hanging_child(sandbox):
     path = sandbox.project / "child"
-    return psutil.Process(int(until(lambda: path.exists() and path.read_text())))
-
-
-def gone(process):
-    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    return int(until(lambda: path.exists() and path.read_text()))
 
 
 @pytest.mark.tmux
@@ -57,7 +53,7 @@ def test_each_batch_of_messages_is_one_run_and_one_turn(sandbox):
     first, second = pane.wait_for(Turn, 2)
     assert (first.end, second.end, second.reply) == ("interrupted", "finished", "All\ndone.")
     assert first.id != second.id
-    assert gone(child)
+    assert not is_alive(child)
     assert [each.text[:10] for each in pane.entries(Heard)] == ["[orcui m1]", "[orcui m2]", "[orcui m3]"]
     prompt = (sandbox.project / "prompt").read_text()
     assert prompt.startswith("You are w1,") and "t1: $(touch ran); é" in prompt
@@ -82,7 +78,7 @@ def test_runs_are_a_pause_apart_and_end_with_the_pane(sandbox):
     child = hanging_child(sandbox)
     assert pane.wait_for(Heard, 2)[1].time - turn.time >= 1
     sandbox.tmux("kill-pane", "-t", pane.pane)
-    until(lambda: gone(child))
+    until(lambda: not is_alive(child))
 
 
 @pytest.mark.tmux

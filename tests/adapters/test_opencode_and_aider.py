@@ -18,6 +18,7 @@ from tests.support.chat_api import ChatApi, set_up_aider, set_up_opencode
 from tests.support.real_agent import RealAgent
 from tests.support.sandbox import REPO, until
 from tests.support.scripted_api import UNNAMED, bash, error, say, tool
+from tests.support.trials import is_alive
 
 NOW = datetime(2026, 12, 25, 10, tzinfo=UTC)
 SAMPLES = {
@@ -227,7 +228,7 @@ def test_opencode_may_run_orcui_and_read_its_artifacts_and_an_interrupt_ends_its
     agent.choose("Allow once")
     (sleep,) = until(lambda: [each for each in agent.process.children(recursive=True) if each.name() == "sleep"])
     agent.keys(*agent.adapter.interrupt_keys)
-    until(lambda: not sleep.is_running())
+    until(lambda: not is_alive(sleep.pid))
 
 
 @pytest.mark.real

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.anthropic_api import bash, error, tool, usage_limit
 from tests.support.claude_crew import MAY_RUN_ANYTHING, artifact_named_in, writing
+from tests.support.trials import is_alive
 
 pytestmark = pytest.mark.real
 
@@ -39,7 +40,7 @@ def test_a_reset_in_mid_task_gives_a_fresh_conversation_with_the_role_the_artifa
     assert (project / "cart.py").read_text() == "half done"
     after = claudes.agent("w1")
     assert (after.id, after.pane, after.generation) == (before.id, before.pane, 2)
-    assert not psutil.pid_exists(before.process.pid)
+    assert not is_alive(before.process.pid)
     assert not claudes.events("attention")
 
 

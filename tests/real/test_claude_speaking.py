@@ -28,7 +28,7 @@ def bodies(texts):
 def until_answerable(claudes, words):
     def offered():
         seen = claudes.agent("w1").seen
-        return words in seen.question and seen.choices
+        return words in seen.question and seen.choices and not seen.held_back
 
     claudes.until(offered, f"the dialog about {words!r} offers its choices")
 

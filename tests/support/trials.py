@@ -72,6 +72,7 @@ def until_generation(crew, name, generation):
 
 
 def is_alive(pid):
+    """tmux 3.3 can leave a pane's process a zombie until another one ends."""
     try:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:

@@ -7,18 +7,12 @@ import pytest
 
 from orcui.demo import standin
 from tests.support.sandbox import until
+from tests.support.trials import is_alive
 from tests.ui.terminal import DOWN, ESCAPE, Terminal, command_of
 
 pytestmark = pytest.mark.tmux
 slow = pytest.mark.slow
 WORKS = {"on": [{"turns": [{"tool": "Reading cart.py", "until": "never"}]}]}
-
-
-def alive(process):
-    try:
-        return psutil.Process(process.pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def rooms_and_engines(crew):
@@ -60,14 +54,14 @@ def test_assign_reset_and_kill_reach_only_the_selected_agent(crew):
 
     room.type("prj\r")
     crew.until(lambda: len(crew.prompts("w1")) == 2, "the new w1 is given its task")
-    assert "[TASK] t1" in crew.prompts("w1")[1] and not alive(first)
+    assert "[TASK] t1" in crew.prompts("w1")[1] and not is_alive(first.pid)
 
     second = crew.agent("w1").process
     room.type(f"x{DOWN}\r\r\r")
-    crew.until(lambda: crew.agent("w1").state == "stopped" and not alive(second))
+    crew.until(lambda: crew.agent("w1").state == "stopped" and not is_alive(second.pid))
     room.type("1")
     room.sees("■ stopped")
-    assert crew.agent("w10").process == bystander and alive(bystander) and crew.bytes("w10") == b""
+    assert crew.agent("w10").process == bystander and is_alive(bystander.pid) and crew.bytes("w10") == b""
 
 
 @slow
@@ -85,7 +79,7 @@ def test_a_first_start_shows_the_commands_and_asks_once(crew):
     room.sees("Quit the control room?")
     room.type("j\r")
     room.sees("ended with 0")
-    assert not crew.status()["engine"]["running"] and alive(crew.agent("w1").process)
+    assert not crew.status()["engine"]["running"] and is_alive(crew.agent("w1").process.pid)
 
     room = Terminal(crew.box)
     room.sees("1 idle", "● supervising", without="Start these agents?")
