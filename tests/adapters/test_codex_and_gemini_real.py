@@ -180,8 +180,7 @@ def test_one_that_the_user_started_is_tied_to_its_own_conversation(kind, sandbox
     other = RealAgent(sandbox, agent.adapter, "w2")
     for each in (agent, other):
         each.open([kind])
-        answered = each.turn(f"Hello from {each.name}").time
-        until(lambda answered=answered: time.time() > answered + 1)  # a process's start is known to the second
+        each.turn(f"Hello from {each.name}")
     assert [[heard.text.strip() for heard in each.entries(Heard)] for each in (agent, other)] == [
         ["Hello from w1"],
         ["Hello from w2"],
