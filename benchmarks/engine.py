@@ -10,6 +10,7 @@ import libtmux
 import psutil
 
 from benchmarks.fleet import cores, cpu_seconds, engine_frozen, name, server_of
+from orcui.engine.engine import CROWD_TICK_S
 
 WINDOW_S = 3
 
@@ -26,7 +27,8 @@ def cpu_ms_a_second(crew, seconds):
         own, watched = cores([psutil.Process(crew.engine.pid), server], WINDOW_S)
         with engine_frozen(crew):
             (unwatched,) = cores([server], WINDOW_S)
-        time.sleep(1.5)  # the engine catches up with the time for which it was frozen
+        # The engine catches up, and the next window begins at any moment between two ticks.
+        time.sleep(CROWD_TICK_S * (1 + random.random()))
         engine.append(own)
         extra.append(watched - unwatched)
     return 1000 * (statistics.mean(engine) + max(0, statistics.mean(extra)))
@@ -50,7 +52,7 @@ def notice_seconds(crew, trials=60):
     idle = [each for each in crew.state.agents.values() if each.state == "idle"]
     delays = []
     for agent in random.sample(idle, trials):
-        time.sleep(random.random())
+        time.sleep(CROWD_TICK_S * random.random())
         began = time.monotonic()
         crew.box.tmux("send-keys", "-t", agent.pane, "work", "Enter")
         crew.until(lambda agent=agent: crew.agent(agent.name).state == "busy")

@@ -26,6 +26,7 @@ from orcui.store.store import Store
 
 TICK_S = 1.0
 SOON_S = 0.25
+CROWD, CROWD_TICK_S = 50, 1.5  # past this many agents ticks are rarer, yet a change is known within 2 s
 OVERRUN_S = 12  # a tick that comes later than planned by more than this means that the machine slept
 BLIND_POLLS = 3
 DISCOVER_EVERY_S = 2
@@ -65,7 +66,9 @@ class Engine:
             message.status == "queued" and state.pulse.clock - message.sent_at < 2
             for message in state.messages.values()
         )
-        return SOON_S if self.observer.unsettled or starting or awaited else TICK_S
+        if self.observer.unsettled or starting or awaited:
+            return SOON_S
+        return CROWD_TICK_S if len(state.agents) > CROWD else TICK_S
 
     def tick(self, planned: float = TICK_S, given: Sequence[Request] = ()) -> dict[int, Reply]:
         """`planned` is how long the caller meant to wait since the last. Raises StoreError, having done nothing."""
