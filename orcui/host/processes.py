@@ -25,20 +25,23 @@ class Details(NamedTuple):
     env: dict[str, str]
 
 
+def _steady_start(process: psutil.Process) -> float:
+    """On Linux, counted from the boot: its wall time is worked out from the boot time, which moves with the clock."""
+    return process.create_time() - (psutil.boot_time() if psutil.LINUX else 0)
+
+
 def start_time(process: psutil.Process) -> float:
     """In wall time. Linux gives the boot time in whole seconds, which dates every process up to a second early."""
     if sys.platform == "linux":
-        return process.create_time() - psutil.boot_time() + time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+        return _steady_start(process) + time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
     return process.create_time()
 
 
 def _identify(pid: int) -> Process | None:
     with suppress(*_GONE):
-        # Linux works a start time out from the boot time, which moves when the clock is set.
-        origin = psutil.boot_time() if psutil.LINUX else 0
         found = psutil.Process(pid)
         if found.status() != psutil.STATUS_ZOMBIE:
-            return Process(pid, round(found.create_time() - origin, 2))
+            return Process(pid, round(_steady_start(found), 2))
     return None
 
 

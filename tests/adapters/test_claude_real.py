@@ -11,6 +11,7 @@ import pytest
 
 from orcui.adapters.base import Plan, Running
 from orcui.adapters.claude import ADAPTER
+from orcui.host.processes import start_time
 from orcui.model.errors import OrcuiError
 from orcui.model.observation import Choice, Compacted, Heard, Screen, Spent, Turn
 from orcui.model.settings import AgentSpec
@@ -60,7 +61,7 @@ class Agent:
             path.write_text(text)
         self.pane, pid = box.tmux("new", "-dP", "-F", "#{pane_id} #{pane_pid}", *self.launch.argv).split()
         self.process = psutil.Process(int(pid))
-        self.running = Running(int(pid), self.process.create_time(), [], box.project, box.env, self.home, self.spec)
+        self.running = Running(int(pid), start_time(self.process), [], box.project, box.env, self.home, self.spec)
         self.wait(lambda reading: reading.accepts_text)
 
     def screen(self):
