@@ -31,7 +31,8 @@ class Terminal:
         line = f"{shlex.join(room)}; echo ended with $?; sleep 600"
         if where == "inside":
             line = shlex.join(["env", "-u", "TMUX", "tmux", "-u", "-S", str(box.socket), "new", "-s", "desk", line])
-        self.pane = self.tmux("new", "-dP", "-F", "#D", "-x", size[0], "-y", size[1], "-c", box.project, line).strip()
+        resize = ("resize-window", "-x", size[0], "-y", size[1])  # tmux 3.2a ignores a size given to `new`
+        self.pane = self.tmux("new", "-dP", "-F", "#D", "-c", box.project, line, ";", *resize).strip()
 
     def tmux(self, *args):
         return self.box.run("tmux", "-u", "-S", self.socket, *args).stdout
