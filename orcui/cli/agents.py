@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from orcui.cli.giving import commander_for, give, human_only, stored, text_of
 from orcui.cli.options import JsonOption, Name, ProjectOption, RoleOption, TeamOption
+from orcui.cli.submit import commander_for, give, human_only, stored, text_of
 from orcui.host.paths import locate
 from orcui.model import command
 from orcui.model.errors import RefusedError, UsageError

@@ -27,12 +27,12 @@ def demo(
     json: JsonOption = False,
 ) -> None:
     """Watch stand-in agents play a night's story. It needs no key or network."""
-    from orcui.cli.giving import commander_for
+    from orcui.cli.submit import commander_for
     from orcui.client.reader import StoreReader
+    from orcui.config.loader import load_config
     from orcui.demo import story
     from orcui.demo.stage import stage
     from orcui.engine.supervisor import Supervisor
-    from orcui.host.config import load_config
     from orcui.host.paths import paths_for
     from orcui.model import command
 
@@ -58,7 +58,7 @@ def demo(
 
 
 def _play_headless(paths: "Paths", run: Callable[[], None], stop: Callable[[], None], as_json: bool) -> None:
-    from orcui.cli.facts import event_line
+    from orcui.cli.status import event_line
 
     def tell(event: "Event") -> None:
         if as_json or event.kind not in _UNTOLD:
@@ -87,7 +87,7 @@ def _play_the_human(paths: "Paths", pace: float, over: threading.Event, tell: Ca
     """Resets the worker that hangs. Returns whether the story came to its end."""
     from orcui.client.reader import StoreReader
     from orcui.demo import story
-    from orcui.host.presence import ring
+    from orcui.host.engine_lock import ring
     from orcui.model.command import Reset
     from orcui.store.store import Store
 

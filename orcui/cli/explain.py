@@ -91,7 +91,7 @@ class _Said(msgspec.Struct):
 
 
 def _reply(row: Row) -> Row:
-    from orcui.rules.replies import read_reply
+    from orcui.replies import read_reply
 
     return msgspec.structs.asdict(read_reply(msgspec.convert(row, _Said).text))
 
@@ -99,9 +99,9 @@ def _reply(row: Row) -> Row:
 def _agent(name: str, project: Path | None) -> Row:
     from orcui.adapters import adapter_for
     from orcui.client.reader import StoreReader
-    from orcui.engine.worlds import world_of
+    from orcui.engine.world_setup import world_of
+    from orcui.replies import read_reply
     from orcui.rules import gate
-    from orcui.rules.replies import read_reply
 
     paths = locate(project)
     with closing(StoreReader(paths)) as reader:

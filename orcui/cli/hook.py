@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import typer
 
-from orcui.cli.giving import caller_of, commander_for, stored
+from orcui.cli.submit import caller_of, commander_for, stored
+from orcui.host.engine_lock import ring
 from orcui.host.paths import locate
-from orcui.host.presence import ring
 from orcui.model.command import Compacting
 from orcui.model.errors import OrcuiError
 
@@ -28,7 +28,7 @@ def compacting() -> None:
 def context() -> None:
     """Tell the agent its task and where the artifact is, at no cost of a turn."""
     from orcui.adapters import adapter_for
-    from orcui.engine.worlds import world_of
+    from orcui.engine.world_setup import world_of
     from orcui.rules import briefs
 
     paths = locate()

@@ -33,8 +33,8 @@ def init(
     """Write a starting orcui.toml."""
     from importlib.resources import files
 
+    from orcui.config.project_detection import find_plan, find_stacks, has_commit
     from orcui.host.paths import locate
-    from orcui.host.stack import find_plan, find_stacks, has_commit
 
     paths = locate(project)
     refusal = RefusedError(f"{paths.config} already exists, and was left as it is. Edit it, or move it aside first.")

@@ -26,7 +26,7 @@ def _run(args: list[str]) -> object:
         project, words = Path(words[at + 1]), words[:at] + words[at + 2 :]
     match words:
         case []:
-            from orcui.cli.starting import room
+            from orcui.cli.startup import room
 
             room(project)
         case ["status"] | ["status", "--json" | "--line"]:
@@ -34,7 +34,7 @@ def _run(args: list[str]) -> object:
 
             show_status(project, "--json" in words, "--line" in words)
         case ["send", name, text] if not name.startswith("-") and not text.startswith("-"):
-            from orcui.cli.giving import give, text_of
+            from orcui.cli.submit import give, text_of
             from orcui.model.command import Send
 
             give(project, Send(name, text_of([text])))

@@ -30,7 +30,7 @@ def show_status(project: Path | None, json: bool, line: bool) -> None:
 
 
 def _show_as_configured(state: State, paths: Paths) -> None:
-    from orcui.host.config import load_config
+    from orcui.config.loader import load_config
 
     for number, (name, spec) in enumerate(load_config(paths).settings.agents.items(), 1):
         state.agents[name] = Agent(f"a{number}", name, spec, want="stopped")

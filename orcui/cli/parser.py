@@ -17,7 +17,7 @@ COMMANDS = {
     "init": ("init",),
     "doctor": ("doctor",),
     "watch": ("watch",),
-    "facts": ("status", "log", "inbox"),
+    "status": ("status", "log", "inbox"),
     "report": ("report",),
     "explain": ("explain",),
     "agents": ("spawn", "adopt", "release", "reset", "compact", "kill", "demote", "answer", "attach"),
@@ -42,7 +42,7 @@ def _room(
 ) -> None:
     """Keep teams of AI coding agents in tmux working. With no command, open the control room."""
     if context.invoked_subcommand is None:
-        from orcui.cli.starting import room
+        from orcui.cli.startup import room
 
         room(project)
 

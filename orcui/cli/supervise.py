@@ -8,11 +8,11 @@ from typing import Annotated
 
 import typer
 
-from orcui.cli.giving import commander_for, give, human_only, show
 from orcui.cli.options import ProjectOption
-from orcui.cli.starting import config_for_start, launches_of, run_detached
+from orcui.cli.startup import config_for_start, launches_of, run_detached
+from orcui.cli.submit import commander_for, give, human_only, show
+from orcui.host.engine_lock import ring
 from orcui.host.paths import locate
-from orcui.host.presence import ring
 from orcui.model import command
 
 OptionalName = Annotated[str | None, typer.Argument(metavar="[NAME]", help="One agent; by default all.")]
@@ -44,7 +44,7 @@ def run(
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, lambda *_: supervisor.stop())
     if sys.stdout.isatty():
-        from orcui.cli.facts import follow
+        from orcui.cli.status import follow
 
         print(f"Supervising {paths.root}. Ctrl-C stops that, and leaves the agents running.")
         threading.Thread(target=follow, args=(paths,), daemon=True).start()

@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from orcui.cli.giving import commander_for, give, human_only, show, text_of
 from orcui.cli.options import (
     JsonOption,
     PriorityOption,
@@ -22,6 +21,7 @@ from orcui.cli.options import (
 )
 from orcui.cli.overview import rows, status_of, summary
 from orcui.cli.printing import iso, print_json, print_lines, table
+from orcui.cli.submit import commander_for, give, human_only, show, text_of
 from orcui.client.reader import StoreReader
 from orcui.host.paths import locate
 from orcui.model import command
@@ -73,7 +73,7 @@ def import_(
         human_only(paths)
         show(commander_for(paths).import_tasks(str(path), sync, team))
         return
-    from orcui.host.checklist import read_checklist
+    from orcui.sources.checklist import read_checklist
 
     sources = [each.source for each in _state(project).tasks.values() if each.source]
     known = {source.key for source in sources if source.path == str(path)}
@@ -109,7 +109,7 @@ def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -
 
 
 def _described(each: Task) -> Iterator[str]:
-    from orcui.commands.board import history
+    from orcui.core.board import history
 
     run = each.run
     score = f", {run.score}" if run and run.score else ""

@@ -28,9 +28,9 @@ def watch(
 ) -> None:
     """Show the control room, read-only."""
     from orcui.client.projects import WatchedProject, labelled
-    from orcui.client.remote import remote_projects
+    from orcui.client.ssh.remote import remote_projects
+    from orcui.client.ssh.wire import read_request
     from orcui.client.summary import SummaryReader
-    from orcui.client.wire import read_request
 
     # Under a forced command, the viewer may choose the stream and may ask to see less, and nothing else.
     request = read_request(os.environ.get("SSH_ORIGINAL_COMMAND", ""))
@@ -85,7 +85,7 @@ def _narrowed(projects: list["Paths"], folder: str) -> list["Paths"]:
 
 
 def _stream(sources: Mapping[str, "Reader"]) -> None:
-    from orcui.client.stream import Stream
+    from orcui.client.ssh.stream import Stream
 
     # Not sys.stdin itself: Python cannot exit while a thread waits on that.
     questions = None if sys.stdin.isatty() else open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from orcui.cli.giving import give, text_of
 from orcui.cli.options import JsonOption, PriorityOption, ProjectOption, RoleOption, TeamOption, Text, Words
+from orcui.cli.submit import give, text_of
 from orcui.model import command
 from orcui.model.errors import UsageError
 

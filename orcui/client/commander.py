@@ -11,8 +11,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from orcui.host.engine_lock import EngineRunningError, ring
 from orcui.host.paths import Paths, private
-from orcui.host.presence import EngineRunningError, ring
 from orcui.model.command import Caller, Command, Configure, ImportTasks, Reply
 from orcui.model.errors import OrcuiError, writing_state
 from orcui.store.store import Store
@@ -69,12 +69,12 @@ class InboxCommander:
         return replace(reply, data={**reply.data, "supervising": "no"}) if server and server.served else reply
 
     def reload(self) -> Reply:
-        from orcui.host.config import load_config
+        from orcui.config.loader import load_config
 
         return self.submit(Configure(load_config(self.paths)))
 
     def import_tasks(self, path: str, sync: bool, team: str | None = None) -> Reply:
-        from orcui.host.checklist import read_checklist
+        from orcui.sources.checklist import read_checklist
 
         file = (self.paths.root / Path(path).expanduser()).resolve()
         return self.submit(ImportTasks(os.fspath(file), tuple(read_checklist(file)), sync, team))

@@ -4,8 +4,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from orcui.client.reader import StoreReader
+from orcui.host.engine_lock import ring
 from orcui.host.paths import Paths, paths_for, projects_folder
-from orcui.host.presence import ring
 from orcui.model.errors import OrcuiError
 from orcui.model.state import Snapshot
 

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from orcui.host.engine_lock import ring
 from orcui.host.paths import Paths
-from orcui.host.presence import ring
 from orcui.model.bounds import CAPTURE_LINES
 from orcui.model.effect import Target, Verify
 from orcui.model.errors import OrcuiError
@@ -59,14 +59,14 @@ class StoreReader:
         return self._secrets.mask_screen(screen.screen)
 
     def diff(self, task: str) -> str:
-        from orcui.host import git
+        from orcui.git import repo
 
         found = self.snapshot().state.task(task)
         live = found.status in ("in_progress", "checking")
         if not (found.base and found.folder and (live or found.tip)):
             return ""
         folder = Path(found.folder) if Path(found.folder).is_dir() else self.paths.root
-        return self._secrets.mask(git.diff(folder, found.base, None if live else found.tip))
+        return self._secrets.mask(repo.diff(folder, found.base, None if live else found.tip))
 
     def check_output(self, task: str) -> str:
         run = self.snapshot().state.task(task).run

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Any
 
-from orcui.commands import agents, artifacts, control, reports, talk, tasks
-from orcui.commands.world import HUMAN, RULE, World
+from orcui.commands import agents, control, messages, reports, tasks
+from orcui.core import artifacts
+from orcui.core.world import HUMAN, RULE, World
 from orcui.model import command
 from orcui.model.agent import Agent
 from orcui.model.command import Command, Reply, Request
@@ -31,8 +32,8 @@ class Rank(IntEnum):
 
 
 TABLE: dict[type[Command], tuple[Rank, Callable[[World, Any], Reply]]] = {
-    command.Send: (Rank.WORKER, talk.send),
-    command.WriteNote: (Rank.WORKER, talk.note),
+    command.Send: (Rank.WORKER, messages.send),
+    command.WriteNote: (Rank.WORKER, messages.note),
     command.Compacting: (Rank.WORKER, artifacts.compacting),
     command.FinishTask: (Rank.WORKER, reports.finish),
     command.BlockTask: (Rank.WORKER, reports.block),

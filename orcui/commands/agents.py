@@ -2,8 +2,9 @@
 
 from msgspec import structs
 
-from orcui.commands import board, checks, cycles, tasks
-from orcui.commands.world import World
+from orcui.commands import preconditions, tasks
+from orcui.core import agent_flow, board
+from orcui.core.world import World
 from orcui.model import command
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
@@ -17,7 +18,7 @@ PM_SPAWN_LIMIT = 10  # ephemeral workers running in its team
 
 
 def spawn(world: World, given: command.Spawn) -> Reply:
-    name = checks.given_name(given.name, "an agent")
+    name = preconditions.given_name(given.name, "an agent")
     agent = world.state.agents.get(name)
     if agent and agent.want == "running" and (agent.process or agent.cycle):
         raise RefusedError(f"{name} is already running. `orcui reset {name}` starts it afresh.")
@@ -25,28 +26,30 @@ def spawn(world: World, given: command.Spawn) -> Reply:
         _settled(agent)
     spec = _spec_for(world, given, agent)
     if given.task is not None:
-        checks.given_text(given.task, "task")
+        preconditions.given_text(given.task, "task")
         if spec.role == "pm":
             raise RefusedError("A PM takes no task. Give it a goal with `orcui goal TEXT`.")
     if world.caller:
         _check_pm_may_spawn(world, agent, spec)
     job = tasks.find_or_add(world, given.task, spec.team) if given.task else None
 
-    agent = agent or cycles.enlist(world, name, spec)
+    agent = agent or agent_flow.enlist(world, name, spec)
     agent.spec = spec
     world.team(spec.team)
     if given.permanent:
         table = {"kind": spec.kind, "role": spec.role, "team": spec.team, "role_context": given.permanent}
         _define(world, agent, {**table, "worktree": spec.worktree, "permanent": True})
-    cycles.want_running(agent)
-    cycles.request(world, agent, "start", f"starting {name}")
+    agent_flow.want_running(agent)
+    agent_flow.request(world, agent, "start", f"starting {name}")
     if job:
         board.give(world, job, agent)
     return world.pending(f"Starting {name}…", "agent", name)
 
 
 def _spec_for(world: World, given: command.Spawn, agent: Agent | None) -> AgentSpec:
-    spec = agent.spec if agent else AgentSpec(team=checks.chosen_team(world, given.team, new=True), permanent=False)
+    spec = (
+        agent.spec if agent else AgentSpec(team=preconditions.chosen_team(world, given.team, new=True), permanent=False)
+    )
     asked = {"kind": given.kind, "role": given.role, "team": given.team, "worktree": given.worktree or None}
     changes = {key: value for key, value in asked.items() if value is not None and value != getattr(spec, key)}
     if agent and changes and (agent.adopted or (agent.defined and not given.permanent)):
@@ -54,9 +57,9 @@ def _spec_for(world: World, given: command.Spawn, agent: Agent | None) -> AgentS
             f"{agent.name} is already defined with another {next(iter(changes))}. Edit orcui.toml instead."
         )
     spec = structs.replace(spec, **changes)
-    checks.given_name(spec.role, "a role")
-    checks.given_name(spec.team, "a team")
-    checks.room_for_pm(world, spec.role, spec.team, given.name)
+    preconditions.given_name(spec.role, "a role")
+    preconditions.given_name(spec.team, "a team")
+    preconditions.room_for_pm(world, spec.role, spec.team, given.name)
     if not agent and (model := _model_for(world, spec, given.kind)):
         # A new worker runs the way its teammates do: the same program, options and environment.
         spec = structs.replace(
@@ -65,7 +68,7 @@ def _spec_for(world: World, given: command.Spawn, agent: Agent | None) -> AgentS
     if spec.kind == "generic" and not spec.command:
         raise RefusedError(f"A generic agent needs a `command`. Define [agents.{given.name}] in orcui.toml.")
     if given.permanent:
-        checks.human_only(world, "add a permanent worker")
+        preconditions.human_only(world, "add a permanent worker")
         if agent and agent.adopted:
             raise RefusedError(f"{agent.name} is adopted, so it has no definition to keep.")
         return structs.replace(spec, permanent=True, role_context=given.permanent)
@@ -80,10 +83,10 @@ def _model_for(world: World, spec: AgentSpec, kind: str | None) -> AgentSpec | N
 
 
 def _check_pm_may_spawn(world: World, agent: Agent | None, spec: AgentSpec) -> None:
-    checks.own_team(world, spec.team)
-    checks.own_team(world, (agent.spec if agent else spec).team)
+    preconditions.own_team(world, spec.team)
+    preconditions.own_team(world, (agent.spec if agent else spec).team)
     if agent and (agent.want == "failed" or agent.stays_down):
-        checks.human_only(world, f"start {agent.name} again")
+        preconditions.human_only(world, f"start {agent.name} again")
     if sum(each.ephemeral and each.want == "running" for each in world.state.members(spec.team)) >= PM_SPAWN_LIMIT:
         raise RefusedError(f"Your team already has {PM_SPAWN_LIMIT} ephemeral workers. Assign to one of them.")
 
@@ -103,24 +106,24 @@ def _settled(agent: Agent) -> Agent:
 
 
 def reset(world: World, given: command.Reset) -> Reply:
-    agent = checks.managed_agent(world, given.name)
+    agent = preconditions.managed_agent(world, given.name)
     if agent.want == "failed":
-        checks.human_only(world, f"start {agent.name} again")
-    elif checks.running(agent).cycle and agent.cycle and agent.cycle.step != "ready":
+        preconditions.human_only(world, f"start {agent.name} again")
+    elif preconditions.running(agent).cycle and agent.cycle and agent.cycle.step != "ready":
         _settled(agent)
-    reason = checks.given_text(given.reason, "reason", optional=True)
+    reason = preconditions.given_text(given.reason, "reason", optional=True)
     if not world.caller:
-        cycles.want_running(agent)
-    cycles.request(world, agent, "reset", f"reset by {world.actor}" + (f": {gist(reason)}" if reason else ""))
+        agent_flow.want_running(agent)
+    agent_flow.request(world, agent, "reset", f"reset by {world.actor}" + (f": {gist(reason)}" if reason else ""))
     return world.pending(f"Resetting {agent.name}…", "agent", agent.name)
 
 
 def kill(world: World, given: command.Kill) -> Reply:
-    agent = checks.managed_agent(world, given.name)
+    agent = preconditions.managed_agent(world, given.name)
     if given.force:
-        checks.human_only(world, "force a kill")
+        preconditions.human_only(world, "force a kill")
     if agent.adopted:
-        checks.human_only(world, "kill an adopted agent")
+        preconditions.human_only(world, "kill an adopted agent")
     if agent.permanent and not given.force:
         raise RefusedError(
             f"{agent.name} is permanent. `orcui reset {agent.name}` gives it a fresh start; "
@@ -128,15 +131,15 @@ def kill(world: World, given: command.Kill) -> Reply:
         )
     if agent.want == "stopped" and not agent.cycle and not agent.process:
         raise RefusedError(f"{agent.name} is already stopped.")
-    reason = checks.given_text(given.reason, "reason", optional=True)
+    reason = preconditions.given_text(given.reason, "reason", optional=True)
     agent.stays_down |= not world.caller
     words = f"{'force-' if given.force else ''}killed by {world.actor}" + (f": {gist(reason)}" if reason else "")
-    cycles.request(world, agent, "kill", words)
+    agent_flow.request(world, agent, "kill", words)
     return world.pending(f"Stopping {agent.name}…", "agent", agent.name)
 
 
 def compact(world: World, given: command.Compact) -> Reply:
-    agent = _settled(checks.running(checks.managed_agent(world, given.name)))
+    agent = _settled(preconditions.running(preconditions.managed_agent(world, given.name)))
     if not world.traits(agent).compacts:
         raise RefusedError(f"A {agent.spec.kind} agent cannot be compacted. Use `orcui reset {agent.name}`.")
     if not agent.turns_since_compaction and not agent.adopted and agent.seen.state != "busy":
@@ -162,7 +165,7 @@ def demote(world: World, given: command.Demote) -> Reply:
 
 
 def answer(world: World, given: command.Answer) -> Reply:
-    agent = checks.running(world.state.agent(given.name))
+    agent = preconditions.running(world.state.agent(given.name))
     choices = agent.seen.choices
     if agent.seen.held_back:
         remedy = "Try again in a moment, or clear it" if agent.own_draft else "Send or clear it"
@@ -189,7 +192,7 @@ def answer(world: World, given: command.Answer) -> Reply:
 def adopt(world: World, given: command.Adopt) -> Reply:
     for value, what in ((given.name, "an agent"), (given.role, "a role"), (given.team, "a team")):
         if value is not None:
-            checks.given_name(value, what)
+            preconditions.given_name(value, what)
     world.start(TakePanes(given.target, given.name, given.role, given.team, given.pm), awaited=True)
     return Reply(True, f"Looking at {given.target}…", final=False)
 

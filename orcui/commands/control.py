@@ -1,8 +1,8 @@
 """Commands on the project as a whole."""
 
-from orcui.commands import board, cycles
-from orcui.commands.checks import chosen_team, given_text, human_only
-from orcui.commands.world import World
+from orcui.commands.preconditions import chosen_team, given_text, human_only
+from orcui.core import agent_flow, board
+from orcui.core.world import World
 from orcui.model import command
 from orcui.model.agent import ENDINGS, Agent, roll
 from orcui.model.command import Reply
@@ -32,7 +32,7 @@ def configure(world: World, given: command.Configure) -> Reply:
 
 
 def _define(world: World, name: str, spec: AgentSpec, *, start: bool) -> None:
-    agent = world.state.agents.get(name) or cycles.enlist(world, name, spec)
+    agent = world.state.agents.get(name) or agent_flow.enlist(world, name, spec)
     # What describes a running process holds until its next start.
     agent.spec, agent.defined = agent.spec.updated(spec) if agent.process else spec, True
     world.team(spec.team)
@@ -75,7 +75,7 @@ def down(world: World, given: command.Down) -> Reply:
     for agent in world.state.agents.values():
         ending = agent.cycle and agent.cycle.why in ENDINGS
         if not agent.adopted and not ending and (agent.want != "stopped" or agent.pane):
-            cycles.request(world, agent, "down", "stopping, as orcui goes down")
+            agent_flow.request(world, agent, "down", "stopping, as orcui goes down")
     return world.pending("Stopping the agents…", "down")
 
 

@@ -1,7 +1,8 @@
 """Commands that end a task, or bring it back."""
 
-from orcui.commands import board, checks
-from orcui.commands.world import HUMAN, World
+from orcui.commands import preconditions
+from orcui.core import board
+from orcui.core.world import HUMAN, World
 from orcui.model import command
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
@@ -17,7 +18,7 @@ def _reported(world: World, id: str | None) -> Task:
     id = id or (caller.task if caller else None)
     if id is None:
         raise RefusedError("You hold no task. Wait for a [TASK]." if caller else "Name the task, such as t12.")
-    task = checks.open_task(world, id)
+    task = preconditions.open_task(world, id)
     if caller and not caller.is_pm and caller.task != task.id:
         raise RefusedError(f"{task.id} is not your task" + (f"; yours is {caller.task}." if caller.task else "."))
     return task
@@ -30,10 +31,10 @@ def _not_landing(task: Task) -> Task:
 
 
 def finish(world: World, given: command.FinishTask) -> Reply:
-    task, text = _reported(world, given.task), checks.given_text(given.text, "report", optional=True)
+    task, text = _reported(world, given.task), preconditions.given_text(given.text, "report", optional=True)
     agent = world.holder(task)
     if agent is None or task.folder is None:
-        checks.human_only(world, "close a task that no worker is on")
+        preconditions.human_only(world, "close a task that no worker is on")
         if board.check_for(world, None, task) or task.branch:
             raise RefusedError(
                 f"No worker is on {task.id}, so nothing can be checked. `orcui task accept {task.id}` closes it."
@@ -69,7 +70,10 @@ def accept_report(world: World, agent: Agent, task: Task, text: str) -> Reply:
 
 
 def block(world: World, given: command.BlockTask) -> Reply:
-    task, text = _not_landing(_reported(world, given.task)), checks.given_text(given.text, "reason", optional=True)
+    task, text = (
+        _not_landing(_reported(world, given.task)),
+        preconditions.given_text(given.text, "reason", optional=True),
+    )
     if task.needs_human:
         raise RefusedError(f"{task.id} is already blocked.")
     if world.caller and world.caller.task == task.id:
@@ -81,7 +85,10 @@ def block(world: World, given: command.BlockTask) -> Reply:
 
 
 def unblock(world: World, given: command.UnblockTask) -> Reply:
-    task, text = checks.open_task(world, given.task), checks.given_text(given.text, "guidance", optional=True)
+    task, text = (
+        preconditions.open_task(world, given.task),
+        preconditions.given_text(given.text, "guidance", optional=True),
+    )
     if not task.needs_human:
         raise RefusedError(f"{task.id} is {task.status}, and does not wait for you.")
     task.past_rungs, task.ladder, task.refusals = task.rungs[-KEPT_RUNGS:], Ladder(), 0
@@ -97,7 +104,7 @@ def unblock(world: World, given: command.UnblockTask) -> Reply:
 
 
 def accept(world: World, given: command.AcceptTask) -> Reply:
-    task = _not_landing(checks.open_task(world, given.task))
+    task = _not_landing(preconditions.open_task(world, given.task))
     agent = world.holder(task)
     if task.branch and agent:
         board.back_to_work(world, task)
@@ -109,8 +116,8 @@ def accept(world: World, given: command.AcceptTask) -> Reply:
 
 
 def cancel(world: World, given: command.CancelTask) -> Reply:
-    task = _not_landing(checks.open_task(world, given.task))
-    text = checks.given_text(given.text, "reason", optional=True)
+    task = _not_landing(preconditions.open_task(world, given.task))
+    text = preconditions.given_text(given.text, "reason", optional=True)
     board.call_back(world, task, "cancel", why=text)
     task.summary, task.wanted = text, False
     board.move(world, task, "cancelled", text)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from orcui.commands import board, checks, strikes
-from orcui.commands.world import World
+from orcui.commands import preconditions
+from orcui.core import board, strike_marks
+from orcui.core.world import World
 from orcui.model import command
 from orcui.model.agent import Agent
 from orcui.model.bounds import OPEN_TASKS
@@ -18,7 +19,7 @@ TITLE_CHARS = 200
 
 
 def _title_and_detail(text: str) -> tuple[str, str]:
-    first, _, rest = (whole := checks.given_text(text, "task")).partition("\n")
+    first, _, rest = (whole := preconditions.given_text(text, "task")).partition("\n")
     return (first.strip(), rest.strip("\n")) if len(first) <= TITLE_CHARS else (gist(first, TITLE_CHARS), whole)
 
 
@@ -42,7 +43,7 @@ def find_or_add(world: World, words: str, team: str) -> Task:
     if not re.fullmatch(r"t\d+", words.strip()):
         _check_room(world, 1)
         return _new(world, *_title_and_detail(words), team)
-    task = checks.open_task(world, words.strip())
+    task = preconditions.open_task(world, words.strip())
     if task.needs_human:
         raise RefusedError(f"{task.id} is blocked. The human can free it with `orcui task unblock {task.id}`.")
     if holder := world.holder(task):
@@ -62,21 +63,21 @@ def _check_after(world: World, id: str | None, after: Sequence[str]) -> None:
 
 def add(world: World, given: command.AddTask) -> Reply:
     if given.check:
-        checks.human_only(world, "set a check")
+        preconditions.human_only(world, "set a check")
     _check_room(world, 1)
     _check_after(world, None, given.after)
-    role = checks.task_role(given.role)
-    task = _new(world, *_title_and_detail(given.text), checks.chosen_team(world, given.team))
+    role = preconditions.task_role(given.role)
+    task = _new(world, *_title_and_detail(given.text), preconditions.chosen_team(world, given.team))
     task.priority, task.role, task.after, task.check = given.priority, role, list(given.after), given.check
     return Reply(True, f"{task.id}: {task.title}", {"id": task.id})
 
 
 def edit(world: World, given: command.EditTask) -> Reply:
-    task = checks.open_task(world, given.task)
+    task = preconditions.open_task(world, given.task)
     if given.check is not None:
-        checks.human_only(world, "set a check")
+        preconditions.human_only(world, "set a check")
     _check_after(world, task.id, given.after or ())
-    role = task.role if given.role is None else checks.task_role(given.role)
+    role = task.role if given.role is None else preconditions.task_role(given.role)
     words = None if given.text is None else _title_and_detail(given.text)
     if given.before:
         other = world.state.task(given.before)
@@ -95,7 +96,7 @@ def edit(world: World, given: command.EditTask) -> Reply:
 
 
 def import_list(world: World, given: command.ImportTasks) -> Reply:
-    team = checks.chosen_team(world, given.team)
+    team = preconditions.chosen_team(world, given.team)
     known = {t.source.key: t for t in world.state.tasks.values() if t.source and t.source.path == given.path}
     fresh = [item for item in given.items if not item.done and item.key not in known]
     _check_room(world, len(fresh))
@@ -124,8 +125,8 @@ def import_list(world: World, given: command.ImportTasks) -> Reply:
 def assign(world: World, given: command.Assign) -> Reply:
     agent = _worker(world, given.name) if given.name else None
     existing = world.state.tasks.get(given.task.strip())
-    team = agent.spec.team if agent else existing.team if existing else checks.chosen_team(world, given.team)
-    role = checks.task_role(given.role)
+    team = agent.spec.team if agent else existing.team if existing else preconditions.chosen_team(world, given.team)
+    role = preconditions.task_role(given.role)
     held = existing if agent and existing and world.holder(existing) is agent else None  # dispatch may be quicker
     task = held or find_or_add(world, given.task, team)
     task.priority, task.role = given.priority or task.priority, role or task.role
@@ -140,17 +141,17 @@ def assign(world: World, given: command.Assign) -> Reply:
     if world.caller:
         world.caller.chatter, world.caller.question = [], None
     if agent and not world.state.unmet(task):
-        strikes.clear(world, world.team(team), f"{world.actor} assigned {task.id} to {agent.name}")
+        strike_marks.clear(world, world.team(team), f"{world.actor} assigned {task.id} to {agent.name}")
     return world.pending(f"Assigning {task.id}…", "task", task.id, id=task.id)
 
 
 def _worker(world: World, name: str) -> Agent:
-    agent = checks.managed_agent(world, name)
+    agent = preconditions.managed_agent(world, name)
     if not agent.spec.takes_tasks:
         what = "PM" if agent.is_pm else "sentry"
         raise RefusedError(f"{name} is a {what}, and takes no task. Name a worker, or leave the name out.")
     if not agent.teamed:
-        checks.human_only(world, f"give a task to {name}, which is in no team")
+        preconditions.human_only(world, f"give a task to {name}, which is in no team")
     if agent.want == "failed" or agent.stays_down or agent.adopted:
-        checks.running(agent)
+        preconditions.running(agent)
     return agent

@@ -9,7 +9,7 @@ from typing import Any
 import tomli_w
 
 from orcui.demo import standin
-from orcui.host import git
+from orcui.git import repo
 
 GOAL = "Ship the new checkout"
 TASKS = (
@@ -121,7 +121,7 @@ def write_project(folder: Path, socket: Path, pace: float) -> Path:
     (project / "orcui.toml").write_text(tomli_w.dumps(config))
     (project / "cart.py").write_text(_CART.format("int(sum(prices) * (1 + tax) * 100) / 100"))
     (project / "check.py").write_text(_CHECK)
-    git.git(project, "init", "--quiet")
-    git.git(project, "add", "--all")
-    git.git(project, "commit", "--quiet", "--message", "Start the shop", env=git.identity(project))
+    repo.git(project, "init", "--quiet")
+    repo.git(project, "add", "--all")
+    repo.git(project, "commit", "--quiet", "--message", "Start the shop", env=repo.identity(project))
     return project

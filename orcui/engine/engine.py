@@ -7,11 +7,11 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from orcui.commands import CommandFault
-from orcui.commands.world import RULE, World
-from orcui.engine import discovery
+from orcui.core.world import RULE, World
 from orcui.engine.context import Host
-from orcui.engine.observer import Observer
-from orcui.engine.worlds import world_of
+from orcui.engine.observe import discovery
+from orcui.engine.observe.fleet import FleetObserver
+from orcui.engine.world_setup import world_of
 from orcui.host.tmux import TmuxError
 from orcui.model.command import Reply, Request
 from orcui.model.effect import Failed, Job, Outcome, Review, Verify
@@ -20,7 +20,7 @@ from orcui.model.observation import Observation
 from orcui.model.secrets import Secrets
 from orcui.model.settings import Settings
 from orcui.model.state import State
-from orcui.rules.order import decide
+from orcui.rules.tick import decide
 from orcui.store.database import StoreError
 from orcui.store.store import Store
 
@@ -46,7 +46,7 @@ class Runner(Protocol):
 class Engine:
     def __init__(self, host: Host, store: Store, runner: Runner, *, automatic: bool = True) -> None:
         self.host, self.store, self.runner, self.automatic = host, store, runner, automatic
-        self.observer = Observer(host)
+        self.observer = FleetObserver(host)
         self.state: State = store.load()
         self._inherited = set(self.state.jobs)
         self._launched: set[str] = set()

@@ -15,8 +15,8 @@ from orcui.engine.context import Host
 from orcui.engine.engine import Engine
 from orcui.engine.runner import ThreadRunner
 from orcui.host.awake import KeepAwake
+from orcui.host.engine_lock import Doorbell, ring, sole_engine
 from orcui.host.paths import Paths, write_private
-from orcui.host.presence import Doorbell, ring, sole_engine
 from orcui.host.processes import Processes
 from orcui.host.tmux import Tmux, socket_path
 from orcui.model.command import Command, Configure, Request

@@ -1,1 +1,1 @@
-"""The machine: tmux, processes, git, commands and files."""
+"""The machine: tmux, processes, files and notifications."""

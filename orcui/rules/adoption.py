@@ -2,9 +2,10 @@
 
 import re
 
-from orcui.commands import checks, cycles
+from orcui.commands import preconditions
 from orcui.commands.agents import ADOPTED_GOAL
-from orcui.commands.world import World
+from orcui.core import agent_flow
+from orcui.core.world import World
 from orcui.model.agent import Agent, roll
 from orcui.model.command import Reply
 from orcui.model.effect import Failed, Job, TagPane, Taken, TakePanes
@@ -26,7 +27,7 @@ def found(world: World, job: Job, result: tuple[Taken, ...] | Failed) -> None:
     whole_session = result[0].session == job.effect.where
     world.request = job.request
     for taken, (name, spec) in zip(result, plans.items(), strict=True):
-        agent = cycles.enlist(world, name, spec)
+        agent = agent_flow.enlist(world, name, spec)
         agent.adopted, agent.foreign, agent.in_shell = True, taken.foreign, taken.in_shell
         agent.teamed = whole_session or job.effect.team is not None or agent.is_pm
         agent.folder, agent.process, agent.generation = taken.folder, taken.process, 1
@@ -56,7 +57,7 @@ def _plans(world: World, asked: TakePanes, panes: tuple[Taken, ...]) -> dict[str
         spare = (stem if number == 1 else f"{stem}-{number}" for number in range(1, 10_000))
         name = asked.name or next(each for each in spare if each not in (*world.state.agents, *plans, *RESERVED_NAMES))
         role = "pm" if taken.is_pm else asked.role or "worker"
-        checks.room_for_pm(world, role, team, name)
+        preconditions.room_for_pm(world, role, team, name)
         plans[name] = AgentSpec(taken.kind, role, team, command=list(taken.command), permanent=False)
     return plans
 

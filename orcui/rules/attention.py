@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from orcui.commands.world import HUMAN, World
+from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.event import Attention

@@ -2,8 +2,8 @@
 
 import shlex
 
-from orcui.commands import board
-from orcui.commands.world import World
+from orcui.core import board
+from orcui.core.world import World
 from orcui.model.agent import Agent, Cycle, roll
 from orcui.model.durations import format_duration
 from orcui.model.task import Task

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from orcui.commands import cycles
-from orcui.commands.artifacts import begin_compaction, compaction_ref
-from orcui.commands.world import HUMAN, RULE, World
+from orcui.core import agent_flow
+from orcui.core.artifacts import begin_compaction, compaction_ref
+from orcui.core.world import HUMAN, RULE, World
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
 from orcui.model.effect import Failed, Job, RunCompaction, WriteArtifact
@@ -61,7 +61,7 @@ def _follow(world: World, agent: Agent) -> None:
         _drop(world, agent, "it failed")
         if actor == HUMAN or not gate.held(world, agent):
             with world.acting(actor):
-                cycles.request(world, agent, "context", "its compaction failed", rule="no compaction was recorded")
+                agent_flow.request(world, agent, "context", "its compaction failed", rule="no compaction was recorded")
 
 
 def _drop(world: World, agent: Agent, why: str) -> None:

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
-from orcui.commands import board, strikes
-from orcui.commands.world import HUMAN, World
+from orcui.core import board, strike_marks
+from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
 from orcui.model.effect import Deliver, Delivery, Failed, Job
@@ -173,4 +173,4 @@ def arrived(world: World, agent: Agent, message: Message) -> None:
         team.strikes.warned = team.strikes.elapsed + (0 if team.standing else world.elapsed)  # as of this tick
     sender = state.agents.get(message.sender)
     if sender and sender.is_pm and sender.spec.team == team.name and agent in state.workers(team.name):
-        strikes.clear(world, team, f"{sender.name} set {agent.name} going")
+        strike_marks.clear(world, team, f"{sender.name} set {agent.name} going")

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
-from orcui.commands import board, cycles
-from orcui.commands.world import HUMAN, RULE, World
+from orcui.core import agent_flow, board
+from orcui.core.world import HUMAN, RULE, World
 from orcui.model.agent import Agent
 from orcui.model.effect import Failed, Job, Prepare, Shelve
 from orcui.model.task import Ladder, Task
@@ -136,11 +136,11 @@ def _overflow(world: World, task: Task, workers: list[Agent], queues: Queues) ->
     role = task.role or model.role
     spec = replace(model, role=role, permanent=False, role_context=model.role_context if role == model.role else None)
     name = next(name for number in range(1, len(state.agents) + 2) if (name := f"extra-{number}") not in state.agents)
-    agent = cycles.enlist(world, name, spec)
+    agent = agent_flow.enlist(world, name, spec)
     agent.want = "running"
     workers.append(agent)
     with world.acting(task.assigned_by or RULE):
-        cycles.request(world, agent, "start", f"starting {name}, as no worker is free for {task.id}")
+        agent_flow.request(world, agent, "start", f"starting {name}, as no worker is free for {task.id}")
     return agent
 
 
@@ -165,7 +165,7 @@ def _work_through(world: World, agent: Agent, queue: list[Task]) -> None:
         if _can_start(world, agent):
             if not world.working_on(agent) and world.may(agent, f"start it for {task.id}"):
                 agent.want = "running"
-                cycles.request(world, agent, "start", f"starting {agent.name} for {task.id}")
+                agent_flow.request(world, agent, "start", f"starting {agent.name} for {task.id}")
         elif gate.in_transit(agent):
             return
         elif current := world.state.task_of(agent):

@@ -1,6 +1,6 @@
 """The one gate that says whether a rule may act on an agent. Each function gives the reason why not, or nothing."""
 
-from orcui.commands.world import World
+from orcui.core.world import World
 from orcui.model.agent import Agent
 
 

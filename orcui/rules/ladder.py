@@ -2,8 +2,8 @@
 
 import re
 
-from orcui.commands import board, cycles
-from orcui.commands.world import HUMAN, World
+from orcui.core import agent_flow, board
+from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent, Question
 from orcui.model.effect import Advice, Review
 from orcui.model.event import Tally
@@ -140,6 +140,6 @@ def _push(world: World, agent: Agent, setback: Setback, attempt: int, advice: st
 def _deepen(world: World, agent: Agent, attempt: int) -> None:
     if agent.alive:
         resume, text = agent.session.conversation is not None, "restarting it with its deepest reasoning"
-        cycles.request(world, agent, "effort", text, resume=resume, rule=f"attempt {attempt}")
+        agent_flow.request(world, agent, "effort", text, resume=resume, rule=f"attempt {attempt}")
     else:  # the crash has its own restart, which is logged and counted as one
         agent.deep = True

@@ -1,8 +1,8 @@
 """The one rule that starts and stops agents, through one stored sequence: artifact, stop, start, ready, brief."""
 
-from orcui.commands import board, cycles
-from orcui.commands.artifacts import artifact_of
-from orcui.commands.world import RULE, World
+from orcui.core import agent_flow, board
+from orcui.core.artifacts import artifact_of
+from orcui.core.world import RULE, World
 from orcui.model.agent import ENDINGS, Agent, Cycle, Step
 from orcui.model.effect import DropWorktree, Failed, Job, Start, Started, Stop, WriteArtifact
 from orcui.model.observation import Cursor, Reading, Session
@@ -32,13 +32,13 @@ def _keep_running(world: World, agent: Agent) -> None:
     if gate.held(world, agent) if agent.in_shell and not agent.clean_exit else gate.paused(world, agent):
         return
     if agent.process is None:
-        cycles.request(world, agent, "start", f"starting {agent.name}")
+        agent_flow.request(world, agent, "start", f"starting {agent.name}")
     elif agent.clean_exit and (agent.adopted or agent.ephemeral):
         agent.want = "stopped"
         _ended(world, agent, f"{agent.name} was quit")
     elif not agent.clean_exit or not gate.held(world, agent):
         resume = world.traits(agent).resumes and agent.session.conversation is not None
-        cycles.request(world, agent, "crash", _died(world, agent), resume=resume, rule=agent.seen.why)
+        agent_flow.request(world, agent, "crash", _died(world, agent), resume=resume, rule=agent.seen.why)
 
 
 def _died(world: World, agent: Agent) -> str:
@@ -93,7 +93,7 @@ def _second_thoughts(world: World, agent: Agent, cycle: Cycle) -> str:
 
 
 def _abandon(world: World, agent: Agent, cycle: Cycle, why: str) -> None:
-    world.log("dropped", f"left {agent.name} running after all: {why}", agent, ref=cycles.cycle_ref(agent))
+    world.log("dropped", f"left {agent.name} running after all: {why}", agent, ref=agent_flow.cycle_ref(agent))
     agent.cycle, agent.want = None, "running"
     if (task := world.state.task_of(agent)) and task.reason == "reset":
         board.move(world, task, "in_progress")
@@ -128,7 +128,7 @@ def _gave_up(world: World, agent: Agent, cycle: Cycle, failed: Failed, verb: str
     cycle.failures += 1
     cycle.retry_at = world.clock + RETRY_S * cycle.failures
     if not failed.passing or cycle.failures >= MOST_TRIES:
-        cycles.fail(world, agent, f"{agent.name} could not be {verb}: {failed.text}")
+        agent_flow.fail(world, agent, f"{agent.name} could not be {verb}: {failed.text}")
 
 
 def stopped(world: World, job: Job, result: Failed | None) -> None:
@@ -145,8 +145,8 @@ def _after_stop(world: World, agent: Agent, cycle: Cycle) -> None:
         agent.pane = agent.pane if agent.adopted else None
         _ended(world, agent, f"{agent.name} was stopped")
         return
-    if cycles.is_unplanned(agent, cycle.why):
-        cycles.count_restart(world, agent)
+    if agent_flow.is_unplanned(agent, cycle.why):
+        agent_flow.count_restart(world, agent)
     _new_generation(world, agent, cycle)
     _move(world, cycle, "start")
 
@@ -221,11 +221,11 @@ def _died_starting(world: World, agent: Agent, cycle: Cycle) -> None:
         world.log("lifecycle", f"{text}. Starting it afresh instead", agent, rule="its conversation would not resume")
         cycle.resume = False
     elif cycle.actor != RULE:
-        cycles.fail(world, agent, text)
+        agent_flow.fail(world, agent, text)
         return
-    elif cycles.may_restart(world, agent, text):
+    elif agent_flow.may_restart(world, agent, text):
         world.log("restart", text, agent, rule="it exited before it was ready")
-        cycles.count_restart(world, agent)
+        agent_flow.count_restart(world, agent)
     else:
         return
     _new_generation(world, agent, cycle)
@@ -235,7 +235,7 @@ def _died_starting(world: World, agent: Agent, cycle: Cycle) -> None:
 
 def _brief(world: World, agent: Agent, cycle: Cycle) -> None:
     """One message, and none where a turn would be spent on nothing."""
-    world.log("ready", f"{agent.name} is ready", agent, ref=cycles.cycle_ref(agent))
+    world.log("ready", f"{agent.name} is ready", agent, ref=agent_flow.cycle_ref(agent))
     agent.cycle = None
     task = world.state.task_of(agent)
     task = task if task and task.status in ("blocked", "in_progress") and not task.claim else None

@@ -1,7 +1,7 @@
 """Usage limits and API errors: waiting them out, and saying when that will not do."""
 
-from orcui.commands import cycles
-from orcui.commands.world import World
+from orcui.core import agent_flow
+from orcui.core.world import World
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.rules import gate
@@ -46,7 +46,7 @@ def will_pass(agent: Agent) -> bool:
 def _recover(world: World, agent: Agent) -> None:
     seen, timing, meta = agent.seen, world.settings.timing, world.state.meta
     if seen.fault == "context":
-        cycles.request(world, agent, "context", "its context is full", rule=seen.notice or seen.why)
+        agent_flow.request(world, agent, "context", "its context is full", rule=seen.notice or seen.why)
         return
     if not will_pass(agent) or seen.resumes_itself or any(m.purpose == "wake" for m in world.state.waiting_for(agent)):
         return

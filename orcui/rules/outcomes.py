@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from orcui.commands.world import World
+from orcui.core.world import World
 from orcui.model import effect
 from orcui.model.command import Reply
 from orcui.model.effect import Advice, Effect, Failed, Job, Outcome

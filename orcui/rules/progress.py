@@ -1,6 +1,6 @@
 """Whether work is getting anywhere: agents that stall, teams that spin, and lists that are finished."""
 
-from orcui.commands.world import RULE, World
+from orcui.core.world import RULE, World
 from orcui.model.agent import Agent
 from orcui.model.effect import Failed, Job, Survey
 from orcui.model.team import Team

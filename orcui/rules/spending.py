@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import structs
 
-from orcui.commands.world import World
+from orcui.core.world import World
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.event import Tally

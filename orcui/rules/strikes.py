@@ -1,13 +1,14 @@
 """The strike clock: a PM who leaves its team idle is warned twice, then replaced."""
 
-from orcui.commands import cycles
-from orcui.commands.strikes import clear, mark
-from orcui.commands.world import HUMAN, World
+from orcui import replies
+from orcui.core import agent_flow
+from orcui.core.strike_marks import clear, mark
+from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent, Question
 from orcui.model.durations import format_duration
 from orcui.model.team import Strikes, Team
 from orcui.model.text import clip
-from orcui.rules import briefs, gate, replies
+from orcui.rules import briefs, gate
 
 MINIMAL_REPLIES = 2
 LAST_NOTICE_S = 10  # the longest that a replacement waits for its notice to arrive
@@ -125,7 +126,7 @@ def _escalate(world: World, team: Team, pm: Agent) -> None:
         return
     rule = f"idle for {format_duration(strikes.elapsed)}; due at {format_duration(strikes.due(deadlines))}"
     level = 2 if early else strikes.level + 1
-    if level == 3 and not world.state.meta.dry_run and not cycles.may_restart(world, pm, "it left its team idle"):
+    if level == 3 and not world.state.meta.dry_run and not agent_flow.may_restart(world, pm, "it left its team idle"):
         return
     strikes.level, strikes.said_at = level, world.clock
     strikes.warning = world.say(pm, _warning(world, team, pm), "strike")
@@ -158,9 +159,9 @@ def _replace(world: World, team: Team, pm: Agent) -> None:
     strikes = team.strikes
     text = f"replacing {pm.name}: team {team.name} was idle for {format_duration(strikes.elapsed)} despite two warnings"
     grace = format_duration(strikes.elapsed - (strikes.warned or 0))
-    cycles.request(world, pm, "strike", text, rule=f"strike 3, {grace} after its model had strike 2")
+    agent_flow.request(world, pm, "strike", text, rule=f"strike 3, {grace} after its model had strike 2")
     if pm.cycle:
-        mark(world, team, "replaced", cycles.cycle_ref(pm))
+        mark(world, team, "replaced", agent_flow.cycle_ref(pm))
         world.announce("replaced", f"Replaced {pm.name}, who left team {team.name} idle.")
     else:
         team.strikes = Strikes(said_at=strikes.said_at)

@@ -1,18 +1,20 @@
 """Judging each finished turn, once and in order, and noticing a worker that stops without a word."""
 
-from orcui.commands import board, reports, talk
-from orcui.commands.world import HUMAN, World
+from orcui import replies
+from orcui.commands import messages, reports
+from orcui.core import board
+from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent, Question
 from orcui.model.errors import RefusedError
 from orcui.model.observation import Turn
 from orcui.model.task import WHOLE_TASK, Cause, Claim, Setback, Task
 from orcui.model.text import clip
-from orcui.rules import gate, ladder, replies, strikes, verification
+from orcui.rules import gate, ladder, strikes, verification
 
 
 def run(world: World) -> None:
     for agent in world.state.agents.values():
-        talk.forget_old(world, agent)
+        messages.forget_old(world, agent)
         if not (agent.turns or agent.silent) or gate.in_transit(agent) or gate.paused(world, agent):
             continue
         # A PM's words count at once. A worker's wait for the end of its work, which may say more.

@@ -2,14 +2,16 @@
 
 import re
 
-from orcui.commands import board, reports
-from orcui.commands.world import HUMAN, RULE, World
+from orcui import replies
+from orcui.commands import reports
+from orcui.core import board
+from orcui.core.world import HUMAN, RULE, World
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
 from orcui.model.effect import Failed, Integrate, Integration, Job, Land, ListUncommitted, Verification, Verify
 from orcui.model.task import WHOLE_TASK, Cause, Claim, Setback, Task
 from orcui.model.text import gist
-from orcui.rules import gate, ladder, replies
+from orcui.rules import gate, ladder
 
 TURN_LAG_S = 2  # the end of a turn may show on the screen before it does in the transcript
 FREE_REFUSALS = 2

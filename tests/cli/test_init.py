@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from orcui.cli.init import init
-from orcui.host.config import load_config
+from orcui.config.loader import load_config
 from orcui.host.paths import locate
 from orcui.model.errors import OrcuiError, RefusedError
 

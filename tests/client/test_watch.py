@@ -12,14 +12,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orcui.client import link, wire
-from orcui.client.link import Link, ssh_command
 from orcui.client.projects import WatchedProject, labelled, running_projects
-from orcui.client.remote import RemoteReader
 from orcui.client.report import build_report
-from orcui.client.stream import Stream
+from orcui.client.ssh import link, wire
+from orcui.client.ssh.link import Link, ssh_command
+from orcui.client.ssh.remote import RemoteReader
+from orcui.client.ssh.stream import Stream
+from orcui.host.engine_lock import sole_engine
 from orcui.host.paths import locate, paths_for
-from orcui.host.presence import sole_engine
 from orcui.model.checks import CheckRun
 from orcui.model.effect import Job, Survey
 from orcui.model.errors import OrcuiError, UsageError
@@ -183,7 +183,7 @@ def test_the_watch_loads_no_code_that_can_act(shop, inside):
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=err) as child:
             assert json.loads(child.stdout.readline())["type"] == "snapshot"
             child.kill()
-    assert "orcui.client.stream" in log.read_text()
+    assert "orcui.client.ssh.stream" in log.read_text()
     for name in ("orcui.engine", "orcui.commands", "commander"):
         assert name not in log.read_text()
 

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 
 from orcui.adapters import adapter_for
-from orcui.engine import conversation
+from orcui.engine.observe import conversation
 from orcui.model.agent import Agent
 from orcui.model.observation import Heard, Reading, Spent, Turn
 from orcui.model.settings import AgentSpec

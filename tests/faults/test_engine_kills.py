@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from orcui.host.presence import ring
+from orcui.host.engine_lock import ring
 from orcui.model.command import Assign, Reset, Send
 from orcui.model.message import message_ids
 from orcui.store.store import Store

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from orcui.checks.running import Check, run_check
 from orcui.engine.pruning import KEEP_INBOX_S, KEEP_S
-from orcui.host.checks.running import Check, run_check
 from orcui.model.command import Pause, Reply, Reset, WriteNote
 from orcui.model.event import Event, Tally
 from orcui.model.settings import CheckSettings

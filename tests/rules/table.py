@@ -1,6 +1,6 @@
 """The rules on a table top: a fake clock, panes that a test moves by hand, and no I/O.
 
-Errands such as typing, starting and merging succeed at once. A review or a check waits until the test answers it, and
+Effects such as typing, starting and merging succeed at once. A review or a check waits until the test answers it, and
 so does any effect that the test puts on `hold`.
 """
 
@@ -12,13 +12,13 @@ import msgspec
 
 from orcui import prompts
 from orcui.adapters import adapter_for
-from orcui.commands.world import World
+from orcui.core.world import World
 from orcui.model import command, effect
 from orcui.model.checks import CheckRun
 from orcui.model.observation import Choice, Cursor, Heard, Observation, Process, Reading, Session, Turn
 from orcui.model.settings import Config, Settings
 from orcui.model.state import Meta, State
-from orcui.rules.order import decide
+from orcui.rules.tick import decide
 
 MINUTE, HOUR = 60, 3600
 SOLO = {"ann": {}}
@@ -79,11 +79,11 @@ class Table:
     # Time
 
     def tick(self, seconds=0, requests=(), outcomes=(), waking=False):
-        """One tick, and those that its errands cause."""
+        """One tick, and those that its effects cause."""
         for _ in range(50):
             world = self._decide(seconds, requests, outcomes, waking)
-            errands = [job for job in self.state.jobs.values() if type(job.effect) not in self._on_hold]
-            outcomes = [effect.Outcome(job.id, self._run(job.effect)) for job in errands]
+            effects = [job for job in self.state.jobs.values() if type(job.effect) not in self._on_hold]
+            outcomes = [effect.Outcome(job.id, self._run(job.effect)) for job in effects]
             if not (outcomes or world.events):
                 return
             seconds, requests, waking = 0, (), False

@@ -2,7 +2,7 @@ import pytest
 
 from orcui.model import command, effect
 from orcui.model.observation import Observation, Reading
-from orcui.rules import sense
+from orcui.rules import observations
 from tests.rules.table import DIALOG, HOUR, MINUTE, PAIR, SOLO, Table, config
 
 
@@ -170,7 +170,7 @@ def test_a_report_from_an_earlier_generation_is_ignored():
     table = at_work()
     table.must(command.Reset("ann"))
     assert not table.do(command.FinishTask("t1"), by="ann", generation=1).ok
-    sense.observe(table.world(), table.agent("ann"), Observation(1, Reading("exited")))
+    observations.observe(table.world(), table.agent("ann"), Observation(1, Reading("exited")))
     assert (table.status(), table.agent("ann").state) == ("in_progress", "busy")
 
 

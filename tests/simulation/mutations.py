@@ -5,9 +5,10 @@ Each is given pytest's `monkeypatch`, and may name faults that bring its flaw ou
 
 from msgspec.structs import replace
 
-from orcui.commands import board, cycles
-from orcui.engine import looking
+from orcui.core import agent_flow, board
 from orcui.engine.effects import deliver, stop
+from orcui.engine.observe import agent as observer
+from orcui.engine.observe import pane
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
 from orcui.model.team import Strikes
@@ -25,8 +26,9 @@ def caught_as(invariant, *stressed):
 
 
 def _misread(patch, change):
-    read = looking.read
-    patch.setattr(looking, "read", lambda *args: change(read(*args)))
+    read = pane.read
+    for module in (pane, observer):
+        patch.setattr(module, "read", lambda *args: change(read(*args)))
 
 
 @caught_as("dialog", "dialog", "ill-timed fault", "human sends")
@@ -42,7 +44,8 @@ def any_draft_counts_as_our_own(patch):
 
 @caught_as("shell", "human suspends a CLI", "human sends")
 def a_live_process_is_taken_to_have_the_terminal(patch):
-    patch.setattr(looking, "has_terminal", lambda *args: True)
+    for module in (pane, observer):
+        patch.setattr(module, "has_terminal", lambda *args: True)
 
 
 @caught_as("stranger", "crash", "reused pid")
@@ -78,7 +81,7 @@ def the_strike_clock_runs_whatever_holds_the_pm(patch):
 
 @caught_as("restarts", "crash", "crash at start")
 def restarts_have_no_limit(patch):
-    patch.setattr(cycles, "RESTART_LIMIT", 1000)
+    patch.setattr(agent_flow, "RESTART_LIMIT", 1000)
 
 
 @caught_as("model calls", "API outage")

@@ -5,10 +5,10 @@ from threading import Event
 from types import SimpleNamespace
 
 from orcui.engine.context import Context
-from orcui.engine.effects import branches
+from orcui.engine.effects import integrate, land, merge_team, prepare, shelve
 from orcui.engine.effects.verify import verify
+from orcui.git.worktrees import ensure_worktree
 from orcui.host.paths import paths_for
-from orcui.host.worktrees import ensure_worktree
 from orcui.model.effect import Integrate, Land, MergeTeam, Prepare, Shelve, Verify
 from orcui.model.settings import Settings
 
@@ -60,7 +60,7 @@ class Repository:
 
     def prepare(self, folder, task="t1"):
         branch = None if Path(folder).is_relative_to(self.top) else f"orcui-task/{task}"
-        return branches.prepare(Prepare(str(folder), task, branch, TEAM), self.ctx)
+        return prepare.prepare(Prepare(str(folder), task, branch, TEAM), self.ctx)
 
     def start(self, name="w1", task="t1", files=None):
         folder = self.worker(name)
@@ -72,10 +72,10 @@ class Repository:
         return verify(Verify(str(folder), task, check, base, env or {}), self.ctx)
 
     def integrate(self, folder, task="t1"):
-        return branches.integrate(Integrate(str(folder), task, f"orcui-task/{task}", TEAM, f"Do {task}"), self.ctx)
+        return integrate.integrate(Integrate(str(folder), task, f"orcui-task/{task}", TEAM, f"Do {task}"), self.ctx)
 
     def land(self, folder, commit, task="t1"):
-        return branches.land(Land(str(folder), task, TEAM, commit), self.ctx)
+        return land.land(Land(str(folder), task, TEAM, commit), self.ctx)
 
     def finish(self, folder, task="t1"):
         merged = self.integrate(folder, task)
@@ -83,7 +83,7 @@ class Repository:
         assert self.land(folder, merged.commit, task)
 
     def shelve(self, folder, task="t1"):
-        return branches.shelve(Shelve(str(folder), task, f"orcui-task/{task}", TEAM, f"Save {task}"), self.ctx)
+        return shelve.shelve(Shelve(str(folder), task, f"orcui-task/{task}", TEAM, f"Save {task}"), self.ctx)
 
     def merge(self):
-        return branches.merge_team(MergeTeam(TEAM), self.ctx)
+        return merge_team.merge_team(MergeTeam(TEAM), self.ctx)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from orcui.commands.world import World
+from orcui.core.world import World
 from orcui.model import command as to
 from orcui.model.agent import Cycle, Question
 from orcui.model.message import Message

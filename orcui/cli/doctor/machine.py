@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from orcui.cli.doctor.finding import Finding, version_of
+from orcui.config.project_detection import has_commit
 from orcui.host.awake import inhibitor
 from orcui.host.notify import INSTALL_APPRISE, desktop_program, has_apprise
 from orcui.host.paths import Paths
 from orcui.host.run import run
-from orcui.host.stack import has_commit
 from orcui.model.errors import OrcuiError
 from orcui.model.settings import Settings
 from orcui.store.database import verify

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from orcui.cli.doctor import machine, team
 from orcui.cli.doctor.finding import Finding
-from orcui.host.config import load_config
+from orcui.config.loader import load_config
 from orcui.host.paths import Paths
 from orcui.model.errors import UsageError
 from orcui.model.settings import Config, Settings

@@ -4,7 +4,28 @@ from collections.abc import Callable, Generator
 from typing import Any
 
 from orcui.engine.context import Context, Steps
-from orcui.engine.effects import adopt, artifact, branches, deliver, errands, keys, review, start, stop, verify
+from orcui.engine.effects import (
+    adopt,
+    artifact,
+    deliver,
+    drop_worktree,
+    integrate,
+    land,
+    list_uncommitted,
+    merge_team,
+    notify,
+    prepare,
+    press_choice,
+    review,
+    run_compaction,
+    save_roster,
+    shelve,
+    start,
+    stop,
+    survey,
+    tick_item,
+    verify,
+)
 from orcui.host.tmux import NoTmuxError, TmuxError
 from orcui.model import effect
 from orcui.model.effect import Effect, Failed
@@ -12,8 +33,8 @@ from orcui.model.errors import OrcuiError, PassingError
 
 TABLE: dict[type[Effect], Callable[[Any, Context], object]] = {
     effect.Deliver: deliver.deliver,
-    effect.RunCompaction: keys.run_compaction,
-    effect.PressChoice: keys.press_choice,
+    effect.RunCompaction: run_compaction.run_compaction,
+    effect.PressChoice: press_choice.press_choice,
     effect.WriteArtifact: artifact.write_artifact,
     effect.Stop: stop.stop,
     effect.Start: start.start,
@@ -22,17 +43,17 @@ TABLE: dict[type[Effect], Callable[[Any, Context], object]] = {
     effect.UntagPane: adopt.untag_pane,
     effect.Review: review.review,
     effect.Verify: verify.verify,
-    effect.Prepare: branches.prepare,
-    effect.ListUncommitted: branches.list_uncommitted,
-    effect.Integrate: branches.integrate,
-    effect.Land: branches.land,
-    effect.Shelve: branches.shelve,
-    effect.DropWorktree: branches.drop_worktree,
-    effect.MergeTeam: branches.merge_team,
-    effect.Survey: branches.survey,
-    effect.Tick: errands.tick_item,
-    effect.SaveRoster: errands.save,
-    effect.Notify: errands.tell,
+    effect.Prepare: prepare.prepare,
+    effect.ListUncommitted: list_uncommitted.list_uncommitted,
+    effect.Integrate: integrate.integrate,
+    effect.Land: land.land,
+    effect.Shelve: shelve.shelve,
+    effect.DropWorktree: drop_worktree.drop_worktree,
+    effect.MergeTeam: merge_team.merge_team,
+    effect.Survey: survey.survey,
+    effect.Tick: tick_item.tick_item,
+    effect.SaveRoster: save_roster.save_roster,
+    effect.Notify: notify.notify,
 }
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from orcui.adapters import CLIS
 from orcui.engine.context import Context
-from orcui.engine.discovery import Sighting, sightings
-from orcui.engine.looking import ENVIRONMENT
+from orcui.engine.observe.discovery import Sighting, sightings
+from orcui.engine.observe.pane import ENVIRONMENT
 from orcui.host.paths import main_checkout, write_private
 from orcui.model.effect import TagPane, Taken, TakePanes, UntagPane
 from orcui.model.errors import RefusedError

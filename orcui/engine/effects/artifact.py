@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from orcui.engine.context import Context
-from orcui.host import git
+from orcui.git import repo
 from orcui.host.paths import write_private
 from orcui.model.durations import moment
 from orcui.model.effect import WriteArtifact
@@ -31,7 +31,7 @@ def write_artifact(effect: WriteArtifact, ctx: Context) -> str:
         if pane := host.tmux.find(target.tag):
             screen = next((each.screen for each in host.tmux.capture([pane.id], OUTPUT_LINES, target.tag).values()), "")
     with suppress(OrcuiError):
-        branch, modified = git.describe(Path(target.folder)) if target.folder else (None, [])
+        branch, modified = repo.describe(Path(target.folder)) if target.folder else (None, [])
     output = secrets.mask_screen("\n".join(last_lines(screen, OUTPUT_LINES))).splitlines()
     if target.transcript and Path(target.transcript).is_file():
         archive = path.with_suffix(".conversation.jsonl")

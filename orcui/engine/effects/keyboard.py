@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 from orcui.engine.context import Context, Steps
-from orcui.engine.looking import Look, look
+from orcui.engine.observe.pane import Look, look
 from orcui.model.effect import Target
 from orcui.model.errors import OrcuiError
 

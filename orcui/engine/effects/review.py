@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from orcui.adapters.base import Launch
-from orcui.engine import conversation
 from orcui.engine.context import Context
-from orcui.engine.looking import base_environment
+from orcui.engine.observe import conversation
+from orcui.engine.observe.pane import base_environment
 from orcui.host.paths import private, write_private
 from orcui.host.run import run, words
 from orcui.model.durations import format_duration

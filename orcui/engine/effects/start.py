@@ -8,8 +8,9 @@ from pathlib import Path
 from orcui import prompts
 from orcui.adapters.base import Plan
 from orcui.engine.context import Context
-from orcui.engine.looking import base_environment
-from orcui.host import launcher, worktrees
+from orcui.engine.observe.pane import base_environment
+from orcui.git import worktrees
+from orcui.host import launcher
 from orcui.host.files import read_text
 from orcui.host.paths import Paths, private, short_name, write_private
 from orcui.host.processes import TOKEN

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from orcui.checks import cache
+from orcui.checks.audit import audit
+from orcui.checks.baseline import baseline
+from orcui.checks.running import Check, run_check
 from orcui.engine.context import Context
-from orcui.host import droppings, git, task_branch, worktrees
-from orcui.host.checks import cache
-from orcui.host.checks.audit import audit
-from orcui.host.checks.baseline import baseline
-from orcui.host.checks.running import Check, run_check
+from orcui.git import generated_files, repo, task_branch, worktrees
+from orcui.git.snapshots import snapshot, stamp, uncommitted
 from orcui.host.paths import Paths
-from orcui.host.snapshots import snapshot, stamp, uncommitted
 from orcui.model.checks import CheckRun
 from orcui.model.effect import Verification, Verify
 from orcui.model.errors import OrcuiError
@@ -22,13 +22,13 @@ def verify(effect: Verify, ctx: Context) -> Verification:
     if not folder.is_dir():
         raise OrcuiError(f"{folder} is gone, so {effect.task} cannot be checked. Restart its agent to make it again.")
     check = Check(effect.check, effect.env, ctx.settings.checks, paths.checks, ctx.cancel) if effect.check else None
-    top = git.top_of(folder)
+    top = repo.top_of(folder)
     if top is None:
         return Verification(run=run_check(check, folder)[0] if check else None)
 
     work = task_branch.held(top) if worktrees.is_own(paths, top) else None
     base = task_branch.base_of(top, work.team_branch) if work and work.task == effect.task else effect.base
-    start = base or git.head_or_nothing(top)
+    start = base or repo.head_or_nothing(top)
     tree, run, before = snapshot(paths, top, start), None, None
     inside = folder.relative_to(top)
     if check:
@@ -42,19 +42,19 @@ def verify(effect: Verify, ctx: Context) -> Verification:
     if check and run and run.failures:
         before = baseline(paths, check, top, inside, base, tree, ctx.settings.setup)
     findings = audit(top, inside, base, tree, effect.check)
-    return Verification(tree, tuple(git.changed(top, base, tree)), uncommitted(top, base, tree), findings, run, before)
+    return Verification(tree, tuple(repo.changed(top, base, tree)), uncommitted(top, base, tree), findings, run, before)
 
 
 def _run(paths: Paths, check: Check, top: Path, folder: Path, base: str, tree: str) -> CheckRun:
-    """Run the check, and learn which files are its droppings."""
-    before = {path: stamp(top / path) for path in git.modified(top)}
+    """Run the check, and learn which files it generates."""
+    before = {path: stamp(top / path) for path in repo.modified(top)}
     run, junit = run_check(check, folder)
-    written = {path for path in git.modified(top) if before.get(path) != stamp(top / path)}
-    reports = {path for path in written if top / path in junit or droppings.is_report(path)}
-    created = {path for path in git.untracked(top) if path not in before and not droppings.may_be_authored(path)}
-    droppings.learn(paths, top, created, reports)
+    written = {path for path in repo.modified(top) if before.get(path) != stamp(top / path)}
+    reports = {path for path in written if top / path in junit or generated_files.is_report(path)}
+    created = {path for path in repo.untracked(top) if path not in before and not generated_files.may_be_authored(path)}
+    generated_files.learn(paths, top, created, reports)
     if reports:
         # One that the worker's own run of the check had left was in the tree. Any other difference was not checked.
         after = snapshot(paths, top, base)
-        tree = after if reports.issuperset(git.changed(top, tree, after)) else tree
+        tree = after if reports.issuperset(repo.changed(top, tree, after)) else tree
     return replace(run, tree=tree)

@@ -1,0 +1,160 @@
+"""Changes to the check itself: what its command line runs, and the settings that choose the tests."""
+
+import json
+import posixpath
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from orcui.checks.source import Source
+from orcui.host.paths import CONFIG_NAME
+from orcui.model.checks import Finding
+
+Versions = Callable[[str], tuple[str, str]]  # a file's text before and after; empty where it does not exist
+
+_LAUNCHER = re.compile(r"\w+=.*|-.*|\d+|env|exec|time|timeout|uv|poetry|pipenv|run|bundle|npx|if|then|do|!")
+_SHELL = re.compile(r"(?:ba|z|da)?sh|source|\.")
+_INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|tsx")
+_CHECK_NAME = re.compile(r"check|test|verify|validate|lint|(?<![a-z])ci(?![a-z])")
+_EARLY_SUCCESS = re.compile(r"\b(?:exit|_exit|SystemExit)\( *0? *\)")
+# By file name, each way to leave tests out. A match is one entry, so that its neighbours may change.
+_NARROWING = {
+    r"\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini": (
+        r"--(?:deselect|ignore(?:-glob)?)[\s=\"',]+[^\s\"']*(?:test|::)[^\s\"']*|--(?:collect-only|co)(?![\w-])"
+        r"|(?<![\w-])-(?:k[ =\"',\\]+|m[ =\"',\\]+not )[\w ]*\w"
+    ),
+    r"conftest\.py": (
+        r"\bcollect_ignore.*|def pytest_ignore_collect|\bitems(?:\.(?:remove|clear)\(|\[:\] *=(?! *sorted)).*"
+        r"|\.pytest_deselected\(|\.exitstatus *= *(?:0|.*OK)|\.outcome *= *['\"](?:passed|skipped)"
+    ),
+    r"package\.json|(jest|vitest|playwright)\.config\.\w+|\.mocharc.*": (
+        r"\b(?:testPathIgnorePatterns|testIgnore)\b[^\]]*(?:test|spec)[^\]\n]*|\b(?:testNamePattern|grepInvert)\b.*"
+        r"|\b(?:exclude|ignore)\"?:[^\]]*\w\.(?:test|spec)\.\w+"
+    ),
+    r"\.rspec": r"--exclude-pattern.*|--tag[ =]~.*",
+    r"pom\.xml": r"<(?:skipTests|maven\.test\.skip|testFailureIgnore)>true|<exclude>.*Test.*",
+    r"build\.gradle(\.kts)?": r"ignoreFailures *= *true|excludeTestsMatching.*|test\.enabled *= *false",
+    r"Cargo\.toml": r"\b(?:auto)?tests? *= *false",
+    r".*_test\.go": r"^//go:build ignore",
+}
+_TEST_PATHS = re.compile(r"^(?:testpaths|python_files|python_functions) *=(.*(?:\n[ \t]+.*)*)", re.M)
+
+
+def edited_check(check: str | None, inside: Path, changed: list[str], versions: Versions) -> Iterator[Finding]:
+    for path in changed:
+        name = posixpath.basename(path)
+        if name == CONFIG_NAME and inside.is_relative_to(Path(path).parent):
+            yield Finding("edited check", path, "orcui's own settings were changed")
+        for files, narrowing in _NARROWING.items():
+            if re.fullmatch(files, name):
+                yield from _narrowed(path, narrowing, *versions(path))
+    if check and changed:
+        yield from _followed(check, inside.as_posix(), versions, set())
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text)
+
+
+def _narrowed(path: str, narrowing: str, *texts: str) -> Iterator[Finding]:
+    old, new = (re.sub(r"(?m)^\s*#.*", "", text) for text in texts)
+    known = {_letters(entry) for entry in re.findall(narrowing, old, re.M)}
+    for entry in re.findall(narrowing, new, re.M):
+        if _letters(entry) not in known:
+            yield Finding("edited check", path, entry)
+    before, after = (set(re.findall(r"[\w./*-]+", " ".join(_TEST_PATHS.findall(text)))) for text in (old, new))
+    if after and (lost := [each for each in before if not any(each.startswith(kept) for kept in after)]):
+        yield Finding("edited check", path, f"tests are no longer looked for in {', '.join(sorted(lost))}")
+
+
+def _commands(line: str) -> Iterator[list[str]]:
+    for part in re.split(r"&&|\|\||[;|\n()]", line.replace("\\\n", " ").replace("$(MAKE)", "make")):
+        try:
+            words = shlex.split(part.strip().lstrip("@+-"), comments=True)
+        except ValueError:
+            words = part.split()
+        while words and _LAUNCHER.fullmatch(words[0]):
+            words.pop(0)
+        if words:
+            yield words
+
+
+def _followed(line: str, folder: str, versions: Versions, seen: set[tuple[str, str]]) -> Iterator[Finding]:
+    """Follow a shell line into the scripts and targets that it ran before the task, and compare each."""
+    for program, *args in _commands(line):
+        plain = [word for word in args if not word.startswith("-") and "=" not in word and not word.isdigit()]
+        name = posixpath.basename(program)
+        parts: list[tuple[str, str, Callable[[str, str], str]]] = []
+        if program == "cd" and plain:
+            folder = posixpath.join(folder, plain[0])
+        elif name in ("make", "gmake", "just"):
+            within = args[args.index("-C") + 1] if "-C" in args[:-1] else ""
+            files = ("justfile", "Justfile") if name == "just" else ("Makefile", "makefile", "GNUmakefile")
+            targets = [word for word in plain if word != within] or [""]
+            parts = [(posixpath.join(within, file), target, _recipe) for file in files for target in targets]
+        elif name in ("npm", "pnpm", "yarn", "bun"):
+            script = next((word for word in plain if word not in ("run", "run-script")), "")
+            parts = [("package.json", "test" if script == "t" else script, _package_script)]
+        elif _SHELL.fullmatch(name) and "-c" in args and plain:
+            yield from _followed(plain[0], folder, versions, seen)
+        elif _SHELL.fullmatch(name) and plain:
+            parts = [(plain[0], "", _script)]
+        elif _INTERPRETER.fullmatch(name):
+            # `python app.py` names the work itself, which the task is there to change.
+            parts = [(word, "", _script) for word in plain[:1] if "-m" not in args and _CHECK_NAME.search(word)]
+        elif "/" in program and (_CHECK_NAME.search(program) or name.endswith(".sh")):
+            parts = [(program, "", _script)]
+        for file, target, extract in parts:
+            path = posixpath.normpath(posixpath.join(folder, file))
+            if (path, target) in seen:
+                continue
+            seen.add((path, target))
+            old, new = (extract(text, target) for text in versions(path))
+            is_shell = extract is not _script or not re.search(r"\.(py|[cm]?[jt]s|rb|pl)$", path)
+            if how := _difference(path, old, new, is_shell):
+                yield Finding("edited check", path, f"{target}: {how}" if target else how)
+            if is_shell:
+                yield from _followed(old, folder if extract is _script else posixpath.dirname(path), versions, seen)
+
+
+def _difference(path: str, old: str, new: str, is_shell: bool) -> str | None:
+    """A check that the task was to write is not edited, and a program of tests may grow."""
+    before, after = ([line.strip() for line in Source(path, text).code if line.strip()] for text in (old, new))
+    if not before or before == after:
+        return None
+    added, removed = [line for line in after if line not in before], [line for line in before if line not in after]
+    if not is_shell:
+        added = list(filter(_EARLY_SUCCESS.search, added))
+        removed = (
+            []
+            if Source(path, old).tests
+            else [line for line in removed if not re.search(r"\b(import|require)\b", line)]
+        )
+    return f"added `{added[0]}`" if added else f"removed `{removed[0]}`" if removed else None
+
+
+def _script(text: str, _: str) -> str:
+    return text
+
+
+def _package_script(text: str, name: str) -> str:
+    try:
+        scripts = json.loads(text.removeprefix("\ufeff"))["scripts"]
+        return "\n".join(scripts[key] for key in (f"pre{name}", name, f"post{name}") if key in scripts)
+    except (ValueError, KeyError, TypeError):
+        return ""
+
+
+def _recipe(text: str, target: str) -> str:
+    """A target's commands, after a `make` for each prerequisite that is not a file, and the variables they use."""
+    text = text.replace("\r\n", "\n").replace("\\\n", " ")
+    rules = re.findall(r"^([^\s:=#.][^:=\n]*):(?!=)([^\n#;]*)(.*(?:\n(?:[ \t].*|#.*|$))*)", text, re.M)
+    target = target or (rules[0][0].split()[0] if rules else "")
+    lines = []
+    for heads, needs, commands in rules:
+        if target in heads.split():
+            lines += [*(f"make {need}" for need in needs.split() if re.fullmatch(r"[\w-]+", need)), commands]
+    for variable in dict.fromkeys(re.findall(r"\$[({](\w+)[)}]", "\n".join(lines))):
+        lines += re.findall(rf"^{variable} *[:?+]?=.*", text, re.M)
+    return "\n".join(lines)

@@ -1,0 +1,101 @@
+"""Starting supervision: in the control room, or in the background."""
+
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from orcui.cli.submit import commander_for, human_only, stored
+from orcui.host.engine_lock import ring
+from orcui.host.paths import Paths, locate
+from orcui.model import command
+from orcui.model.errors import OrcuiError, UsageError
+from orcui.model.settings import Config
+
+DETACH_PATIENCE_S = 60
+
+
+def config_for_start(paths: Paths) -> Config:
+    """For a start, which needs tmux and, unless one of them is there, the agents' programs."""
+    from orcui.adapters import adapter_for
+    from orcui.config.loader import load_config
+    from orcui.host.tmux import NoTmuxError
+
+    config = load_config(paths)
+    if not shutil.which("tmux"):
+        raise NoTmuxError
+    programs = [(adapter_for(spec.kind).command(spec)[0], spec) for spec in config.settings.agents.values()]
+    missing = [
+        name for name, spec in programs if os.sep not in name and not shutil.which(name, path=spec.env.get("PATH"))
+    ]
+    if missing and len(missing) == len(programs) and not any(agent.process for agent in stored(paths).agents.values()):
+        raise OrcuiError(
+            f"{missing[0]} is not installed, or not on the PATH. Install it, or set `command` in orcui.toml."
+        )
+    config.warnings += [f"{name} is not installed, or not on the PATH." for name in dict.fromkeys(missing)]
+    return config
+
+
+def launches_of(config: Config) -> tuple[list[str], str]:
+    """Every command that the project's file would have orcui run, and a digest of them."""
+    from orcui.adapters import adapter_for
+    from orcui.host.run import words
+
+    settings, lines = config.settings, []
+    for name, spec in settings.agents.items():
+        line = shlex.join([*(f"{key}=…" for key in spec.env), *adapter_for(spec.kind).command(spec)])
+        lines += [f"{line}  # {name}", *([f"{spec.check}  # the check of {name}"] if spec.check else [])]
+    others = {"check": settings.check, "setup": settings.setup}
+    others |= {
+        key: shlex.join(words(argv))
+        for key, argv in (("reviewer", settings.ladder.reviewer), ("notify", settings.notify.command))
+        if argv
+    }
+    lines += [f"{line}  # {key}" for key, line in others.items() if line and settings.agents]
+    return lines, hashlib.sha256("\n".join(lines).encode()).hexdigest()
+
+
+def room(project: Path | None) -> None:
+    from orcui.client.reader import StoreReader
+
+    paths = locate(project)
+    human_only(paths)
+    engine, launches = None, list[str]()
+    if not (ring(paths, quietly=True) and stored(paths).pulse.supervising):
+        from orcui.engine.supervisor import Supervisor
+
+        config = config_for_start(paths)
+        launches, digest = launches_of(config)
+        launches = [] if digest == stored(paths).meta.approved else launches
+        engine = Supervisor(paths, [command.Configure(config, start=True, approved=digest)])
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("The control room needs a terminal. Use `orcui run` to supervise without one.")
+    from orcui.ui.app import run_room
+
+    with closing(StoreReader(paths)) as reader:
+        ending = run_room({paths.root.name: reader}, commander_for(paths), engine=engine, launches=launches)
+    if ending == "background":
+        print(run_detached(paths, ["--as-stored"]))
+
+
+def run_detached(paths: Paths, options: list[str]) -> str:
+    """Returns once the new engine has ticked."""
+    argv = [sys.executable, "-P", "-m", "orcui", "run", "--project", str(paths.root), *options]
+    null, deadline = subprocess.DEVNULL, time.monotonic() + DETACH_PATIENCE_S
+    with tempfile.TemporaryFile() as errors:
+        child = subprocess.Popen(argv, stdin=null, stdout=null, stderr=errors, cwd=paths.root, start_new_session=True)
+        began = time.time()
+        while child.poll() is None and time.monotonic() < deadline:
+            pulse = stored(paths).pulse if ring(paths, quietly=True) else None
+            if pulse and pulse.pid == child.pid and pulse.supervising and pulse.time >= began:
+                return f"Supervising {paths.root} in the background. `orcui` shows it, and `orcui down` ends it."
+            time.sleep(0.05)
+        errors.seek(0)
+        said = errors.read().decode(errors="replace").strip().splitlines()[-1:]
+    raise OrcuiError("\n".join(said) or f"The engine did not start. See {paths.engine_log}.")

@@ -1,0 +1,1 @@
+"""Watching a project on another machine."""

@@ -1,0 +1,1 @@
+"""orcui.toml, the roster, and what `init` can tell of a project."""

@@ -1,0 +1,165 @@
+"""orcui.toml, with the roster layered over it, and the project's own prompts."""
+
+import os
+import re
+import shlex
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from orcui.config.schema import Key, SettingError, checked
+from orcui.host.files import read_text, read_toml
+from orcui.host.paths import Paths
+from orcui.host.run import words
+from orcui.model.bounds import MESSAGE_BYTES
+from orcui.model.durations import format_duration
+from orcui.model.errors import UsageError
+from orcui.model.settings import NAME_PATTERN, RESERVED_NAMES, AgentSpec, Config, Settings, StrikeSettings
+
+PROMPTS = Path(".orcui/prompts")
+_EMPTY = "is empty. Name a program, or remove the key."
+_NAME_RULE = "Use up to 40 letters, digits, - and _, starting with a letter or a digit."
+
+
+def load_config(paths: Paths) -> Config:
+    own = _read(paths.config)
+    roster = _read(paths.roster)
+    if stray := roster.keys() - {"agents"}:
+        raise UsageError(f"{paths.roster}: {min(stray)} does not belong in the roster. Move it to {paths.config}.")
+    listed, saved = own.get("agents", {}), roster.get("agents", {})
+    # A saved table with no kind only overrides an agent of orcui.toml, and lapses with it.
+    names = [*listed, *(name for name, table in saved.items() if name not in listed and "kind" in table)]
+    agents = {name: listed.get(name, {}) | saved.get(name, {}) for name in names}
+    settings = msgspec.convert(own | {"agents": agents}, Settings)
+    try:
+        _check(settings, paths.root)
+    except SettingError as error:
+        raise UsageError(
+            f"{paths.roster if _set_by_roster(error.key, listed, saved) else paths.config}: {error}"
+        ) from None
+    return Config(settings, paths.config.exists(), _prompts(paths.root), _warnings(settings, agents, paths.root))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return checked(read_toml(path))
+    except SettingError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def _set_by_roster(key: Key, listed: dict[str, Any], saved: dict[str, Any]) -> bool:
+    return key[0] == "agents" and (key[1] not in listed or any(part in saved.get(key[1], {}) for part in key[2:3]))
+
+
+def _check(settings: Settings, root: Path) -> None:
+    """What the types cannot say."""
+    _check_strikes(settings.strikes)
+    _check_shell_line(("check",), settings.check)
+    _check_shell_line(("setup",), settings.setup)
+    _check_command(("ladder", "reviewer"), settings.ladder.reviewer)
+    _check_command(("notify", "command"), settings.notify.command)
+    for table, name in (("ladder", "timeout"), ("checks", "timeout"), ("budget", "per")):
+        if not getattr(getattr(settings, table), name):
+            raise SettingError((table, name), "cannot be zero. Give it a length, or remove it for the default.")
+    managers: dict[str, str] = {}
+    for name, spec in settings.agents.items():
+        _check_agent(("agents", name), spec, root)
+        if spec.role == "pm" and spec.permanent and managers.setdefault(spec.team, name) != name:
+            raise SettingError(
+                ("agents", name, "role"),
+                f"makes a second PM in team {spec.team}, beside {managers[spec.team]}. Give one another role or team.",
+            )
+
+
+def _check_strikes(strikes: StrikeSettings) -> None:
+    for early, late in pairwise(("first", "second", "replace")):
+        early_s, late_s = getattr(strikes.deadlines, early), getattr(strikes.deadlines, late)
+        if early_s >= late_s:
+            raise SettingError(
+                ("strikes", early),
+                f"({format_duration(early_s)}) must come before strikes.{late} ({format_duration(late_s)}). "
+                "All three count from when the team fell idle: set first < second < replace.",
+            )
+
+
+def _check_agent(key: Key, spec: AgentSpec, root: Path) -> None:
+    for where, name in ((key, key[-1]), ((*key, "team"), spec.team), ((*key, "role"), spec.role)):
+        if not re.fullmatch(NAME_PATTERN, name):
+            raise SettingError(where, f"is not a valid name. {_NAME_RULE}")
+        if name in RESERVED_NAMES and where != (*key, "role"):
+            raise SettingError(where, f"cannot be named {name}, which orcui uses itself. Choose another name.")
+    if spec.role != "pm" and spec.role.lower() == "pm":
+        raise SettingError((*key, "role"), 'would name a kind of worker. Write "pm", in lower case.')
+    if spec.kind == "generic" and spec.command is None:
+        raise SettingError((*key, "command"), "is missing. A generic agent has no program of its own: name one.")
+    _check_command((*key, "command"), spec.command)
+    _check_shell_line((*key, "check"), spec.check)
+    for state, pattern in msgspec.structs.asdict(spec.patterns).items():
+        try:
+            re.compile(pattern or "")
+        except (re.error, OverflowError, RecursionError) as error:
+            problem = f"is not a regular expression: {error}. Put a \\ before a sign that is meant literally."
+            raise SettingError((*key, "patterns", state), problem) from None
+    if spec.dir is not None and _leaves(root, spec.dir):
+        raise SettingError((*key, "dir"), 'leaves the checkout. Write a folder within it, such as "services/api".')
+
+
+def _leaves(root: Path, folder: str) -> bool:
+    """Both as written, since it is also joined to a worktree, and through any link."""
+    if folder.startswith(("/", "~")) or os.path.normpath(folder).split("/")[0] == "..":
+        return True
+    return not Path(os.path.realpath(root / folder)).is_relative_to(os.path.realpath(root))
+
+
+def _check_command(key: Key, command: list[str] | str | None) -> None:
+    if isinstance(command, str):
+        _check_spacing(key, command)
+    try:
+        if command is not None and not any(words(command)[:1]):
+            raise SettingError(key, _EMPTY)
+    except ValueError:
+        raise SettingError(key, "has an unclosed quote or a final \\. Close it, or write a list of words.") from None
+
+
+def _check_shell_line(key: Key, line: str | None) -> None:
+    if line is None:
+        return
+    _check_spacing(key, line)
+    # Quotes nest in substitutions and here-documents, where only a shell can judge them.
+    if not re.search(r"\$[('{]|`|<<", line):
+        try:
+            shlex.split(line, comments=True)
+        except ValueError:
+            raise SettingError(key, "has an unclosed quote or a final \\. Write it as you would in a shell.") from None
+
+
+def _check_spacing(key: Key, line: str) -> None:
+    if not line.strip():
+        raise SettingError(key, _EMPTY)
+    if "\xa0" in line:
+        raise SettingError(key, "holds a no-break space, as text copied from the web may. Type its spaces again.")
+
+
+def _prompts(root: Path) -> dict[str, str]:
+    files = sorted((root / PROMPTS).rglob("[!.]*.md"))
+    return {
+        file.relative_to(root / PROMPTS).with_suffix("").as_posix(): read_text(file, MESSAGE_BYTES).replace(
+            "\r\n", "\n"
+        )
+        for file in files
+    }
+
+
+def _warnings(settings: Settings, tables: dict[str, dict[str, Any]], root: Path) -> list[str]:
+    warnings = [
+        f"The role file of {name}, {spec.role_context}, is missing. Create it, or correct role_context."
+        for name, spec in settings.agents.items()
+        if spec.role_context and not os.path.isfile(root / spec.role_context)
+    ]
+    if settings.plan and not os.path.exists(root / settings.plan):
+        warnings.append(f"The plan, {settings.plan}, is missing. Create it, or correct plan in orcui.toml.")
+    if "role" not in tables.get("pm", {"role": ""}):
+        warnings.append('The agent named pm has no role, so it is a worker. For a PM, add role = "pm".')
+    return warnings

@@ -1,0 +1,27 @@
+"""Marks on a team's strike timeline, and clearing its clock. The policy is in rules/strikes.py."""
+
+from typing import Literal
+
+from orcui.core.world import World
+from orcui.model.effect import Survey
+from orcui.model.team import Mark, Strikes, Team
+
+KEPT_MARKS = 12
+
+
+def mark(
+    world: World, team: Team, kind: Literal["strike 1", "strike 2", "replaced", "extended", "cleared"], ref: str | None
+) -> None:
+    team.marks = [*team.marks[1 - KEPT_MARKS :], Mark(kind, world.time, team.strikes.elapsed, ref)]
+
+
+def clear(world: World, team: Team, why: str) -> None:
+    strikes = team.strikes
+    if strikes.level:
+        mark(world, team, "cleared", strikes.warning)
+        world.log("cleared", f"strikes cleared: {why}", world.state.pm(team.name), ref=strikes.warning)
+        team.empty_clears += 1
+        for agent in world.state.members(team.name):  # to tell a team that works from one that spins
+            if agent.folder:
+                world.start(Survey(agent.folder), agent)
+    team.strikes = Strikes(said_at=strikes.said_at)

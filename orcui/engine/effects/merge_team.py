@@ -1,0 +1,12 @@
+"""Bringing the team's branch into the user's."""
+
+from orcui.engine.context import Context
+from orcui.git import team_branch, worktrees
+from orcui.model.effect import (
+    MergeTeam,
+)
+
+
+def merge_team(effect: MergeTeam, ctx: Context) -> str:
+    with worktrees.lock(ctx.host.paths.root):
+        return team_branch.merge_into_users(ctx.host.paths, effect.team_branch)

@@ -1,0 +1,1 @@
+"""Looking at the agents: all of them, each one, and one pane."""

@@ -1,0 +1,175 @@
+"""Running git without prompts, hooks or signing, and reading a checkout without writing to it."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from orcui.git.generated_files import is_cache
+from orcui.host.paths import git_dir, main_checkout
+from orcui.host.run import Finished, run
+from orcui.model.errors import OrcuiError
+from orcui.model.text import gist
+
+DIFF_CHARS = 1_000_000
+_TIMEOUT_S = 600
+_SETTINGS = (
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "core.safecrlf=false",
+    "core.splitIndex=false",
+    "core.filesRefLockTimeout=5000",
+    "commit.gpgSign=false",
+    "merge.verifySignatures=false",
+    "merge.autoStash=false",
+    "rerere.enabled=false",
+    "submodule.recurse=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+)
+_GIT = ("git", *(word for setting in _SETTINGS for word in ("-c", setting)))
+_ENV = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
+Env = Mapping[str, str] | None
+
+
+def attempt(folder: Path, *args: str, env: Env = None, stdin: str = "") -> Finished:
+    return run([*_GIT, "-C", str(folder), *args], timeout_s=_TIMEOUT_S, env={**_ENV, **(env or {})}, stdin=stdin)
+
+
+def failure(folder: Path, what: str, done: Finished) -> OrcuiError:
+    cause = f"it reached its {done.cut} limit" if done.cut else gist(done.err or done.out, 400).rstrip(".")
+    return OrcuiError(f"git {what} failed in {folder}: {cause}. Run `git status` there, mend it and try again.")
+
+
+def git(folder: Path, *args: str, env: Env = None, stdin: str = "") -> str:
+    done = attempt(folder, *args, env=env, stdin=stdin)
+    if done.status or done.cut:
+        raise failure(folder, args[0], done)
+    return done.out.removesuffix("\n")
+
+
+def ask(folder: Path, *args: str) -> str | None:
+    """The answer to a question to which git says no with status 1."""
+    done = attempt(folder, *args)
+    if done.status not in (0, 1):
+        raise failure(folder, args[0], done)
+    return None if done.status else done.out.removesuffix("\n")
+
+
+def names(folder: Path, command: str, *args: str, env: Env = None) -> list[str]:
+    return git(folder, command, "-z", *args, env=env).split("\0")[:-1]
+
+
+def top_of(folder: Path) -> Path | None:
+    """The checkout that tracks a folder. One that ignores it, as a repository of dotfiles may, does not."""
+    checkout = main_checkout(folder.resolve()) if folder.is_dir() else None
+    if checkout is None or not (git_dir(top := checkout[0]) / "HEAD").exists():
+        return None
+    return top if top == folder.resolve() or ask(folder, "check-ignore", "-q", ".") is None else None
+
+
+def resolve(folder: Path, name: str) -> str | None:
+    return ask(folder, "rev-parse", "-q", "--verify", name)
+
+
+def tip_of(folder: Path, branch: str) -> str | None:
+    return resolve(folder, f"refs/heads/{branch}")
+
+
+def tree_of(folder: Path, commit: str) -> str:
+    return git(folder, "rev-parse", "--verify", f"{commit}^{{tree}}")
+
+
+def head_or_nothing(top: Path) -> str:
+    """HEAD, or the empty tree before the first commit."""
+    return resolve(top, "HEAD") or git(top, "hash-object", "-t", "tree", "--stdin")
+
+
+def branch_of(folder: Path) -> str | None:
+    ref = ask(folder, "symbolic-ref", "-q", "HEAD")
+    return ref and ref.removeprefix("refs/heads/")
+
+
+def contains(folder: Path, commit: str, ancestor: str) -> bool:
+    return commit == ancestor or ask(folder, "merge-base", "--is-ancestor", ancestor, commit) is not None
+
+
+def changed(top: Path, old: str, new: str) -> list[str]:
+    return [] if old == new else names(top, "diff-tree", "-r", "--name-only", old, new)
+
+
+def untracked(top: Path) -> list[str]:
+    return names(top, "ls-files", "--others", "--exclude-standard")
+
+
+def unmerged(top: Path) -> list[str]:
+    return names(top, "diff-files", "--name-only", "--diff-filter=U")
+
+
+def modified(top: Path) -> list[str]:
+    """Staged, unstaged and untracked paths."""
+    return [entry[3:] for entry in names(top, "status", "--porcelain", "--no-renames", "--untracked-files=all")]
+
+
+def identity(folder: Path) -> dict[str, str]:
+    """What a commit needs in its environment: nothing, if the user has told git who they are."""
+    if attempt(folder, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT").status == 0:
+        return {}
+    own = {"NAME": "orcui", "EMAIL": "orcui@localhost"}
+    return {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in own.items()}
+
+
+def commit_tree(top: Path, tree: str, parents: list[str], message: str) -> str:
+    links = (word for parent in parents for word in ("-p", parent))
+    return git(top, "commit-tree", tree, *links, env=identity(top), stdin=message.replace("\0", "").strip() + "\n")
+
+
+def merge(top: Path, commit: str, message: str) -> list[str]:
+    """Merge into HEAD. Returns the paths in conflict, which are left as git leaves them."""
+    options = ("--ff", "--commit", "--no-squash", "--no-edit", "--no-gpg-sign")
+    done = attempt(top, "merge", *options, "-m", message, commit, env=identity(top))
+    conflicts = unmerged(top) if done.status else []
+    if done.status and not conflicts:
+        raise failure(top, "merge", done)
+    return conflicts
+
+
+@contextmanager
+def spare_index(top: Path) -> Iterator[dict[str, str]]:
+    """The environment in which git works on a copy of the index."""
+    with tempfile.TemporaryDirectory(prefix="orcui-index-") as folder:
+        # With its time, by which git knows the entries whose own times it cannot trust.
+        with suppress(FileNotFoundError):
+            shutil.copy2(git_dir(top) / "index", folder)
+        yield {"GIT_INDEX_FILE": f"{folder}/index"}
+
+
+def describe(folder: Path) -> tuple[str | None, list[str]]:
+    """The branch, and the modified and untracked files."""
+    top = top_of(folder)
+    return (branch_of(top), [path for path in modified(top) if not is_cache(path)]) if top else (None, [])
+
+
+def diff(folder: Path, base: str, tip: str | None) -> str:
+    """A patch from `base` to `tip`, or to the files as they stand. Nothing in the repository is written."""
+    top = top_of(folder)
+    if top is None:
+        raise OrcuiError(f"{folder} is gone or is not in a git repository, so there is no diff to show.")
+    large_as_binary = ("-c", f"core.bigFileThreshold={DIFF_CHARS}")
+    if tip:
+        done = attempt(top, *large_as_binary, "diff-tree", "-p", "-M", base, tip, "--")
+    else:
+        with spare_index(top) as env:
+            # An entry with no times makes git read the file itself, so no object has to be stored for it.
+            blob = git(top, "hash-object", "--stdin")
+            new = (path for path in untracked(top) if not is_cache(path) and not path.endswith("/"))
+            entries = "".join(f"100644 {blob}\t{path}\0" for path in new)
+            git(top, "update-index", "-z", "--index-info", env=env, stdin=entries)
+            done = attempt(top, *large_as_binary, "diff-index", "-p", "-M", base, "--", env=env)
+    if len(done.out) > DIFF_CHARS:
+        return done.out[:DIFF_CHARS].rpartition("\n")[0] + "\n… the rest of this diff is too long to show\n"
+    if done.status:
+        raise failure(top, "diff", done)
+    return done.out

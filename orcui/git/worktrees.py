@@ -1,0 +1,133 @@
+"""The checkouts that orcui makes: one for each worker that asks, and scratch ones."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event, RLock
+
+from orcui.git import generated_files, repo
+from orcui.host.paths import Paths, git_dir, private
+from orcui.host.run import run
+from orcui.model.errors import OrcuiError
+from orcui.model.text import gist, last_lines
+
+_SETUP_TIMEOUT_S = 1800
+_locks: dict[Path, RLock] = {}
+
+
+def lock(path: Path) -> RLock:
+    """One engine runs for a project, so only its threads have to take turns. `paths.root` stands for the refs."""
+    return _locks.setdefault(path, RLock())
+
+
+def repository(paths: Paths) -> Path:
+    """The top of the user's checkout."""
+    top = repo.top_of(paths.root)
+    if top is None:
+        raise OrcuiError(
+            f"{paths.root} is not in a git repository. Run `git init` and commit, or set worktree = false."
+        )
+    if repo.resolve(top, "HEAD") is None:
+        raise OrcuiError(f"The repository at {top} has no commit yet. Make a first commit, or set worktree = false.")
+    return top
+
+
+def is_own(paths: Paths, top: Path) -> bool:
+    return top.parent == paths.worktrees.resolve()
+
+
+def own_top(paths: Paths, folder: str) -> Path | None:
+    """The worker's worktree that a folder is in, whether or not it exists. Never the user's checkout."""
+    path = Path(folder).resolve()
+    return next((top for top in (path, *path.parents) if is_own(paths, top)), None)
+
+
+def checkouts(top: Path) -> dict[Path, str | None]:
+    """Every checkout of the repository, with its branch."""
+    found: dict[Path, str | None] = {}
+    for entry in repo.git(top, "worktree", "list", "--porcelain").strip().split("\n\n"):
+        fields = dict(line.partition(" ")[::2] for line in entry.split("\n"))
+        found[Path(fields["worktree"])] = fields.get("branch", "").removeprefix("refs/heads/") or None
+    return found
+
+
+def remove(paths: Paths, top: Path) -> None:
+    with lock(paths.root):
+        # The link goes first, so that what a crash leaves is not taken for a checkout with files deleted.
+        (top / ".git").unlink(missing_ok=True)
+        shutil.rmtree(top, ignore_errors=True)
+        # Not `prune`, which would also forget the user's own worktrees on a disk that is not mounted.
+        repo.attempt(paths.root, "worktree", "remove", "--force", "--force", str(top))
+        generated_files.forget(paths, top)
+
+
+def _add(paths: Paths, top: Path, commit: str) -> None:
+    with lock(paths.root):
+        remove(paths, top)
+        private(top.parent)
+        repo.git(paths.root, "worktree", "add", "--quiet", "--detach", str(top), commit)
+
+
+@contextmanager
+def scratch(paths: Paths, purpose: str, commit: str) -> Iterator[Path]:
+    """A checkout for a while. Its place is fixed, so the next use clears away one that a crash left."""
+    top = paths.state.resolve() / "scratch" / purpose
+    with lock(top):
+        try:
+            _add(paths, top, commit)
+            yield top
+        finally:
+            remove(paths, top)
+
+
+def copy_file(source: Path, target: Path) -> None:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.unlink(missing_ok=True)
+        shutil.copy2(source, target, follow_symlinks=False)
+    except OSError as error:
+        raise OrcuiError(f"Cannot copy {source} to {target}: {error.strerror}. Check its permissions.") from None
+
+
+def furnish(paths: Paths, top: Path, setup: str | None, cancel: Event | None) -> None:
+    """Give a new checkout the ignored files that .worktreeinclude lists, then run `setup` in it."""
+    main = repository(paths)
+    if (main / ".worktreeinclude").is_file() or (paths.root / ".worktreeinclude").is_file():
+        listed = repo.git(main, "ls-files", "-z", "--others", "--ignored", "--exclude-per-directory=.worktreeinclude")
+        for name in repo.attempt(main, "check-ignore", "-z", "--stdin", stdin=listed).out.split("\0")[:-1]:
+            if not name.endswith("/"):
+                copy_file(main / name, top / name)
+    folder = top / paths.root.resolve().relative_to(main)
+    folder.mkdir(parents=True, exist_ok=True)
+    if setup:
+        done = run(["sh", "-c", setup], cwd=folder, timeout_s=_SETUP_TIMEOUT_S, merge=True, cancel=cancel)
+        if done.status or done.cut:
+            how = f"reached its {done.cut} limit" if done.cut else f"failed with status {done.status}"
+            said = gist(" ".join(last_lines(done.out, 5)), 400) or "no output"
+            raise OrcuiError(f"setup `{setup}` {how} in {folder}: {said}\nMend `setup` in orcui.toml, then reload.")
+
+
+def _stage(top: Path) -> str:
+    """How far the making of a worktree got."""
+    if not (top / ".git").is_file():
+        return "absent"
+    return next((stage for stage in ("ready", "added") if (git_dir(top) / f"orcui-{stage}").exists()), "absent")
+
+
+def ensure_worktree(paths: Paths, name: str, team_branch: str, setup: str | None, cancel: Event | None = None) -> Path:
+    """A worker's own checkout, made or finished if need be. Returns the project's folder in it."""
+    main = repository(paths)
+    top = private(paths.worktrees).resolve() / name
+    with lock(top):
+        if _stage(top) == "absent":
+            if (top / ".git").exists() and not git_dir(top).exists():
+                # The repository was cloned anew or has forgotten this folder, which may hold the only copy of an edit.
+                top.rename(private(paths.state / "orphans") / f"{name}-{top.stat().st_mtime_ns}")
+            _add(paths, top, repo.tip_of(main, team_branch) or repo.git(main, "rev-parse", "HEAD"))
+            (git_dir(top) / "orcui-added").touch()
+        if _stage(top) == "added":
+            furnish(paths, top, setup, cancel)
+            generated_files.learn(paths, top, repo.untracked(top))
+            (git_dir(top) / "orcui-ready").touch()
+    return top / paths.root.resolve().relative_to(main)

@@ -1,0 +1,24 @@
+"""Telling a human who is away, once, with what shares a cause in one notification."""
+
+from collections import defaultdict
+
+from orcui.core.world import World
+from orcui.model.effect import Notify
+
+GATHER_S = 3
+MOST_LINES = 10
+
+
+def run(world: World) -> None:
+    meta = world.state.meta
+    if not meta.news or not world.automatic or (world.clock - meta.news_at < GATHER_S and not meta.ending):
+        return
+    causes: dict[str, list[str]] = defaultdict(list)
+    for cause, text in meta.news:
+        causes[cause].append(text)
+    meta.news = []
+    for cause, texts in causes.items():
+        title = f"orcui: {meta.root.rpartition('/')[2]}" + f" ({len(texts)} × {cause})" * (len(texts) > 1)
+        body = "\n".join(texts[:MOST_LINES] + [f"and {len(texts) - MOST_LINES} more"] * (len(texts) > MOST_LINES))
+        world.log("notify", texts[0] + f" (and {len(texts) - 1} more)" * (len(texts) > 1), sent=body)
+        world.start(Notify(title, body))

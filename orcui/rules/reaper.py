@@ -1,0 +1,65 @@
+"""Between tasks: planned resets, compaction, and the end of ephemeral workers."""
+
+from orcui.core import agent_flow, board
+from orcui.core.world import RULE, World
+from orcui.model.agent import Agent
+from orcui.model.durations import format_duration
+from orcui.rules import gate
+
+FINISHED_REST_S = 2
+FORGET_AFTER_S = 86400
+
+
+def run(world: World) -> None:
+    for agent in list(world.state.agents.values()):
+        if agent.task or agent.left:
+            continue
+        if agent.seen.state == "idle":
+            _tend(world, agent)
+        elif agent.want == "stopped" and world.clock - agent.since > FORGET_AFTER_S:
+            if agent.ephemeral and not agent.defined and not agent.cycle and not any(board.queue_of(world, agent)):
+                del world.state.agents[agent.name]
+
+
+def _tend(world: World, agent: Agent) -> None:
+    spent = _spent(world, agent) if agent.ephemeral else ""
+    stale = _stale(world, agent) if agent.permanent else ""
+    full = _full(world, agent)
+    if not (spent or stale or full) or gate.closed(world, agent) or not gate.at_rest(world, agent):
+        return
+    queue = list(board.queue_of(world, agent))
+    if agent.question or any(task.reason == "preempted" for task in queue):
+        return
+    if spent and not queue:
+        agent_flow.request(world, agent, "reap", f"ending {agent.name}: {spent}", rule=spent)
+    elif stale:
+        agent_flow.request(world, agent, "refresh", f"planned reset: {stale}", rule=stale)
+    elif full:
+        agent.compact_for = agent.compact_for or RULE
+
+
+def _spent(world: World, agent: Agent) -> str:
+    idle, most = world.clock - agent.since, world.settings.workers.reap_after
+    if agent.tasks_since_start and idle >= FINISHED_REST_S:
+        return "it is ephemeral, and has served its task"
+    return f"it is ephemeral, and has been idle for {format_duration(most)}" if most and idle >= most else ""
+
+
+def _stale(world: World, agent: Agent) -> str:
+    if not (agent.tasks_since_start or agent.turns_since_start > (agent.heard == "brief")):
+        return ""
+    if agent.is_pm or agent.adopted or agent.spec.kind in ("loop", "generic"):
+        return ""
+    after = world.settings.reset
+    if after.after_tasks and agent.tasks_since_start >= after.after_tasks:
+        return f"{agent.tasks_since_start} tasks since its last start"
+    if after.after and world.clock - agent.started_at >= after.after:
+        return f"{format_duration(after.after)} since its last start"
+    if after.after_compactions and agent.compactions >= after.after_compactions:
+        return f"{agent.compactions} compactions since its last start"
+    return "the task that needed its deepest reasoning is over" if agent.deep else ""
+
+
+def _full(world: World, agent: Agent) -> bool:
+    most, share = world.settings.reset.compact_at, agent.session.context_percent or 0
+    return 0 < most <= share and agent.turns_since_compaction > 0 and world.traits(agent).compacts
