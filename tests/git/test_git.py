@@ -2,6 +2,7 @@ import pytest
 
 from orcui.engine.effects.list_uncommitted import list_uncommitted
 from orcui.engine.effects.survey import survey
+from orcui.git import repo as git
 from orcui.git.snapshots import stamp
 from orcui.model.effect import ListUncommitted, Survey
 from orcui.model.errors import OrcuiError

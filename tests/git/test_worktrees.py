@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from orcui.engine.effects.drop_worktree import drop_worktree
+from orcui.git import repo as git
 from orcui.host.paths import git_dir
 from orcui.model.effect import DropWorktree
 from orcui.model.errors import OrcuiError

@@ -1,5 +1,6 @@
 import pytest
 
+from orcui.git import repo as git
 from orcui.model.errors import OrcuiError, RefusedError
 from tests.support.repository import TEAM, Repository, write
 
