@@ -7,15 +7,17 @@ from msgspec import Struct
 
 class CheckRun(Struct, frozen=True):
     command: str
-    outcome: Literal["passed", "failed", "timeout", "unrunnable"]
+    outcome: Literal["passed", "failed", "timeout", "unrunnable", "no tests"]
     tree: str = ""  # the git tree that was checked; empty outside git
     passed: int | None = None
     total: int | None = None
-    failures: tuple[str, ...] = ()  # empty unless the check names every failure
+    failures: tuple[str, ...] = ()  # those that it names
     excerpt: str = ""  # the failing lines, short enough to send to an agent
     log: str | None = None  # the file with the whole output
     flaky: bool = False  # some of it failed once and passed on the second run
     seconds: float = 0
+    skipped: int | None = None
+    complete: bool = False  # every test was reached, and nothing failed but `failures`
 
     @property
     def score(self) -> str:

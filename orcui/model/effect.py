@@ -21,6 +21,7 @@ class Effect(Struct, frozen=True, tag=True):
 class Failed(Struct, frozen=True):
     text: str
     passing: bool = False  # another try may do
+    until: float | None = None  # the time at which the usage limit that stopped it ends
 
 
 class Target(Struct, frozen=True):

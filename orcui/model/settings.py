@@ -87,6 +87,19 @@ class CheckSettings(Struct):
     timeout: Duration = 1800
     parallel: Positive = 1
     junit: str | None = None  # a glob, relative to the folder in which the check runs
+    prove: bool = True
+    tests: list[str] = []  # globs for test files that the usual names miss
+    require_green: bool = False
+
+
+class ReviewSettings(Struct):
+    when: Literal["always", "doubt", "never"] = "doubt"
+    kind: Literal["claude", "codex", "gemini"] | None = None
+    command: list[str] | str | None = None
+
+
+class GitSettings(Struct):
+    hooks: bool = False
 
 
 class ResetSettings(Struct):
@@ -112,6 +125,7 @@ class Timing(Struct):
     stop: Duration = 5  # between SIGTERM and SIGKILL
     retry: Duration = 30  # the first back-off after an API error; it doubles
     wake: Duration = 15  # after a usage limit's stated reset
+    park: Duration = 600  # the longest that a task waits for a reviewer's usage limit to end
 
 
 class Budget(Struct):
@@ -136,6 +150,8 @@ class Settings(Struct):
     strikes: StrikeSettings = field(default_factory=StrikeSettings)
     ladder: LadderSettings = field(default_factory=LadderSettings)
     checks: CheckSettings = field(default_factory=CheckSettings)
+    review: ReviewSettings = field(default_factory=ReviewSettings)
+    git: GitSettings = field(default_factory=GitSettings)
     reset: ResetSettings = field(default_factory=ResetSettings)
     workers: WorkerSettings = field(default_factory=WorkerSettings)
     timing: Timing = field(default_factory=Timing)

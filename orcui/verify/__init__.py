@@ -1,0 +1,1 @@
+"""Judging a commit by running it: Inspect, Check and Prove."""
