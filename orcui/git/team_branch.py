@@ -12,6 +12,7 @@ from orcui.host.files import read_json
 from orcui.host.paths import Paths, git_dir, write_private
 from orcui.model.errors import OrcuiError, RefusedError
 from orcui.model.text import counted
+from orcui.model.work import Notice
 
 _OWN_BRANCHES = ("orcui/", "orcui-task/", "orcui-saved/")
 _OPERATIONS = {
@@ -73,7 +74,11 @@ def _joined(paths: Paths, ours: str, theirs: str, message: str) -> tuple[str, li
         return repo.git(top, "rev-parse", "HEAD"), conflicts
 
 
-def keep_up(paths: Paths, branch: str, *, at_rest: bool) -> str:
+def keep_up(paths: Paths, branch: str) -> tuple[str, tuple[Notice, ...]]:
+    return _take_in(paths, branch, at_rest=True), ()
+
+
+def _take_in(paths: Paths, branch: str, *, at_rest: bool) -> str:
     """Take in the user's new commits if they merge cleanly, and return the tip.
 
     The user's branch is the one that the team's came from: a visit to another must not mix the two. Only a team with

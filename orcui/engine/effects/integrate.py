@@ -19,7 +19,7 @@ def integrate(effect: Integrate, ctx: Context) -> Integration:
             )
         top, work = holding
         task_branch.clear_locks(top, effect.branch, effect.team_branch)
-        tip = team_branch.keep_up(paths, effect.team_branch, at_rest=False)
+        tip, _ = team_branch.keep_up(paths, effect.team_branch)
         base = task_branch.base_of(top, effect.team_branch)
         tree = snapshots.snapshot(paths, top, base)
         # A conflict over a deleted or binary file has no markers, and after a crash the worker may not know of it.

@@ -24,8 +24,7 @@ def prepare(effect: Prepare, ctx: Context) -> str | None:
     with worktrees.lock(paths.root):
         task_branch.clear_locks(top, effect.branch, effect.team_branch)
         holdings = task_branch.all_held(paths)
-        at_rest = all(each.team_branch != effect.team_branch for each in holdings.values())
-        tip = team_branch.keep_up(paths, effect.team_branch, at_rest=at_rest)
+        tip, _ = team_branch.keep_up(paths, effect.team_branch)
         if holdings.get(top) != work:
             # A Shelve that failed, or has yet to run, must not cost this task its work or give it another's.
             for other, each in holdings.items():
