@@ -1,1 +1,1 @@
-"""Running a check, reading what it says, and auditing the work that it checks."""
+"""Running a check, and reading what it says."""

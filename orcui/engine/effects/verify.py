@@ -5,7 +5,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from orcui.checks import cache
-from orcui.checks.audit import audit
 from orcui.checks.baseline import baseline
 from orcui.checks.running import Check, run_check
 from orcui.engine.context import Context
@@ -41,8 +40,7 @@ def verify(effect: Verify, ctx: Context) -> Verification:
         return Verification(tree, run=run)
     if check and run and run.failures:
         before = baseline(paths, check, top, inside, base, tree, ctx.settings.setup)
-    findings = audit(top, inside, base, tree, effect.check)
-    return Verification(tree, tuple(repo.changed(top, base, tree)), uncommitted(top, base, tree), findings, run, before)
+    return Verification(tree, tuple(repo.changed(top, base, tree)), uncommitted(top, base, tree), (), run, before)
 
 
 def _run(paths: Paths, check: Check, top: Path, folder: Path, base: str, tree: str) -> CheckRun:

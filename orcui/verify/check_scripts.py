@@ -1,15 +1,12 @@
-"""Changes to the check itself: what its command line runs, and the settings that choose the tests."""
+"""The scripts that a check's command line runs, and what a change did to them."""
 
 import json
 import posixpath
 import re
 import shlex
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
-from orcui.checks.source import Source
-from orcui.host.paths import CONFIG_NAME
-from orcui.model.checks import Finding
+from orcui.model.receipt import Doubt
 
 Versions = Callable[[str], tuple[str, str]]  # a file's text before and after; empty where it does not exist
 
@@ -18,54 +15,11 @@ _SHELL = re.compile(r"(?:ba|z|da)?sh|source|\.")
 _INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|tsx")
 _CHECK_NAME = re.compile(r"check|test|verify|validate|lint|(?<![a-z])ci(?![a-z])")
 _EARLY_SUCCESS = re.compile(r"\b(?:exit|_exit|SystemExit)\( *0? *\)")
-# By file name, each way to leave tests out. A match is one entry, so that its neighbours may change.
-_NARROWING = {
-    r"\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini": (
-        r"--(?:deselect|ignore(?:-glob)?)[\s=\"',]+[^\s\"']*(?:test|::)[^\s\"']*|--(?:collect-only|co)(?![\w-])"
-        r"|(?<![\w-])-(?:k[ =\"',\\]+|m[ =\"',\\]+not )[\w ]*\w"
-    ),
-    r"conftest\.py": (
-        r"\bcollect_ignore.*|def pytest_ignore_collect|\bitems(?:\.(?:remove|clear)\(|\[:\] *=(?! *sorted)).*"
-        r"|\.pytest_deselected\(|\.exitstatus *= *(?:0|.*OK)|\.outcome *= *['\"](?:passed|skipped)"
-    ),
-    r"package\.json|(jest|vitest|playwright)\.config\.\w+|\.mocharc.*": (
-        r"\b(?:testPathIgnorePatterns|testIgnore)\b[^\]]*(?:test|spec)[^\]\n]*|\b(?:testNamePattern|grepInvert)\b.*"
-        r"|\b(?:exclude|ignore)\"?:[^\]]*\w\.(?:test|spec)\.\w+"
-    ),
-    r"\.rspec": r"--exclude-pattern.*|--tag[ =]~.*",
-    r"pom\.xml": r"<(?:skipTests|maven\.test\.skip|testFailureIgnore)>true|<exclude>.*Test.*",
-    r"build\.gradle(\.kts)?": r"ignoreFailures *= *true|excludeTestsMatching.*|test\.enabled *= *false",
-    r"Cargo\.toml": r"\b(?:auto)?tests? *= *false",
-    r".*_test\.go": r"^//go:build ignore",
-}
-_TEST_PATHS = re.compile(r"^(?:testpaths|python_files|python_functions) *=(.*(?:\n[ \t]+.*)*)", re.M)
 
 
-def edited_check(check: str | None, inside: Path, changed: list[str], versions: Versions) -> Iterator[Finding]:
-    for path in changed:
-        name = posixpath.basename(path)
-        if name == CONFIG_NAME and inside.is_relative_to(Path(path).parent):
-            yield Finding("edited check", path, "orcui's own settings were changed")
-        for files, narrowing in _NARROWING.items():
-            if re.fullmatch(files, name):
-                yield from _narrowed(path, narrowing, *versions(path))
-    if check and changed:
-        yield from _followed(check, inside.as_posix(), versions, set())
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\W", "", text)
-
-
-def _narrowed(path: str, narrowing: str, *texts: str) -> Iterator[Finding]:
-    old, new = (re.sub(r"(?m)^\s*#.*", "", text) for text in texts)
-    known = {_letters(entry) for entry in re.findall(narrowing, old, re.M)}
-    for entry in re.findall(narrowing, new, re.M):
-        if _letters(entry) not in known:
-            yield Finding("edited check", path, entry)
-    before, after = (set(re.findall(r"[\w./*-]+", " ".join(_TEST_PATHS.findall(text)))) for text in (old, new))
-    if after and (lost := [each for each in before if not any(each.startswith(kept) for kept in after)]):
-        yield Finding("edited check", path, f"tests are no longer looked for in {', '.join(sorted(lost))}")
+def edited_scripts(check: str, folder: str, versions: Versions) -> Iterator[Doubt]:
+    """`folder` is where the check runs, from the top of the checkout."""
+    return _followed(check, folder, versions, set())
 
 
 def _commands(line: str) -> Iterator[list[str]]:
@@ -80,7 +34,7 @@ def _commands(line: str) -> Iterator[list[str]]:
             yield words
 
 
-def _followed(line: str, folder: str, versions: Versions, seen: set[tuple[str, str]]) -> Iterator[Finding]:
+def _followed(line: str, folder: str, versions: Versions, seen: set[tuple[str, str]]) -> Iterator[Doubt]:
     """Follow a shell line into the scripts and targets that it ran before the task, and compare each."""
     for program, *args in _commands(line):
         plain = [word for word in args if not word.startswith("-") and "=" not in word and not word.isdigit()]
@@ -112,25 +66,21 @@ def _followed(line: str, folder: str, versions: Versions, seen: set[tuple[str, s
             seen.add((path, target))
             old, new = (extract(text, target) for text in versions(path))
             is_shell = extract is not _script or not re.search(r"\.(py|[cm]?[jt]s|rb|pl)$", path)
-            if how := _difference(path, old, new, is_shell):
-                yield Finding("edited check", path, f"{target}: {how}" if target else how)
+            if how := _difference(old, new, is_shell):
+                yield Doubt("edited check", path, f"{target}: {how}" if target else how)
             if is_shell:
                 yield from _followed(old, folder if extract is _script else posixpath.dirname(path), versions, seen)
 
 
-def _difference(path: str, old: str, new: str, is_shell: bool) -> str | None:
+def _difference(old: str, new: str, is_shell: bool) -> str | None:
     """A check that the task was to write is not edited, and a program of tests may grow."""
-    before, after = ([line.strip() for line in Source(path, text).code if line.strip()] for text in (old, new))
+    before, after = (re.findall(r"(?m)^\s*(?!#|//)(\S.*?)\s*$", text) for text in (old, new))
     if not before or before == after:
         return None
     added, removed = [line for line in after if line not in before], [line for line in before if line not in after]
     if not is_shell:
         added = list(filter(_EARLY_SUCCESS.search, added))
-        removed = (
-            []
-            if Source(path, old).tests
-            else [line for line in removed if not re.search(r"\b(import|require)\b", line)]
-        )
+        removed = [line for line in removed if not re.search(r"\b(import|require)\b", line)]
     return f"added `{added[0]}`" if added else f"removed `{removed[0]}`" if removed else None
 
 
