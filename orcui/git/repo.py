@@ -70,6 +70,13 @@ def top_of(folder: Path) -> Path | None:
     return top if top == folder.resolve() or ask(folder, "check-ignore", "-q", ".") is None else None
 
 
+def common_dir(top: Path) -> Path:
+    """The git folder that all of a repository's checkouts share."""
+    own = git_dir(top)
+    link = own / "commondir"
+    return (own / link.read_text().removesuffix("\n")).resolve() if link.exists() else own
+
+
 def resolve(folder: Path, name: str) -> str | None:
     return ask(folder, "rev-parse", "-q", "--verify", name)
 
@@ -78,8 +85,8 @@ def tip_of(folder: Path, branch: str) -> str | None:
     return resolve(folder, f"refs/heads/{branch}")
 
 
-def tree_of(folder: Path, commit: str) -> str:
-    return git(folder, "rev-parse", "--verify", f"{commit}^{{tree}}")
+def tree_of(folder: Path, commit: str, env: Env = None) -> str:
+    return git(folder, "rev-parse", "--verify", f"{commit}^{{tree}}", env=env)
 
 
 def head_or_nothing(top: Path) -> str:
@@ -96,8 +103,8 @@ def contains(folder: Path, commit: str, ancestor: str) -> bool:
     return commit == ancestor or ask(folder, "merge-base", "--is-ancestor", ancestor, commit) is not None
 
 
-def changed(top: Path, old: str, new: str) -> list[str]:
-    return [] if old == new else names(top, "diff-tree", "-r", "--name-only", old, new)
+def changed(top: Path, old: str, new: str, env: Env = None) -> list[str]:
+    return [] if old == new else names(top, "diff-tree", "-r", "--name-only", old, new, env=env)
 
 
 def untracked(top: Path) -> list[str]:

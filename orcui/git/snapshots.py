@@ -5,10 +5,26 @@ import os
 from itertools import islice
 from pathlib import Path
 
-from orcui.git import generated_files, repo
-from orcui.host.paths import Paths
+from orcui.git import generated_files, repo, worktrees
+from orcui.host.paths import Paths, private, write_private
 
 _MOST_FILES = 50_000
+
+
+def objects(paths: Paths, top: Path) -> dict[str, str]:
+    """The environment in which git reads and writes the snapshots of work in place, outside the user's repository."""
+    if worktrees.is_own(paths, top):
+        return {}
+    return _store(top, paths.state.resolve() / "objects" / hashlib.sha256(os.fsencode(top)).hexdigest()[:16])
+
+
+def _store(top: Path, folder: Path) -> dict[str, str]:
+    """Git puts new objects in that folder, and still reads the repository's."""
+    link, theirs = folder / "info" / "alternates", os.fsencode(repo.common_dir(top) / "objects")
+    if not link.exists() or link.read_bytes() != theirs:
+        private(folder / "pack")
+        write_private(link, theirs)
+    return {"GIT_OBJECT_DIRECTORY": str(folder)}
 
 
 def snapshot(paths: Paths, top: Path, base: str) -> str:
