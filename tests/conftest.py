@@ -26,13 +26,15 @@ def crew(sandbox):
 
 
 @pytest.fixture
-def inside(sandbox, monkeypatch):
+def inside(sandbox, monkeypatch, pytestconfig):
     """The sandbox, with this process moved into it, for tests that call orcui's code directly."""
     for key in list(os.environ):
         if not key.startswith("PYTEST_"):
             monkeypatch.delenv(key)
     for key, value in sandbox.env.items():
         monkeypatch.setenv(key, value)
+    # Or the checks of each test would compile pytest and the standard library anew.
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(pytestconfig.rootpath / ".pytest_cache" / "bytecode"))
     monkeypatch.chdir(sandbox.project)
     return sandbox
 

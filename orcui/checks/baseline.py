@@ -42,7 +42,7 @@ def baseline(
                 _borrow_ignored(top, copy)
                 env = {"PYTHONPATH": _import_path(check, top, copy, repo.changed(top, old, tree)), "UV_NO_SYNC": "1"}
             moved = dataclasses.replace(check, command=re.sub(_named(top), lambda _: str(copy), check.command))
-            run = replace(run_check(moved, copy / inside, env)[0], command=check.command, tree=old)
+            run = replace(run_check(moved, copy / inside, env).run, command=check.command, tree=old)
             cache.save(check, inside, run)
     except (OrcuiError, OSError):
         return None

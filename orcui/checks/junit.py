@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from orcui.checks.output import EXCERPT_CHARS, Tally
+from orcui.checks.output import EXCERPT_CHARS
+from orcui.checks.runners.suite import Suite
 from orcui.git.snapshots import stamp, walk
 from orcui.model.text import clip
 
 
 @dataclass(frozen=True)
-class Report:
+class JunitReport:
     files: set[Path]
-    tally: Tally
-    failures: list[str]
+    suite: Suite
     details: str
 
 
@@ -29,8 +29,8 @@ def candidates(folder: Path, pattern: str | None, command: str) -> dict[Path, ob
     return {file.resolve(): stamp(file) for file in files}
 
 
-def read(files: list[Path], folder: Path) -> Report:
-    reports, passed, failures, details = set(), 0, [], []
+def read(files: list[Path]) -> JunitReport:
+    reports, suite, details = set(), Suite(whole=True), []
     for file in sorted(files):
         try:
             root = ElementTree.parse(file).getroot()
@@ -39,14 +39,12 @@ def read(files: list[Path], folder: Path) -> Report:
         if root.tag not in ("testsuites", "testsuite"):
             continue
         reports.add(file)
-        for suite in root.iter():
-            for case in suite.iterfind("testcase"):
-                faults = [child for child in case if child.tag in ("failure", "error")]
-                if faults:
-                    parts = (case.get("classname") or suite.get("name"), case.get("name"))
-                    # The same test has to have the same name in another checkout.
-                    failures.append("::".join(filter(None, parts)).replace(f"{folder}/", ""))
-                    details.append(f"{failures[-1]}: {faults[0].get('message') or faults[0].text or 'failed'}")
-                elif case.find("skipped") is None:
-                    passed += 1
-    return Report(reports, Tally(passed, len(failures)), failures, clip("\n".join(details), EXCERPT_CHARS))
+        for group in root.iter():
+            for case in group.iterfind("testcase"):
+                name = "::".join(filter(None, (case.get("classname") or group.get("name"), case.get("name"))))
+                if faults := [child for child in case if child.tag in ("failure", "error")]:
+                    suite.cases.append((name, "failed"))
+                    details.append(f"{name}: {faults[0].get('message') or faults[0].text or 'failed'}")
+                else:
+                    suite.cases.append((name, "passed" if case.find("skipped") is None else "skipped"))
+    return JunitReport(reports, suite, clip("\n".join(details), EXCERPT_CHARS))

@@ -1,4 +1,4 @@
-"""What a test runner's output says. The text has no escape codes."""
+"""What can be read from any check's output, whatever its runner. The text has no escape codes."""
 
 import re
 from collections import Counter
@@ -21,14 +21,10 @@ class Tally(NamedTuple):
         return self.passed + self.failed
 
 
-_PYTEST_END = (
-    r"=* ?(?:\d+ [a-z ]+, )*\d+ (?:passed|failed|errors?|skipped|deselected|x\w+|warnings?|rerun).* in [\d.]+s.*"
-)
 # The first kind of line that occurs is summed, over all the suites that print one.
 _SUMMARIES = [
     re.compile(pattern)
     for pattern in (
-        _PYTEST_END,
         r"\s*Tests:? +\d+ (?:passed|failed|skipped|todo).*",  # Jest, Vitest
         r"test result: \w+\. \d+ passed.*",  # Cargo
         r"\s*\d+ (?:passing|failing)(?: \(.*\))?",  # Mocha
@@ -47,19 +43,7 @@ _MEANINGS = {
 }
 _NUMBER_FIRST = re.compile(r"(?P<number>\d+) (?P<word>[a-z]+)")
 _WORD_FIRST = re.compile(r"(?P<word>(?:expected )?[A-Za-z]+)(?:: +|=| +)(?P<number>\d+)")
-_GO_TEST = re.compile(r"--- (PASS|FAIL): ")
-_PROGRESS = re.compile(r"(?:\S+\.py )?([.FEsxX]+) *\[ *\d+%\]")
 
-_TEST_ID = r"(?P<id>[^\[]+?(?:\[.*?\])?)"
-_LISTED = re.compile(rf"(?:FAILED|ERROR|SUBFAIL(?:ED)?(?:\(.*?\)|\[.*?\])*) {_TEST_ID}(?: - .*)?")
-_VERBOSE = re.compile(rf"{_TEST_ID} (?:FAILED|ERROR) *\[ *\d+%\]")
-_VERBOSE_XDIST = re.compile(rf"\[gw\d+\] \[ *\d+%\] (?:FAILED|ERROR) {_TEST_ID}")
-_INCOMPLETE = re.compile(
-    r"!+ .+ !+$|INTERNALERROR|(?:FAIL |ERROR: )(?:Required test coverage|Coverage failure)"
-    r"|FAIL\s.*\[(?:build|setup) failed\]|\s*● Test suite failed to run|panic: "
-)
-_WRAPPER = re.compile(r"(?:FAILED|ERROR) |g?make(?:\[\d+\])?: |npm |error: Recipe |error Command failed|\s*ELIFECYCLE")
-_COMPLAINT = re.compile(r"(?i)\berror\b|\b[1-9]\d* (?:errors|problems)\b|^Traceback|would reformat|:\d+:\d+: ")
 _CANNOT_RUN = re.compile(
     r"\S*python[\d.]*: No module named|g?make: \*\*\* No (?:rule to make target [^,]*$|targets specified)"
     r"|g?make(?:\[\d+\])?: \*\*\* .*Error 12[67]$"
@@ -76,12 +60,12 @@ _FAILING = re.compile(
 )
 
 
-def _lines(text: str) -> list[str]:
+def lines_of(text: str) -> list[str]:
     return [line[:_LINE_CHARS].rstrip() for line in text.split("\n")]
 
 
 def tally(text: str) -> Tally | None:
-    lines = _lines(text)
+    lines = lines_of(text)
     counts: Counter[str | None] = Counter()
     for summary in _SUMMARIES:
         for line in filter(summary.fullmatch, lines):
@@ -90,42 +74,16 @@ def tally(text: str) -> Tally | None:
         if counts:
             passed = counts["all"] - counts["failed"] - counts["skipped"] if counts["all"] else counts["passed"]
             return Tally(max(passed, 0), counts["failed"])
-    # `go test -v` and `pytest -qq` print no sum.
-    if verdicts := [found[1] for line in lines if (found := _GO_TEST.match(line))]:
-        return Tally(verdicts.count("PASS"), verdicts.count("FAIL")) if "=== RUN" in text else None
-    marks = "".join(found[1] for line in lines if (found := _PROGRESS.fullmatch(line)))
-    return Tally(marks.count("."), marks.count("F") + marks.count("E")) if "[100%]" in text and marks else None
-
-
-def pytest_failures(text: str) -> list[str]:
-    """A name for each failure and error, so a test may be there twice."""
-    listed, verbose, in_summary = [], [], False
-    for line in _lines(text):
-        if line.startswith("==") or _SUMMARIES[0].fullmatch(line):
-            in_summary = "short test summary info" in line
-        elif in_summary and (found := _LISTED.fullmatch(line)):
-            listed.append(found["id"])
-        elif line.endswith("%]") or line.startswith("[gw"):
-            verbose += [found["id"] for form in (_VERBOSE, _VERBOSE_XDIST) if (found := form.fullmatch(line))]
-    return max(listed, verbose, key=len)
-
-
-def only_tests_failed(text: str) -> bool:
-    """Whether the tests ran to their end, and no later step complained."""
-    lines = _lines(text)
-    ends = [index for index, line in enumerate(lines) if _SUMMARIES[0].fullmatch(line)]
-    later = lines[ends[-1] + 1 :] if ends else []
-    complaint = any(_COMPLAINT.search(line) and not _WRAPPER.match(line) for line in later)
-    return not complaint and not any(map(_INCOMPLETE.match, lines))
+    return None
 
 
 def could_not_run(text: str) -> bool:
-    return any(map(_CANNOT_RUN.match, _lines(text)))
+    return any(map(_CANNOT_RUN.match, lines_of(text)))
 
 
 def excerpt(text: str) -> str:
     """All of a short output. Of a long one, the lines that tell of a failure, and the end."""
-    lines = [line for line in _lines(text) if line]
+    lines = [line for line in lines_of(text) if line]
     if sum(map(len, lines)) + len(lines) > EXCERPT_CHARS:
         lines = [clip(line, 300) for line in (*filter(_FAILING.match, lines[:-10]), *lines[-10:])]
     return clip("\n".join(lines), EXCERPT_CHARS)

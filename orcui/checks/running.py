@@ -1,6 +1,7 @@
 """Running a check in a folder, twice if it fails."""
 
-import re
+import dataclasses
+import tempfile
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,9 +10,13 @@ from threading import Event
 
 from msgspec.structs import replace
 
-from orcui.checks import junit, output
+from orcui.checks import junit, output, runners
+from orcui.checks.bytecode import fresh_bytecode
+from orcui.checks.reading import Trial, judge, top_of
+from orcui.checks.runners.suite import Traces
+from orcui.checks.steps import steps
 from orcui.host.paths import write_private
-from orcui.host.run import run
+from orcui.host.run import Finished, own_environment, run
 from orcui.model.bounds import CHECK_OUTPUT_BYTES
 from orcui.model.checks import CheckRun
 from orcui.model.durations import format_duration
@@ -19,9 +24,10 @@ from orcui.model.secrets import Secrets
 from orcui.model.settings import CheckSettings
 from orcui.model.text import clip, plain
 
+__all__ = ["Check", "Trial", "run_check"]
+
 _LOGS_KEPT = 500
 _FLOOD_CHARS = 100_000  # kept of a check that printed without end; reading it all could take a minute
-_STOPS_EARLY = re.compile(r"--bail\b|--?fail-?fast\b")
 
 
 @dataclass(frozen=True)
@@ -32,68 +38,82 @@ class Check:
     store: Path
     cancel: Event
 
-    def masked(self, text: str) -> str:
-        return Secrets(map(plain, self.env.values())).mask(text)
 
+def run_check(
+    check: Check, folder: Path, env: Mapping[str, str] | None = None, *, again: bool = True, keep_going: bool = False
+) -> Trial:
+    """`env` is added to the check's, and is no secret.
 
-def run_check(check: Check, folder: Path, env: Mapping[str, str] | None = None) -> tuple[CheckRun, set[Path]]:
-    """The result, and the JUnit reports that were written. `env` is added to the check's, and is no secret."""
-    result, text, reports = _once(check, folder, env or {})
-    if result.outcome == "failed":
-        first = result
-        result, again, more = _once(check, folder, env or {})
-        text, reports = f"{text}\n[orcui] The check failed, and was run once more.\n\n{again}", reports | more
-        steady = tuple(name for name in result.failures if name in first.failures)
-        flaky = result.outcome == "passed" or bool(
-            first.failures and result.failures and first.failures != result.failures
-        )
-        result = replace(
-            result, failures=steady or result.failures, flaky=flaky, seconds=first.seconds + result.seconds
-        )
+    With `again`, a failure is run once more. With `keep_going`, pytest goes on past a file that does not load.
+    """
+    trial, text = _once(check, folder, env or {}, keep_going)
+    if again and trial.run.outcome == "failed":
+        second, more = _once(check, folder, env or {}, keep_going)
+        trial, text = _both(trial, second), f"{text}\n[orcui] The check failed, and was run once more.\n\n{more}"
     log = check.store / "logs" / f"{time.time_ns()}.log"
     write_private(log, text)
     for old in sorted(log.parent.glob("*.log"))[:-_LOGS_KEPT]:
         old.unlink(missing_ok=True)
-    return replace(result, log=str(log)), reports
+    return dataclasses.replace(trial, run=replace(trial.run, log=str(log)))
 
 
-def _once(check: Check, folder: Path, env: Mapping[str, str]) -> tuple[CheckRun, str, set[Path]]:
-    stale = junit.candidates(folder, check.settings.junit, check.command)
-    done = run(
-        ["sh", "-c", check.command],
-        cwd=folder,
-        env={**check.env, **env},
-        timeout_s=check.settings.timeout,
-        merge=True,
-        cancel=check.cancel,
+def _both(first: Trial, second: Trial) -> Trial:
+    result, passed = second.run, first.passed | second.passed
+    failed = {*first.run.failures, *result.failures}
+    green = result.outcome == "passed"
+    # Not merely absent from one red run: a test whose name changes each time would never count as failing.
+    flaky = failed if green else failed & passed
+    result = replace(
+        result,
+        failures=tuple(sorted(failed - flaky)),
+        flaky=green or bool(flaky),
+        seconds=first.run.seconds + result.seconds,
     )
-    text = check.masked(plain(done.out))
-    text = clip(text, _FLOOD_CHARS) if done.cut == "output" else text
-    now = junit.candidates(folder, check.settings.junit, check.command)
-    report = junit.read([file for file, stamp in now.items() if stale.get(file) != stamp], folder)
-    tally = output.tally(text)
-    if report.files and (tally is None or report.tally.total >= tally.total):
-        tally = report.tally
-    result = CheckRun(check.command, "passed", seconds=done.seconds)
-    if tally:
-        result = replace(result, passed=tally.passed, total=tally.total)
-    if done.status == 0 and not done.cut:
-        return result, text, report.files
+    if result.outcome == "failed" and result.complete and not result.failures:
+        result = replace(result, outcome="passed", excerpt="")
+    reports = first.reports | second.reports
+    return Trial(result, (second.passed if green else passed) - flaky, second.unloaded, tuple(sorted(flaky)), reports)
 
-    lines = output.excerpt(text) or check.masked(plain(report.details)) or f"It exited with status {done.status}."
+
+def _once(check: Check, folder: Path, extra: Mapping[str, str], keep_going: bool) -> tuple[Trial, str]:
+    env = {"CI": "true", **own_environment(), **check.env, **extra}
+    secrets = Secrets(map(plain, check.env.values()))
+
+    def mask(text: str) -> str:
+        return secrets.mask(plain(text))
+
+    stale = junit.candidates(folder, check.settings.junit, check.command)
+    prefix = folder / env["PYTHONPYCACHEPREFIX"] if env.get("PYTHONPYCACHEPREFIX") else check.store / "bytecode"
+    with (
+        tempfile.TemporaryDirectory(prefix="orcui-") as reports,
+        fresh_bytecode(prefix, top_of(folder), Path(reports)) as bytecode,
+    ):
+        done = run(
+            ["sh", "-c", check.command],
+            cwd=folder,
+            env=env | bytecode | runners.ask_for_reports(check.command, env, Path(reports), keep_going),
+            timeout_s=check.settings.timeout,
+            merge=True,
+            cancel=check.cancel,
+        )
+        shown = plain(done.out)
+        shown = clip(mask(shown), _FLOOD_CHARS) if done.cut == "output" else shown
+        now = junit.candidates(folder, check.settings.junit, check.command)
+        report = junit.read([file for file, stamp in now.items() if stale.get(file) != stamp])
+        result = CheckRun(check.command, "failed" if done.status or done.cut else "passed", seconds=done.seconds)
+        result = replace(result, outcome="timeout") if done.cut == "timeout" else result
+        traces = Traces(output.lines_of(shown), Path(reports), folder)
+        status = -1 if done.cut else done.status
+        trial = judge(result, status, traces, report.suite, lambda: steps(check.command, folder, env), mask)
+    text, result = secrets.mask(shown), trial.run
+    if result.outcome != "passed":
+        result = replace(result, excerpt=_excerpt(check, done, output.excerpt(text) or mask(report.details)))
+    return dataclasses.replace(trial, run=result, reports=report.files), text
+
+
+def _excerpt(check: Check, done: Finished, lines: str) -> str:
     if done.cut == "timeout":
-        note = f"The check was stopped after {format_duration(check.settings.timeout)}."
-        result = replace(result, outcome="timeout", excerpt=f"{lines if text else ''}\n{note}".strip())
-    elif done.cut:
-        note = f"The check was stopped after {CHECK_OUTPUT_BYTES:,} bytes of output."
-        result = replace(result, outcome="failed", excerpt=f"{lines}\n{note}")
-    elif done.status in (126, 127) or (tally is None and output.could_not_run(text)):
-        result = replace(result, outcome="unrunnable", excerpt=lines)
-    else:
-        names = output.pytest_failures(text)
-        if len(report.failures) > len(names):
-            names = [check.masked(plain(name)) for name in report.failures]
-        whole = tally and len(names) >= tally.failed and 0 < done.status < 128 and output.only_tests_failed(text)
-        named = tuple(sorted(set(names))) if whole and not _STOPS_EARLY.search(check.command) else ()
-        result = replace(result, outcome="failed", failures=named, excerpt=lines)
-    return result, text, report.files
+        return f"{lines}\nThe check was stopped after {format_duration(check.settings.timeout)}.".strip()
+    if done.cut:
+        return f"{lines}\nThe check was stopped after {CHECK_OUTPUT_BYTES:,} bytes of output."
+    return lines or f"It exited with status {done.status}."

@@ -25,7 +25,7 @@ NAMES = ("test_a.py::TestCart::test_total", "test_a.py::test_text[[x] y]", "test
 def checked(sandbox, command, **files):
     write(sandbox.project, {"test_a.py": SUITE, **{f"{name}.py": text for name, text in files.items()}})
     check = Check(command, {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}, CheckSettings(), sandbox.root / "checks", Event())
-    return run_check(check, sandbox.project)[0]
+    return run_check(check, sandbox.project).run
 
 
 def slow(*values):

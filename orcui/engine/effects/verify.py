@@ -23,7 +23,7 @@ def verify(effect: Verify, ctx: Context) -> Verification:
     check = Check(effect.check, effect.env, ctx.settings.checks, paths.checks, ctx.cancel) if effect.check else None
     top = repo.top_of(folder)
     if top is None:
-        return Verification(run=run_check(check, folder)[0] if check else None)
+        return Verification(run=run_check(check, folder).run if check else None)
 
     work = task_branch.held(top) if worktrees.is_own(paths, top) else None
     base = task_branch.base_of(top, work.team_branch) if work and work.task == effect.task else effect.base
@@ -46,7 +46,8 @@ def verify(effect: Verify, ctx: Context) -> Verification:
 def _run(paths: Paths, check: Check, top: Path, folder: Path, base: str, tree: str) -> CheckRun:
     """Run the check, and learn which files it generates."""
     before = {path: stamp(top / path) for path in repo.modified(top)}
-    run, junit = run_check(check, folder)
+    trial = run_check(check, folder)
+    run, junit = trial.run, trial.reports
     written = {path for path in repo.modified(top) if before.get(path) != stamp(top / path)}
     reports = {path for path in written if top / path in junit or generated_files.is_report(path)}
     created = {path for path in repo.untracked(top) if path not in before and not generated_files.may_be_authored(path)}
