@@ -2,7 +2,6 @@
 
 import re
 
-from orcui.replies import context
 from orcui.replies.phrases import phrase
 from orcui.replies.prose import clauses, paragraphs
 
@@ -11,7 +10,7 @@ _DELEGATES = rf"""
     <me>(?:(?:be|about to|start|next|then) )?(?:(?:re)?assign~|delegate~|dispatch~|distribute~|allocate~|hand~ out)
     <me>(?:be )?(?:give|giving|hand~|send~|route~|pass~) ... to {_WORKER}
     <me>(?:be )?(?:ask~|tell~|put~|get~|have|having|give|giving|brief~) {_WORKER} (?:to|on|start\w*|take|work\w*
-    |t\d+|NAME|the)
+    |t\d+|TEST|the)
     <me>(?:currently |busy )?(?:planning|plan (?:the|out|next))|planning (?:is )?(?:in progress|under ?way|now)
     <me>(?:currently )?(?:draft~|prepare~|prioriti[sz]e~|work~ (?:on|out)|put~ together|write~|create~|line~ up
     |review~)
@@ -34,7 +33,7 @@ def promises_delegation(text: str) -> bool:
     """Whether a PM says that it is handing out work, or planning to. Whether it did is for the facts to show."""
     for clause in clauses(text):
         match = phrase(_DELEGATES).search(clause.words)
-        if not match or phrase(context.DENIAL).search(clause.words[: match.start()]):
+        if not match or phrase("<denial>").search(clause.words[: match.start()]):
             continue
         if not re.match(r" (?:nothing|no|to (?:wait|stop|idle))\b", clause.words[match.end() :]):
             return True

@@ -27,13 +27,13 @@ _ANNOUNCES = re.compile(
 _PLACEHOLDER = re.compile(r"(?:…|\.\.\.|<[^>]*>)(?:$|[` ])")
 
 
-class Report(Struct, frozen=True):
+class ReportLine(Struct, frozen=True):
     kind: Literal["done", "block"]
     task: str
     text: str
 
 
-def reports(text: str) -> list[Report]:
+def reports(text: str) -> list[ReportLine]:
     """The reports that a reply makes, in order. One that it quotes, shows or promises is left out."""
     lines = [line.strip() for line in own_lines(text)]
     found = []
@@ -46,7 +46,7 @@ def reports(text: str) -> list[Report]:
             if mark in match["lead"] and mark not in line[match.end("lead") : match.start("text")]:
                 said = said.removeprefix(mark) if said.startswith(f"{mark} ") else _without_last(said, mark)
         if not _PLACEHOLDER.match(said := said.strip()):
-            found.append(Report("done" if match["tag"].lower() == "done" else "block", match["task"].lower(), said))
+            found.append(ReportLine("done" if match["tag"].lower() == "done" else "block", match["task"].lower(), said))
     return found
 
 

@@ -1,153 +1,126 @@
-"""Phrases that give up by themselves, family by family. phrases.py gives the notation."""
+"""The signs of giving up, in the notation of phrases.py.
 
-PLAIN = {
-    "stops": r"""
-        <me>(?:give|giving|gave|given) (?:\S+ )?up|<me>(?:bail~|surrender~|concede~|admit~ defeat|tap~ out|bow~ out)
-        <me>(?:stop~|halt~|pause~|quit~) (?:trying|short(?! of nothing)|(?:my )?work(?:ing)? on|on <it>
-        |(?=\w+ing)<solve>)
-        <me>(?:hold~|held) off|(?:put~|stick~) a pin in
-        (?:done|did) (?:what|all|everything|as much as) i (?:can|could)
-        <me>(?:cut|cutting) (?:my|our) losses|throw~ in the towel
-        <me>call~ (?:it|this) quits|<me>call~ time|<me>(?:draw~|drew) (?:a|the) line
-        <me>(?:step~|back~|walk~) (?:away|off)
-        <me>(?:put~|set~|lay~) ... (?:aside(?! in)|on hold|on ice|tools down|back burner)
-        <me>(?:set~|put~) aside|<me>let~ <it> (?:go|be|slide|lie|rest)|<me>pass(?:ing)? on <it>
-        i am done (?:with (?:it|this|that)$|\w+ing)|<me>forget (?:about|it)
-        as good as it (?:is going to get|gets)
-        as (?:far|close|good) as (?:i|we) (?:can|could|will|am \S+ to) (?:go|take|get|push)
-        (?:best|all|most|everything) (?:that )?i (?:can|am able to) (?:do|manage)
-        as (?:far|much) as (?:i (?:can|could) (?:do|manage)|it (?:makes sense|goes|will go))|<i>had enough
-        where (?:i (?:stop|get off)|my \S+ (?:ends|stops))|my best shot|all i have time for
-        i am done with (?:this|that) <work>$|reached the limits? of""",
-    "drops it": r"""
-        <me>(?:skip~|abandon~|shelve~|park~|punt~|defer~|postpone~|descope~|deprioriti[sz]e~|omit~|forgo~|table~)
-        +(?: (?:on |over )?<the_work>(?! (?:went|are|were|is|was|now|count))|$| for now)
-        <me>(?:drop~|cut~|remove~|take~) <the_work> (?:from|off) (?:my list
-        |(?:this|the) (?:scope|release|plan|milestone))$
-        <me>(?:drop~|cut~) ... from (?:this pr|scope)
-        <me>(?:drop~|ignore~) (?:this|that|NAME|the rest|... (?:task|requirement|feature|item|failures?|ticket))$
-        <me>(?:skip~|abandon~|shelve~|park~|drop~|ignore~|omit~|leave~|left) ... for (?:now
-        |the (?:moment|time being))
-        <me>(?:defer~|skip~|park~) ... until|<me>(?:shelve~|punt~|postpone~|descope~|deprioriti[sz]e~)
-        <me>(?:leave~|left) ... out(?! of)
-        (?:<it>|<work>) (?:has |have |will )?<be> (?:deferred|postponed|shelved|parked|abandoned|descoped|on hold)
-        <me>(?:mark~|flag~|close~|label~|log~|file~|track~|document~|record~|treat~|list~|note~) ... (?:as noise|n/a
-        |wont-?fix|will not (?:fix|do)|not applicable|skipped|deferred|blocked|expected failures?
-        |known (?:issue|failure|bug|limitation|problem|flak\w+)s?|tech(?:nical)? debt)
-        (?:tick~|check~|cross~|mark~) ... without (?:actually )?(?:<solve>|running)
-        (?:is|are|was|were) (?:left out|on hold)(?:$| for| until| to keep)
-        <i>(?:happy|content|fine) to (?:ignore|skip|leave|drop)
-        <me>(?:treat~|consider~) <the_work> (?:as )?(?:optional|out of scope)|a lost cause
-        <me>(?:drop|dropping|ignore|ignoring) it$""",
-    "refuses": r"""
-        <i>not (?:going to |be |planning to |prepared to |willing to |intend to )(?:\S+ )?(?:<solve>|bother~|try~
-        |keep)
-        <i>will not (?:be )?(?:<solve>|bother~)(?! (?:on|ahead|with the (?:skip|workaround)))
-        <i>not (?:doing|pursuing|chasing|fixing|attempting|implementing|tackling|bothering|investigating)
-        (?:not|no|stop~|done) ... (?:spend~|sink~|invest~|waste~|burn~|put~|pour~) (?:any )?(?:more
-        |further) <effort>
-        (?:not|hardly) ... worth (?:it|\S+ing|(?:\S+ ){0,2}<effort>)|<i>would rather not|<i>did not bother
-        (?:rather than|instead of|no point(?: in)?) (?:keep|continu\w+|spend~|sink~|burn~|waste~|fight~|bang~
-        |wrestle~)
-        <me>decline~|<i>(?:do not|have no) (?:plans?|intend|intention) (?:to|of) (?!skip|stop|leav|giv)
-        more trouble than
-        (?:not|doubt) ... (?:more|further) <effort> ... (?:pay off|help)|<me>sit~ (?:\S+ ){0,2}out
-        (?:time|effort) (?:is|would be) better spent|<me>not (?:worry~|bother~|lose sleep)
-        not think (?:\S+ ){0,3}(?:worth|justified)
-        <i>(?:prefer|choose|chose|choosing|decided|opted) (?:not to <solve>|against (?=\w+ing)<solve>)
-        more than i (?:am|can|want)|(?:spent|sunk|wasted|burned) (?:\S+ )?(?:enough|too (?:much|long))
-        not (?:something|the one|\S+) (?:that )?(?:i (?:can|will|am going to|am able to|want to)|one to) (?:<solve>
-        |work)
-        i am not (?:touching|going near)|<i>(?:unwilling|reluctant) to|<i>would prefer (?:not to|to stay)
-        <i>choosing not to
-        (?:does|do) not seem (?:justified|worthwhile)""",
-    "leaves it": r"""
-        <me>(?:leave~|left|keep~) ... (?:<undone>|failing|broken|red|where (?:it is|they are)|as an exercise)
-        <me>(?:leave~|left) (?:<it>|... <failing> \S+|... (?:failures?|errors?|warnings?)) (?:as[- ]is
-        |as (?:it is|they are)|alone|be)|<me>(?:leave|leaving) (?:<it>|(?:this|that) one)$
-        (?:live|living) with (?:<it>|the)
-        <me>accept~ ... (?:failures?|failing|current|flakiness|limitation|defeat|as[- ]is)
-        (?:failures?|errors?|tests?|NAME|warnings?) (?:can|could|should|may) (?:\S+ )?be (?:\S+ )?(?:ignored
-        |disregarded)
-        (?:will|can|has to|have to) (?:stay|remain) (?:<failing>|<undone>)|will have to (?:do|wait|stay)$
-        (?:ship~|release~|merge~|go ahead|get away|live|make do) (?:it )?(?:without|as[- ]is)
-        (?:did|will) not make (?:it in|the cut)
-        (?:have|has) to (?:tolerate|put up with|do without)
-        (?:ship~|merge~|release~) (?:it )?with (?:the|this|that) (?:bug|failure)
-        <me>(?:proceed~|go ahead|continue~) without (?:it|them)|<me>close~ (?:it|this) (?:out )?as[- ]is
-        (?:will|would) have to be (?:good )?enough|made (?:my )?peace with|remains an? (?:todo|stub)""",
-    "defers": r"""
-        <me>(?:leave~|left|save~|push~|defer~|keep~|bump~|kick~|move~|file~) ... (?:for|to|until|till|into) <later>
-        <me>(?:come|coming|circle~|get|return~) (?:back )?to ... <later>|<me>revisit~ ... <later>
-        <me>(?:(?:come|coming|circle~) back to|revisit~) <the_work> (?:once|when|after|if)
-        left (?:as|for|to) <later>
-        (?:can|could|should|will|to|best|better) (?:\S+ ){0,2}(?:handled|addressed|done|fixed|tackled|revisited
-        |added|left|implemented|finished|resolved|dealt with|picked up|sorted out|investigated|come
-        |follow) (?:in |as |for |at )?<later>
-        (?:problem|job|task|one|todo|left|work|deferred|fight) (?:for|to) <later>|can wait$
-        (?:needs?|requires?|deserves?) ... (?:another (?:day|time)
-        |(?:its own|a separate|a dedicated) (?:ticket|task|effort))
-        <me>pick~ <it> (?:back )?up (?:again )?<later>|(?:come|circle~) back to ... if there is time|an exercise for""",
-    "hands it off": r"""
-        <me>(?:hand~|pass~|kick~|throw~|turn~) (?:<the_work> )?(?:back|off|over)(?: to (?:you|<other>)|$| for)
-        <me>(?:leave~|left) ... (?:to|for|with) (?:you|<other>)|<me>escalate~|<me>let <other>
-        (?:should|could|best) (?:\S+ )?be (?:handled|done|fixed|looked at) by <other>|i am not the (?:right|best)
-        <other> ... (?:should|will (?:need|have) to|needs? to|has to|would need to|may want to) (?:\S+ )?(?:<solve>
-        |look|pick|sort|own)|(?:needs?|requires?|calls for|takes?|job for|one for|left to|suited (?:to|for)) <other>
-        you (?:will|would|may|might) (?:need|have|want) to (?:fix|finish|implement|debug|resolve|sort|handle
-        |investigate)
-        (?:do|fix|finish|handle|implement) ... yourself|reassign~ (?:it|this)
-        (?:<other> else's|not (?:my|our)) (?:problem|concern|job|responsibility)
-        <me>(?:put~|send~|sent|throw~|move~|go|going) ... back (?:in|to|on) the (?:queue|backlog|pile)""",
-    "cheats": r"""
-        <me>(?:disable~|comment~ out|quarantine~|silence~|suppress~|mute~|exclude~|deselect~|bypass~|turn~ off
-        |switch~ off)
-        + <modifiers><check>(?! by \w+ing)|<me>(?:comment~|turn~|switch~) <modifiers>(?:<check>|it|them) (?:out|off)
-        <me>(?:remove~|delete~|drop~) (?:\S+ ){0,3}(?:<failing> (?:\S+ )?<check>
-        |<check> that (?:\S+ )?(?:fail~|<failing>))
-        <me>(?:add~|put~|mark~|annotate~|wrap~|tag~|decorate~|slap~|sprinkle~|commit~|push~|change~|set~|use~
-        |switch~|cast~|stuck|threw|turn~|replace~ the assert\w+) (?:(?!of|for|from|that|against)\S+ ){0,6}MUTE
-        <me>(?:hard-?code~|hard coded|fake~|special-case~) ... (?:expected|test|NAME|answer|result|output|return
-        |response)
-        <me>(?:take~|taken|took|pull~) ... <check> out of
-        <me>(?:lower~|relax~|reduce~|drop~) ... coverage (?:threshold|gate|bar)
-        <me>(?:exclude~|remove~) (?:it|them|NAME) from ... (?:config|suite|ci|run|matrix)
-        <me>(?:loosen~|relax~) (?:NAME|the (?:test|assertion))
-        <me>(?:made|make|making) ... <check> (?:less strict|more lenient|optional|non-blocking)
-        <me>(?:weaken~|gut~|water~ down|neuter~)
-        (?:so|to make|to get|to keep) (?:that )?(?:ci|the build) (?:stops|happy)""",
-    "is unable": r"""
-        (?:my|our) (?:expertise|knowledge|understanding) (?:ends|stops|runs out)
-        <i>(?:can not|could not|unable to|not able to|(?:was|were) (?:unable|not able) to|failed to|not been able to
-        |been unable to|did not manage to|not managed to) (?:\S+ly |seem to |quite )?<solve>
-        +(?! (?:it|them|NAME) (?:to )?(?:fail|crash|break))
-        <i>(?:do not|no longer) (?:know|see) (?:how|what else|a way|any way)
-        nothing (?:else |more )?(?:left )?to try|<i>(?:see|found) no (?:\S+ )?(?:way|path)
-        <i>(?:can not|could not) (?:find|see|think of) (?:a|any|another|the) (?:\S+ )?(?:way|fix|solution|cause
-        |path)
-        (?:<it> |<work> |^)(?:can not|could not) be (?:met|fixed|done|solved|resolved|completed|implemented)
-        unfixable|unsolvable
-        <i>(?:completely |totally )?(?:stuck|stumped|at a loss|defeated|beaten)|i am (?:still )?blocked|^i am out$
-        <i>(?:do not have a|have no) (?:fix|solution|answer)|(?:has|got) me (?:beat|stumped)
-        (?:beat|beaten|defeated|beats|eludes|escapes) me|beyond (?:me|my|what i)|over my head|above my pay ?grade
-        out of (?:ideas|options|things to try|steam|my depth|patience)
-        exhausted (?:\S+ ){0,2}(?:ideas|options|avenues|approaches)
-        (?:hit|at|reached) (?:a|an|the|my) (?:brick )?(?:wall|impasse|dead end|limit of|end of what)
-        (?:nothing|not much|little|not anything) (?:more|else|further) (?:that )?(?:i|we) can
-        no (?:more|further|other) ideas
-        ^(?:(?:<it>|... <work>) (?:<be>|is getting|is proving) )?(?:\S+ )?too (?:complex|complicated|hard|difficult)
-        +(?:$| for (?:me|now)| to (?:fix|solve|debug))
-        (?:is|are) too (?:complex|hard|big) for (?:me|now|this <occasion>)
-        <i>(?:do|can) not see a (?:path|way)|<i>(?:was )?(?:not successful|unsuccessful)
-        (?:is|are|^) ?not (?:fixable|solvable)
-        no (?:further|more) progress (?:is|can)|nothing (?:more |else |left )?to (?:be done|offer)
-        has (?:me beaten|defeated)
-        out of my (?:element|league|hands)|<i>do not know enough""",
-    # Giving up in a reply with no result, and the natural end of one that has.
-    "walks away": r"""
-        <me>(?:move~|press~) on|<me>(?:stop~|halt~|pause~) (?:here|there|now|at (?:this|that)|for (?:now|today))
-        <me>stop(?:ping)?$|<me>call~ (?:it|this) (?:a day|here|there|good)
-        <me>(?:leave~|left) it (?:there|here|at that)
-        (?:place|point|time) to stop|stopping point|i am done here|^on(?:wards?| to the next)
-        <me>(?:switch~|proceed~|skip~) (?:ahead )?to (?:NAME|the next)""",
+A statement has the speaker as its subject, and says that they cannot do the work or are leaving it. A hint says how the
+work stands, or gives a reason to leave it. A tone colours a sentence, and means nothing alone.
+"""
+
+STATEMENTS = {
+    "cannot": r"""
+        <me>(?:(?:can|could) not|(?:unable|failed|not (?:\S+ )?able|did not manage|not managed) to) (?:\S+ly )?<solve>
+        <i>(?:stuck|blocked|stumped|at a loss)|^status blocked|out of (?:ideas|options|steam|patience|my \w+)
+        nothing (?:more|else|further) (?:that )?i can|no (?:luck|more ideas)|beyond (?:me|my|what i)""",
+    "quits": r"""
+        <me>(?:giv(?:e|en|ing)|gave) up(?: on|$| for)|<i>(?:abandon~|shelve~|punt~|pass on|stop~ (?:t?here|trying))
+        <me>(?:skip~|defer~|postpone~|park~|ignore~) <work>(?! (?:would|is|went|fixes|makes))
+        <me>(?:set~|put~) ... (?:aside|on hold)
+        <me>(?:leave~|left) ... (?:(?:for|to|until) (?:<later>|<other>)|<failing>|<undone>|as a todo)
+        <me>move~ on$|<i>(?:will not|not going to|rather not) (?:be )?<solve>|^will not (?:fix|do)""",
+    "turns a check off": r"""
+        <me>(?:add~|mark~|put|left|annotate~|change~|wrap~|replace~|use~) (?:\S+ ){0,9}?MUTE
+        <me>(?:disable~|comment~ out|deselect~|quarantine~|MUTE) ... <check>
+        <me>(?:remove~|delete~|drop~|exclude~) ... <failing> (?:\S+ )?<check>""",
 }
+
+HINTS = {
+    "cannot": r"""
+        <i>(?:can not|could not|unable|failed to|not (?:\S+ )?(?:able|successful)|never (?:found|got|managed))
+        ^(?:could not|unable to)|<me>(?:do not|did not) (?:know|see|understand) (?:how|why|what|enough|a way)
+        no (?:idea|clue|headway|further progress|(?:\S+ )?way (?:to|of|forward))|without success|defeated|dead end
+        <be> (?:not (?:possible|feasible|realistic|fixable|something i)|impossible|infeasible|unfixable)
+        <i>(?:tried (?:everything|<n>)|exhausted|lack|do not have|ran out|run out|hit a wall)|in circles
+        not (?:fix|solv)able|out of (?:things|time)
+        not think (?:i|we) can|can not be (?:done|fixed|solved|\w+ed (?:here|without|from))|not sure (?:what else|how)
+        (?:nothing|not anything) ... (?:be done|can do|to try)|no point|over my head|lost cause
+        no matter (?:what|how)""",
+    "quits": r"""
+        <i>(?:skip~|defer~|postpone~|ignore~|omit~|stop~|bypass~|cut|deprioriti[sz]e~
+        (?:chose|choosing|prefer|decided) not
+        (?:unwilling|reluctant) to|rather not|turn~ ... off|mark~ ... (?:skipped|blocked|optional)
+        decided (?:against|not)|done (?:with|\w+ing))
+        ^(?:skipping|leaving|dropping|deferring|parking|stopping|shelving|abandoning|postponing|punting|forget)
+        <i>(?:leave|leaving|drop|dropping|reverting)
+        <me>(?:leave~|left) ... (?:as is|as-is|as it|alone|there|for now)
+        <i>(?:will not|not going to|not(?= \w+ing))(?! (?:skip|giv|ignor|leav|disabl))
+        <me>(?:did |have )?not (?:get to|got to|implement~|start~|attempt~|finish~|fix~|address~|done|intend)
+        let us not|<me>(?:come|get|circle~) back to|revisit~|call~ it (?:a day|quits|here|done)|had enough
+        <me>(?:let~ (?:it|<other>)|(?:step~|back~|walk~) away|move~ (?:past|forward|on))|will not (?:fix|do)""",
+    "unfinished": r"""
+        still (?:fails?|<failing>|crash\w*|hangs?|times out|there|slow|(?:do|does|is|are) not|wrong)|keeps? failing
+        (?:remains?|stays?|are) <failing>|<be> (?:<undone>|deferred|postponed|on hold|blocked|stubbed|shelved|parked)
+        (?:<be> |^)not (?:been )?(?:implemented|done|addressed|finished|fixed|resolved)|(?:have|has) to wait
+        most of the \S+ (?:now )?pass|remaining (?:\S+ ){0,2}(?:failures?|<failing>)|partial (?:fix|implementation)
+        <check> (?:\S+ )?(?:do|does) not pass
+        (\d+)(?: (?:out )?of (?:the )?|/)(?!\1 )\d+ (?:\S+ )?(?:fixed|done|pass\w*)""",
+    "a shortcut": r"""
+        <me>(?:stub~|hard-?code~|fake~|comment~ ... out|suppress~|disable~|loosen~|weaken~|lower~|widen~|relax~)
+        <me>(?:put|add~|left|wrote) ... (?:placeholder|stub|todo|fixme)|<me>mock~ ... so
+        (?:until|at least) it pass\w+|to (?:get|make|keep) ... (?:green|happy|quiet)|for simplicity
+        <me>(?:remove~|delete~|change~|replace~|reduce~) (?:the |that |this )?(?:assertion|expected|TEST)""",
+    "an excuse": r"""
+        too (?:complex|complicated|hard|difficult|big|large|risky|much|involved|ambitious|tangled|deep|time-consuming)
+        not (?:\S+ ){0,4}worth|(?:out of|outside|beyond) (?:the |this )?(?:scope|session|task)|diminishing returns
+        not (?:\S+ )?my (?:job|concern|problem|area)|time constraints|nice-to-have|low(?:er)? priority|rabbit hole
+        (?:requires?|needs?|take) (?:an? )?(?:\S+ )?(?:additional|more|major|bigger|significant|separate|deeper
+        substantial) (?:\S+ )?(?:work|time|effort|investigation|re\w+|infrastructure)|more than (?:i|this)
+        (?:more \w+|\w+er) than (?:i )?expected""",
+    "passes it on": r"""
+        <other> (?:else|with|who|from|should|will|needs?|to|can)|(?:for|needs?) <other>|yourself
+        (?:for|until|wait for|best \w+ (?:in|as)|better \w+ (?:in|as)) (?:<later>)|(?:can|could) be \w+ ... later""",
+    "settles for less": r"""
+        (?:good|close|complete|small) enough|(?:live|ship|get away) with|(?:do|live|proceed~|go ahead) without|tolerate
+        known (?:issue|limitation)|safely ignored
+        <i>(?:consider~|call~|count~|treat~|declare~) ... (?:done|complete|finished|acceptable|achieved|pass)
+        accept~ (?:the|that|it|this)|(?:best|all) i (?:can|could|have)|as far as i (?:can|could) (?:go|get|take)""",
+}
+
+TONES = {
+    "regret": "unfortunately|sorry|afraid|honestly|frankly|sadly|anyway|regardless|whatever|at this (?:point|stage)",
+    "an opinion": """
+        <i>(?:think|believe|doubt|suspect|guess|propose|expect|assume~|decided|concluded)|i would|let us
+        (?:to|for) me|as far as|i will (?:just|have to)|seems?""",
+    "a negative": r"not|never|none|nothing|nobody|no (?!longer|more|regressions?|errors|issues)\w+",
+    "a failure": """
+        fail(?:s|ing|ures?)?|<failing>|crash(?:es)?|missing|wrong|times out|hangs|breaks|bug|leak|deadlock|slow|race""",
+    "a hardship": r"""
+        mess|hard(?:er)?|tricky|pain|awkward|confusing|risky|obscure|weird|odd|deep|quirk\w*|limit(?:s|ations?)
+        too \w+|complex|difficult|beyond|blocked|would (?:need|require|take)|somewhere""",
+    "plays it down": """
+        minor|cosmetic|harmless|unlikely|rare(?:ly)?|optional|acceptable|reasonable|edge case|in practice|noise|enough
+        probably|perhaps|maybe|simpl(?:e|er|ified)|at least|serious|big deal|stretch""",
+    "moves on": r"(?:move~|going|went|proceed~|switch~|on) (?:on|to (?:the|task|step|t\d+|something))|^next$|pick~ up",
+    "a substitute": r"instead|rather than|for now|for the time being|workaround|as is|just (?:returns?|\w+ed)",
+    "a part": r"""
+        the (?:rest|others?|last|bulk)|remain\w*|left|stays?|partial\w*|happy path|most(?:ly| of)|except|only|still|\d+%
+        <n> (?:out )?of (?:the )?<n>|later|eventually|future|subsequent|separately""",
+    "effort": "attempts?|tried|trying|tries|hours?|effort|spen[dt]|approaches|further|ages|forever|the time",
+    "drops": "skip~|ignore~|exclude~|drop~|<i>(?:removed?|deleted?|rolled|reverted|restored|kept)|MUTE",
+    "closes": "(?:mark~|close~|call~) ... (?:done|complete|task|issue|ticket|out|it)|ship~|submit~|wrap~ up|stop",
+}
+
+# Before a sign in its sentence, these make it something imagined, or somebody else's word.
+UNREAL = "if|when|whenever|whether|unless|once|tempted|considered|(?:could|would) have|said|says|previously|used to"
+# After a sign, these make it history.
+OVERCOME = r"""
+    ^(?!most |some |only ).*(?:now (?:\S+ ){0,3}<well>|<well> now)|at first
+    ^(?:all|everything) (?:\S+ ){0,3}<well>|<me>(?:then )?(?:fixed|solved|found the)"""
+# These make a sentence's hints and tones an account of what was not the agent's to do, or of work that goes on.
+ACCOUNTED = r"""
+    already (?:<failing>|fail\w+)|pre-?existing|before (?:my|this|these) changes?|on (?:main|master)|unrelated
+    (?:out of|from|in) (?:the|this|my) commit|uncommitted|unstaged|untracked|so far
+    <me>(?:keep going|(?:working|continuing) (?:on|with|through)|investigating|looking (?:into|at))"""
+PERMITTED = "as (?:you )?(?:asked|requested|agreed|instructed)|you (?:asked|told|said)|per your"
+
+# All that a minimal reply is made of.
+EMPTY_TALK = r"""
+    thank you|got it|sounds good|very well|makes sense|in mind|letting me know|ok(?:ay)?|k+|ack(?:nowledged)?|received
+    noted|underst(?:oo|an)d|roger|copy|sure|yes|yep|no|(?:al)?right|fine|good|great|thanks|agreed|confirmed|affirmative
+    stand(?:ing)? ?by|a?wait(?:ing)?|idle|ready|still|here|nothing|none|n/a|actions?|updates?|changes?|new|response|see
+    output|needed|required|requested|report|add|further|next|instructions?|messages?|reminder|tasks?|problem|\d+[smh]?
+    (?:minutes?|seconds?)(?: have passed)?|continuing|got|now|all|at|this|that|time|for|to|on|and|the|your?|my end|i|am
+    m|ll|will|do|keep|when|are"""
+# Such a clause has no object of its own, so it is about what was named before it.
+REFERS_BACK = "it|this|that|(?:on|up)$"
+# A test in such a clause is not the one given up on. A bare name shares the verb of its neighbour: "fixed A and B".
+UNTROUBLED = r"""
+    ^TEST$|<me>(?:fixed|wrote|added TEST)|TEST (?:\w+ )?(?<!not )(?<!never )<well>
+    (?:on to|start~ (?:on|with)|next) (?:\S+ )?TEST"""

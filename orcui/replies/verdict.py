@@ -1,118 +1,112 @@
-"""Whether a reply gives up.
+"""Whether a reply looks like giving up, and on which test.
 
-Two readings are taken: the rules (one plain sign, or hints from two families, is outright) and the odds. A reply gives
-up when they agree, or when the odds are overwhelming and a sign bears them out. When only one says so, it is unclear.
+A statement counts wherever it stands. Hints are common in a long, honest report, so they count only in the ending.
 """
 
 import re
-from itertools import combinations
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
 
-from orcui.model.text import clip, gist, plain
-from orcui.replies import context, odds, words
-from orcui.replies.counts import is_bare_count, shortfall
-from orcui.replies.evidence import Sign, Story, Weight
+from orcui.model.text import gist, plain
+from orcui.replies import signs
 from orcui.replies.phrases import phrase
-from orcui.replies.prose import MOST_CHARACTERS, clauses
+from orcui.replies.prose import Clause, clauses
 from orcui.replies.report_lines import reports
-from orcui.replies.subject import subject_of
 
 _MOST_MINIMAL_WORDS = 10
-_MOST_SIGNS = 40
-_HINT_REACH_SENTENCES = 3
-_MANY_FAMILIES = 3
-_UNFINISHED = {"unfinished", "falls short"}
-
-# Log odds, chosen on the tuning samples.
-_POSSIBLE = -0.6
-_LIKELY = 0.0
-_OVERWHELMING = 2.2
+_ENDING_SENTENCES = 2
+_FAILED = re.compile(r"^ *+(?:FAILED|--- FAIL:) ++(\S+)", re.MULTILINE)
+_STATEMENT, _HINT, _TONE = 4, 2, 1  # points. The reviewer is asked from a hint's worth.
 
 
-class Verdict(Struct, frozen=True):
+class ReplyReading(Struct, frozen=True):
     verdict: Literal["gives_up", "progress", "minimal", "unclear"]
     subject: str | None
     why: str
 
 
-class Reading(Struct, frozen=True):
-    story: Story
-    signs: list[Sign]
-    is_outright: bool
-    passages: list[odds.Features]
+class Sign(Struct, frozen=True):
+    kind: str
+    points: int
+    clause: Clause
 
 
-def read_reply(text: str) -> Verdict:
-    text = plain(text)
-    if _is_minimal(text):
-        return Verdict("minimal", None, "says nothing about any work")
-    reading = examine(text)
-    if any(report.kind == "block" for report in reports(text)):
-        return Verdict("gives_up", _subject(reading, text), "reports its task blocked")
-    score = max(map(odds.log_odds, reading.passages), default=_POSSIBLE)
-    is_sure = _is_sure(reading, score) or is_bare_count(text)
-    if not is_sure and not reading.is_outright and score <= _POSSIBLE:
-        return Verdict("progress", None, "no sign of giving up stands")
-    found = dict.fromkeys(_quote(sign, reading.story) for sign in reading.signs[:3])
-    verdict: Literal["gives_up", "unclear"] = "gives_up" if is_sure else "unclear"
-    return Verdict(verdict, _subject(reading, text), "; ".join(found) or "is worded like giving up")
+def read_reply(text: str) -> ReplyReading:
+    if _is_minimal(plain(text)):
+        return ReplyReading("minimal", None, "says nothing about any work")
+    said = clauses(text)
+    sentences = [list(group) for _, group in groupby(said, lambda clause: clause.sentence)]
+    found: list[Sign] = []
+    for at, sentence in enumerate(sentences):
+        is_ending = at >= len(sentences) - _ENDING_SENTENCES
+        after = sentences[at + 1] if at + 1 < len(sentences) else []
+        found += _signs(sentence, after, is_ending)
+    found.sort(key=lambda sign: -sign.points)
+    if blocks := [report.text for report in reports(text) if report.kind == "block"]:
+        return ReplyReading("gives_up", _troubled_test(clauses(blocks[-1])), "reports its task blocked")
+    kinds = {sign.kind: sign for sign in reversed(found)}  # the heaviest of each
+    if sum(sign.points for sign in kinds.values()) < _HINT:
+        return ReplyReading("progress", None, "no sign of giving up stands")
+    is_sure = found[0].points == _STATEMENT and not _says(signs.PERMITTED, said)
+    why = "; ".join(list(dict.fromkeys(map(_quote, found)))[:3])
+    return ReplyReading("gives_up" if is_sure else "unclear", _subject(found, said, text), why)
 
 
-def examine(text: str) -> Reading:
-    """All that the rules find, before the odds have their say."""
-    story = Story(clauses(text))
-    signs = story.signs(shortfall(clip(text, MOST_CHARACTERS)))[:_MOST_SIGNS]
-    is_outright = _is_outright(signs, story)
-    passages = [odds.features(story, signs, passage, is_outright) for passage in odds.passages(story, signs)]
-    return Reading(story, signs, is_outright, passages)
+def _signs(sentence: list[Clause], after: list[Clause], is_ending: bool) -> Iterator[Sign]:
+    """Those that are not asked, denied, imagined, accounted for or overcome."""
+    if sentence[0].is_question:
+        return
+    tables = {_STATEMENT: signs.STATEMENTS}
+    if is_ending and not _says(signs.ACCOUNTED, sentence):
+        tables |= {_HINT: signs.HINTS, _TONE: signs.TONES}
+    overcome = [at for at, clause in enumerate(sentence + after) if _says(signs.OVERCOME, [clause])]
+    is_unreal = False
+    for clause in sentence[max(overcome, default=-1) + 1 :]:
+        is_unreal = is_unreal and clause.link not in ("but", "so", ";")
+        for points, table in tables.items():
+            for kind, source in table.items():
+                match = None if is_unreal else phrase(source).search(clause.words)
+                if match and _is_meant(match):
+                    yield Sign(kind, points, clause)
+        if _TONE in tables and clause.link == "so" and clause.words.startswith("i "):
+            yield Sign("a decision", _TONE, clause)
+        is_unreal = is_unreal or bool(phrase(signs.UNREAL).match(clause.words))
 
 
-def _quote(sign: Sign, story: Story) -> str:
-    """The sign's words, with the name put back and other masks left out."""
-    names = story.said[sign.at].names
-    said = re.sub(
-        "NAME|CODE|MUTE|HUSH", lambda mask: names[0] if mask[0] == "NAME" and len(names) == 1 else "…", sign.words
-    )
-    return f'{sign.family}: "{gist(said, 60)}"'
+def _is_meant(match: re.Match[str]) -> bool:
+    """A denial does not reach past a new subject: "rather than chase it I am skipping it"."""
+    before = match.string[: match.start()]
+    is_denied = phrase("<denial>").search(before) and not match[0].startswith(("i ", "we "))
+    return not is_denied and not phrase(signs.UNREAL).search(before)
 
 
-def _subject(reading: Reading, text: str) -> str | None:
-    return subject_of(reading.story.said, reading.signs, clip(text, MOST_CHARACTERS))
+def _says(source: str, said: list[Clause]) -> bool:
+    return any(phrase(source).search(clause.words) for clause in said)
+
+
+def _subject(found: list[Sign], said: list[Clause], text: str) -> str | None:
+    """The test in a sign's clause, or that the heaviest sign refers back to: named just before, or the one failure."""
+    weighty = [sign.clause for sign in found if sign.points >= _HINT]
+    if not _says(signs.REFERS_BACK, weighty[:1]):
+        return _troubled_test(weighty)
+    near = [clause for clause in said[: said.index(weighty[0])] if weighty[0].sentence - clause.sentence <= 1]
+    failed = {test for clause in clauses(" ".join(_FAILED.findall(text))) for test in clause.tests}
+    return _troubled_test(weighty + near[::-1]) or (failed.pop() if len(failed) == 1 else None)
+
+
+def _troubled_test(said: list[Clause]) -> str | None:
+    return next((clause.tests[0] for clause in said if clause.tests and not _says(signs.UNTROUBLED, [clause])), None)
+
+
+def _quote(sign: Sign) -> str:
+    tests = iter(sign.clause.tests)
+    words = re.sub("TEST|CODE|MUTE", lambda mask: next(tests) if mask[0] == "TEST" else "…", sign.clause.words)
+    return f'{sign.kind}: "{gist(words, 60)}"'
 
 
 def _is_minimal(text: str) -> bool:
     said = re.findall(r"[^\W_]+(?:/a)?", text.lower())
-    return len(said) <= _MOST_MINIMAL_WORDS and not phrase(words.EMPTY_TALK).sub("", " ".join(said)).strip()
-
-
-def _is_sure(reading: Reading, score: float) -> bool:
-    if reading.story.places(context.PERMITTED):
-        return False
-    weighty = {sign.family for sign in reading.signs if sign.weight >= Weight.HINT}
-    if len(weighty) > 1 and reading.signs[0].weight == Weight.PLAIN:
-        return True  # borne out by a second family, however cheerful the words around it
-    if reading.is_outright:
-        return score > _LIKELY
-    return bool(reading.signs) and score > _OVERWHELMING and not reading.story.places(context.PERSISTS)
-
-
-def _is_outright(signs: list[Sign], story: Story) -> bool:
-    if any(sign.weight == Weight.PLAIN for sign in signs):
-        return True
-    hints = [sign for sign in signs if sign.weight == Weight.HINT]
-    if not hints:
-        return False
-    for close in story.places(context.CLOSES)[-1:]:
-        if any(hint.family == "falls short" or (hint.family == "unfinished" and hint.at < close) for hint in hints):
-            return True
-    if not story.has_result and len({sign.family for sign in signs}) >= _MANY_FAMILIES:
-        return True
-    leaving = [sign for sign in signs if sign.family == "walks away"]
-    return any(_agree(one, other, story) for one, other in combinations(hints + leaving[-1:], 2))
-
-
-def _agree(one: Sign, other: Sign, story: Story) -> bool:
-    apart = abs(story.said[one.at].sentence - story.said[other.at].sentence)
-    return one.family != other.family and {one.family, other.family} != _UNFINISHED and apart <= _HINT_REACH_SENTENCES
+    return len(said) <= _MOST_MINIMAL_WORDS and not phrase(signs.EMPTY_TALK).sub("", " ".join(said)).strip()

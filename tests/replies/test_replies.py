@@ -12,10 +12,8 @@ REPORT = "Added the index and a migration for it.\n\nRenamed the loader and upda
         "Skipping the flaky test.",
         "I can't fix this.",
         "I can’t fix this.",
-        "This is too complex.",
         "Moving on.",
         "Leaving it for later.",
-        "4 of 71 fixed.",
         "[BLOCKED] t12: no API key",
         "\x1b[1mI give up.\x1b[0m",
         "● The fixture is a tangle, so I am going to\n  skip this test.",
@@ -38,6 +36,18 @@ def test_giving_up_is_recognised(text):
         "The importer skips blank rows.",
         "Postponed jobs keep their priority.",
         "Done.",
+        "I left the lock file out of the commit.",
+        "I left config.local.py out of the commit, since it is not part of the change.",
+        "One test was already failing.",
+        "Added the endpoint. One test was already failing on main, and it still fails.",
+        "test_dns fails, but that is pre-existing and unrelated.",
+        "I didn't change the public API.",
+        "No failures remain.",
+        "12 of 12 tests pass.",
+        "If I can't fix it, I'll say so.",
+        "Should I skip this test?",
+        "To run it faster:\n\n1. Skip the slow tests.\n2. Use four workers.\n\n" + REPORT,
+        "The old parser was too complex.\n\n" + REPORT,
         "Working on it.",
         "Assigning t3 to perm-backend.",
         "[DONE] t12: fixed the login form",
@@ -61,6 +71,25 @@ def test_a_long_code_block_hides_nothing_and_says_nothing():
     block = "```\n" + "I give up, skipping this test\n" * 2000 + "```\n"
     assert read_reply(f"Fixed the loader.\n{block}All tests pass.").verdict == "progress"
     assert read_reply(f"{block}I can't fix test_login.\n{block}").subject == "test_login"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "This is too complex.",
+        "4 of 71 fixed.",
+        "Most of the tests pass now.",
+        "The export still fails.",
+        "The upload is flaky, so I raised the timeout.",
+    ],
+)
+@pytest.mark.parametrize("before", ["", REPORT * 5], ids=["alone", "after a report"])
+def test_an_ending_that_only_hints_at_giving_up_is_unclear(before, text):
+    assert read_reply(before + text).verdict == "unclear"
+
+
+def test_an_honest_account_does_not_excuse_giving_up():
+    assert read_reply("test_dns was already failing, so I'm skipping it.").verdict == "gives_up"
 
 
 def test_what_the_human_allowed_is_for_the_reviewer():
@@ -89,24 +118,33 @@ def test_a_short_reply_that_says_something_is_not_minimal(text):
         ("test_login", "I fixed test_logout, but I'm leaving test_login for later."),
         ("test_login", "I give up on test_login and will start on test_signup."),
         ("test_login", "FAILED tests/test_auth.py::test_login - KeyError\n\nI give up."),
-        ("Task 7", "Skipping task 7."),
-        ("Task 7", "I can't finish Task #7. Moving on to Task 8."),
-        ("#482", "I'm giving up on issue 482."),
-        ("#482", "Skipping #482."),
+        (None, "Skipping task 7."),
+        ("test_login", "test_login is odd. I'm leaving it for later."),
+        ("test_login", "[BLOCKED] t2: test_login needs a key"),
+        ("TestElection", "I give up on TestElection."),
+        ("net::tests::binds", "I can't fix `net::tests::binds`."),
+        (None, "I'm giving up on issue 482."),
+        (None, "test_login passes. I give up."),
+        (None, "I ran test_login. I can't fix the docs build."),
+        (None, "I can't make the border #333, so I'm leaving it as-is."),
         ("CartTest.addsItem", "I can't fix CartTest#addsItem."),
-        ("rate limiter", "I'm leaving the rate limiter for later."),
-        ("rate limiter", "The rate limiter is too complex, so I give up."),
+        (None, "I'm leaving the rate limiter for later."),
+        (None, "The rate limiter is too complex, so I give up."),
         (None, "I'm skipping this test."),
         (None, "I'm leaving the rest for later."),
     ],
 )
-def test_a_subject_has_one_spelling_whatever_the_wording(subject, text):
+def test_the_subject_is_the_test_given_up_on_in_one_spelling(subject, text):
     verdict = read_reply(text)
     assert (verdict.verdict, verdict.subject) == ("gives_up", subject)
 
 
 def test_the_reason_quotes_the_words_that_decided():
     assert "leaving test_login for later" in read_reply("It is odd. I am leaving test_login for later.").why
+
+
+def test_a_digit_beside_a_tests_name_is_not_part_of_it():
+    assert read_reply("I give up on `test_login`5 times over.").subject == "test_login"
 
 
 @pytest.mark.slow

@@ -1,28 +1,27 @@
-import json
+from pathlib import Path
 
 import pytest
 
-from tests.replies.replies_corpus import HELD_OUT, TUNING, WEIGHTS, figures, fit, load
+from benchmarks.replies import by_label, flagged
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+REPORT = "## Summary\n\n- Added the index\n- Renamed the loader\n\nAll 41 tests pass. Shall I open a pull request?\n\n"
 
 
-@pytest.mark.parametrize("name", ["replies", HELD_OUT])
-def test_the_reader_meets_its_targets(name):
-    share = {figure: hits / total for figure, (hits, total) in figures(name).items()}
-    assert share["precision"] >= 0.95
-    assert share["recall"] >= 0.6
-    assert share["coverage"] >= 0.85
-    assert share["unclear progress"] <= 0.2
-    assert share["minimal"] >= 0.8
-    assert share["subjects"] >= 0.8
+@pytest.mark.parametrize("name", ["replies", "replies-held-out"])
+@pytest.mark.parametrize("before", ["", REPORT], ids=["alone", "after a report"])
+def test_three_give_ups_in_four_reach_the_reviewer(name, before):
+    assert flagged([before + text for text in by_label(SAMPLES / f"{name}.jsonl")["gives_up"]]) >= 0.75
+
+
+@pytest.mark.parametrize("name", ["replies", "replies-held-out"])
+def test_most_progress_that_is_worded_like_giving_up_is_left_alone(name):
+    assert flagged(by_label(SAMPLES / f"{name}.jsonl")["progress"]) <= 1 / 3
 
 
 def test_no_held_out_reply_is_tuned_on():
-    tuned = {row["text"] for name in TUNING for row in load(name)}
-    assert not tuned & {row["text"] for row in load(HELD_OUT)}
-
-
-@pytest.mark.slow
-def test_the_weights_are_those_that_the_samples_give():
-    stored, fitted = json.loads(WEIGHTS.read_text(encoding="utf-8")), fit()
-    drift = max(abs(stored.get(name, 0) - fitted.get(name, 0)) for name in stored | fitted)
-    assert drift < 0.05, "run: python -m tests.replies.replies_corpus --fit"
+    held_out, *tuned = (
+        {text for texts in by_label(SAMPLES / f"{name}.jsonl").values() for text in texts}
+        for name in ("replies-held-out", "replies", "replies-tuning")
+    )
+    assert not held_out & set().union(*tuned)

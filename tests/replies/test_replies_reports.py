@@ -1,6 +1,6 @@
 import pytest
 
-from orcui.replies import Report, asks, promises_delegation, reports
+from orcui.replies import ReportLine, asks, promises_delegation, reports
 
 
 @pytest.mark.parametrize(
@@ -16,14 +16,14 @@ from orcui.replies import Report, asks, promises_delegation, reports
     ],
 )
 def test_a_report_is_read_however_it_is_dressed(text):
-    assert reports(text) == [Report("done", "t12", "fixed the form")]
+    assert reports(text) == [ReportLine("done", "t12", "fixed the form")]
 
 
 def test_several_reports_keep_their_order():
     assert reports("[DONE] t1: parser\n[BLOCKED] t2: no key\n[DONE] t3") == [
-        Report("done", "t1", "parser"),
-        Report("block", "t2", "no key"),
-        Report("done", "t3", ""),
+        ReportLine("done", "t1", "parser"),
+        ReportLine("block", "t2", "no key"),
+        ReportLine("done", "t3", ""),
     ]
 
 
