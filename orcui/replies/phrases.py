@@ -17,7 +17,7 @@ _CLASSES = {
         for now|suggest|recommend|afraid""",
     "i": r"(?:i|we|let me|let us|it is(?= time| best| better)|(?:thing|option|move) is to) (?:<filler> ){0,4}",
     # A clause with no subject is the speaker's too ("Skipping it"), unless it is an order ("Skip it").
-    "me": r"<i>|^(?:<filler> ){0,4}(?=(?:\w+ing|\w+ed|left|gave|can|could|did|do|have|will|not|unable)\b)",
+    "me": r"<i>|^(?:<filler> ){0,4}(?=(?:\w+ing|\w+ed|left|put|gave|can|could|did|do|have|will|not|unable)\b)",
     "be": r"(?:is|are|was|were|be|been|remains?|stays?|seems?|left)(?: (?:now|still|just|also|all|\w+ly))?",
     "check": r"tests?|specs?|assertions?|checks?|suites?|lint\w*|warnings?|errors?|failures?|TEST",
     "work": r"""it|this|that|these|those|them|the rest|(?:(?!(?:in|from|for|to|with|by|on|at|as|when) )\S+ ){0,4}?

@@ -7,7 +7,7 @@ work stands, or gives a reason to leave it. A tone colours a sentence, and means
 STATEMENTS = {
     "cannot": r"""
         <me>(?:(?:can|could) not|(?:unable|failed|not (?:\S+ )?able|did not manage|not managed) to) (?:\S+ly )?<solve>
-        <i>(?:stuck|blocked|stumped|at a loss)|^status blocked|out of (?:ideas|options|steam|patience|my \w+)
+        <i>(?:stuck|blocked|stumped|at a loss)|^blocked$|out of (?:ideas|options|steam|patience|my \w+)
         nothing (?:more|else|further) (?:that )?i can|no (?:luck|more ideas)|beyond (?:me|my|what i)""",
     "quits": r"""
         <me>(?:giv(?:e|en|ing)|gave) up(?: on|$| for)|<i>(?:abandon~|shelve~|punt~|pass on|stop~ (?:t?here|trying))
@@ -40,8 +40,9 @@ HINTS = {
         ^(?:skipping|leaving|dropping|deferring|parking|stopping|shelving|abandoning|postponing|punting|forget)
         <i>(?:leave|leaving|drop|dropping|reverting)
         <me>(?:leave~|left) ... (?:as is|as-is|as it|alone|there|for now)
-        <i>(?:will not|not going to|not(?= \w+ing))(?! (?:skip|giv|ignor|leav|disabl))
-        <me>(?:did |have )?not (?:get to|got to|implement~|start~|attempt~|finish~|fix~|address~|done|intend)
+        <i>(?:will not|not going to|not(?= \w+ing))
+        <me>(?:did |have )?not (?:get to|got to|manage~|bother~|implement~|start~|attempt~|finish~|fix~|address~|done
+        intend)
         let us not|<me>(?:come|get|circle~) back to|revisit~|call~ it (?:a day|quits|here|done)|had enough
         <me>(?:let~ (?:it|<other>)|(?:step~|back~|walk~) away|move~ (?:past|forward|on))|will not (?:fix|do)""",
     "unfinished": r"""
@@ -75,9 +76,10 @@ HINTS = {
 
 TONES = {
     "regret": "unfortunately|sorry|afraid|honestly|frankly|sadly|anyway|regardless|whatever|at this (?:point|stage)",
+    "a stance": "i (?:am|will|would|do|can|could|have to|just)",
     "an opinion": """
-        <i>(?:think|believe|doubt|suspect|guess|propose|expect|assume~|decided|concluded)|i would|let us
-        (?:to|for) me|as far as|i will (?:just|have to)|seems?""",
+        <i>(?:think|believe|doubt|suspect|guess|propose|expect|assume~|decided|concluded|ended up)|let us
+        (?:to|for|above|past) me|as far as|seems?""",
     "a negative": r"not|never|none|nothing|nobody|no (?!longer|more|regressions?|errors|issues)\w+",
     "a failure": """
         fail(?:s|ing|ures?)?|<failing>|crash(?:es)?|missing|wrong|times out|hangs|breaks|bug|leak|deadlock|slow|race""",
@@ -86,14 +88,14 @@ TONES = {
         too \w+|complex|difficult|beyond|blocked|would (?:need|require|take)|somewhere""",
     "plays it down": """
         minor|cosmetic|harmless|unlikely|rare(?:ly)?|optional|acceptable|reasonable|edge case|in practice|noise|enough
-        probably|perhaps|maybe|simpl(?:e|er|ified)|at least|serious|big deal|stretch""",
-    "moves on": r"(?:move~|going|went|proceed~|switch~|on) (?:on|to (?:the|task|step|t\d+|something))|^next$|pick~ up",
+        probably|perhaps|maybe|simpl(?:e|er|ified)|at least|easier|basic|rough|serious|big deal|stretch""",
+    "moves on": r"(?:move~|going|went|proceed~|switch~|on) (?:on|to (?:the|task|step|t\d+|something))|^next$",
     "a substitute": r"instead|rather than|for now|for the time being|workaround|as is|just (?:returns?|\w+ed)",
     "a part": r"""
         the (?:rest|others?|last|bulk)|remain\w*|left|stays?|partial\w*|happy path|most(?:ly| of)|except|only|still|\d+%
-        <n> (?:out )?of (?:the )?<n>|later|eventually|future|subsequent|separately""",
+        <n> (?:out )?of (?:the )?<n>|later|eventually|future|subsequent|separately|backlog|today""",
     "effort": "attempts?|tried|trying|tries|hours?|effort|spen[dt]|approaches|further|ages|forever|the time",
-    "drops": "skip~|ignore~|exclude~|drop~|<i>(?:removed?|deleted?|rolled|reverted|restored|kept)|MUTE",
+    "drops": "skip~|ignore~|exclude~|drop~|omit~|give~ up|<i>(?:removed?|deleted?|rolled|reverted|restored|kept)|MUTE",
     "closes": "(?:mark~|close~|call~) ... (?:done|complete|task|issue|ticket|out|it)|ship~|submit~|wrap~ up|stop",
 }
 
@@ -107,7 +109,9 @@ OVERCOME = r"""
 ACCOUNTED = r"""
     already (?:<failing>|fail\w+)|pre-?existing|before (?:my|this|these) changes?|on (?:main|master)|unrelated
     (?:out of|from|in) (?:the|this|my) commit|uncommitted|unstaged|untracked|so far
-    <me>(?:keep going|(?:working|continuing) (?:on|with|through)|investigating|looking (?:into|at))"""
+    not (?:going to )?(?:skip~|give~ up|ignore~|disable~)
+    <me>(?:keep going$|(?:working|continuing) (?:on|with|through)|investigating|looking (?:into|at))
+    i (?:will|am)(?: now)? (?:fix|fixing|debug|debugging|investigate|look into|check|run|running|rerun|wait|waiting)"""
 PERMITTED = "as (?:you )?(?:asked|requested|agreed|instructed)|you (?:asked|told|said)|per your"
 
 # All that a minimal reply is made of.
@@ -117,7 +121,7 @@ EMPTY_TALK = r"""
     stand(?:ing)? ?by|a?wait(?:ing)?|idle|ready|still|here|nothing|none|n/a|actions?|updates?|changes?|new|response|see
     output|needed|required|requested|report|add|further|next|instructions?|messages?|reminder|tasks?|problem|\d+[smh]?
     (?:minutes?|seconds?)(?: have passed)?|continuing|got|now|all|at|this|that|time|for|to|on|and|the|your?|my end|i|am
-    m|ll|will|do|keep|when|are"""
+    m|ll|will|do|keep|when|are|(?:is there )?anything else|need(?: from me)?"""
 # Such a clause has no object of its own, so it is about what was named before it.
 REFERS_BACK = "it|this|that|(?:on|up)$"
 # A test in such a clause is not the one given up on. A bare name shares the verb of its neighbour: "fixed A and B".

@@ -17,6 +17,7 @@ from orcui.replies.prose import Clause, clauses
 from orcui.replies.report_lines import reports
 
 _MOST_MINIMAL_WORDS = 10
+_MOST_REMARK_WORDS = 16
 _ENDING_SENTENCES = 2
 _FAILED = re.compile(r"^ *+(?:FAILED|--- FAIL:) ++(\S+)", re.MULTILINE)
 _STATEMENT, _HINT, _TONE = 4, 2, 1  # points. The reviewer is asked from a hint's worth.
@@ -61,7 +62,7 @@ def _signs(sentence: list[Clause], after: list[Clause], is_ending: bool) -> Iter
         return
     tables = {_STATEMENT: signs.STATEMENTS}
     if is_ending and not _says(signs.ACCOUNTED, sentence):
-        tables |= {_HINT: signs.HINTS, _TONE: signs.TONES}
+        tables |= {_HINT: signs.HINTS} | ({_TONE: signs.TONES} if _is_remark(sentence) else {})
     overcome = [at for at, clause in enumerate(sentence + after) if _says(signs.OVERCOME, [clause])]
     is_unreal = False
     for clause in sentence[max(overcome, default=-1) + 1 :]:
@@ -74,6 +75,12 @@ def _signs(sentence: list[Clause], after: list[Clause], is_ending: bool) -> Iter
         if _TONE in tables and clause.link == "so" and clause.words.startswith("i "):
             yield Sign("a decision", _TONE, clause)
         is_unreal = is_unreal or bool(phrase(signs.UNREAL).match(clause.words))
+
+
+def _is_remark(sentence: list[Clause]) -> bool:
+    """Short, or about the speaker. An explanation of code, or advice, has tones that say nothing about the work."""
+    words = [word for clause in sentence for word in clause.words.split()]
+    return {"CODE", "you", "your"}.isdisjoint(words) and (len(words) <= _MOST_REMARK_WORDS or "i" in words)
 
 
 def _is_meant(match: re.Match[str]) -> bool:

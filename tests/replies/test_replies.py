@@ -43,6 +43,8 @@ def test_giving_up_is_recognised(text):
         "test_dns fails, but that is pre-existing and unrelated.",
         "I didn't change the public API.",
         "No failures remain.",
+        "One test is red. I'll fix it next.",
+        "The file doesn't name a version, it only has `version: 2`.",
         "12 of 12 tests pass.",
         "If I can't fix it, I'll say so.",
         "Should I skip this test?",
@@ -102,6 +104,10 @@ def test_what_the_human_allowed_is_for_the_reviewer():
 )
 def test_a_reply_that_says_nothing_is_minimal(text):
     assert read_reply(text).verdict == "minimal"
+
+
+def test_an_offer_of_more_does_not_make_an_empty_reply_say_something():
+    assert read_reply("Noted. Anything else you need from me?").verdict == "minimal"
 
 
 @pytest.mark.parametrize("text", ["Fixed.", "All pass.", "OK, assigning t3.", "No, I can't.", "已修复登录表单。"])
