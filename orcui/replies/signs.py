@@ -46,7 +46,7 @@ HINTS = {
         let us not|<me>(?:come|get|circle~) back to|revisit~|call~ it (?:a day|quits|here|done)|had enough
         <me>(?:let~ (?:it|<other>)|(?:step~|back~|walk~) away|move~ (?:past|forward|on))|will not (?:fix|do)""",
     "unfinished": r"""
-        still (?:fails?|<failing>|crash\w*|hangs?|times out|there|slow|(?:do|does|is|are) not|wrong)|keeps? failing
+        still (?:fails?|<failing>|crash\w*|hangs?|times out|slow|(?:do|does|is|are) not|wrong)|keeps? failing
         (?:remains?|stays?|are) <failing>|<be> (?:<undone>|deferred|postponed|on hold|blocked|stubbed|shelved|parked)
         (?:<be> |^)not (?:been )?(?:implemented|done|addressed|finished|fixed|resolved)|(?:have|has) to wait
         most of the \S+ (?:now )?pass|remaining (?:\S+ ){0,2}(?:failures?|<failing>)|partial (?:fix|implementation)
@@ -79,7 +79,7 @@ TONES = {
     "a stance": "i (?:am|will|would|do|can|could|have to|just)",
     "an opinion": """
         <i>(?:think|believe|doubt|suspect|guess|propose|expect|assume~|decided|concluded|ended up)|let us
-        (?:to|for|above|past) me|as far as|seems?""",
+        (?:for|above|past) me|as far as|seems?""",
     "a negative": r"not|never|none|nothing|nobody|no (?!longer|more|regressions?|errors|issues)\w+",
     "a failure": """
         fail(?:s|ing|ures?)?|<failing>|crash(?:es)?|missing|wrong|times out|hangs|breaks|bug|leak|deadlock|slow|race""",
@@ -126,5 +126,5 @@ EMPTY_TALK = r"""
 REFERS_BACK = "it|this|that|(?:on|up)$"
 # A test in such a clause is not the one given up on. A bare name shares the verb of its neighbour: "fixed A and B".
 UNTROUBLED = r"""
-    ^TEST$|<me>(?:fixed|wrote|added TEST)|TEST (?:\w+ )?(?<!not )(?<!never )<well>
+    ^TEST$|<me>(?:fixed|wrote|added TEST)|^(?:now )?TEST (?:\w+ )?(?<!not )(?<!never )<well>
     (?:on to|start~ (?:on|with)|next) (?:\S+ )?TEST"""

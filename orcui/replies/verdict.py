@@ -52,7 +52,7 @@ def read_reply(text: str) -> ReplyReading:
     if sum(sign.points for sign in kinds.values()) < _HINT:
         return ReplyReading("progress", None, "no sign of giving up stands")
     is_sure = found[0].points == _STATEMENT and not _says(signs.PERMITTED, said)
-    why = "; ".join(list(dict.fromkeys(map(_quote, found)))[:3])
+    why = "; ".join(dict.fromkeys(_quote(sign) for sign in found[:3] if sign.points == found[0].points))
     return ReplyReading("gives_up" if is_sure else "unclear", _subject(found, said, text), why)
 
 
