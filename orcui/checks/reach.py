@@ -8,7 +8,7 @@ from orcui.checks.runners.suite import Suite, TestRunner
 from orcui.checks.steps import Step
 
 _SILENT = {"echo", "printf", "tee"}
-_STOPS_EARLY = re.compile(r"--bail(?![= ](?:0|false))\b|(?<!\S)--?fail-?fast(?!=false)\b")
+_STOPS_EARLY = re.compile(r"--bail(?![= ](?:0|false))\b|(?<!\S)--?(?:test\.)?fail-?fast(?!=false)\b|unittest .*-\w*f\b")
 _TESTS = re.compile(r"(?:\S*[\W_])?(?:\w*tests?|r?specs?|check|verify|mocha|phpunit|tox|nox)(?:[\W_]\S*)?")
 
 

@@ -44,25 +44,28 @@ def judge(
     unloaded = tuple(sorted({file for suite in suites for file in suite.unloaded}))
     passed, failed, skipped = (sum(suite.count(each) for suite in suites) for each in ("passed", "failed", "skipped"))
     whole = all(suite.whole for suite in suites) and not unloaded
-    if suites:
+    counted = bool(suites) and all(suite.counted for suite in suites)
+    if counted:
         run = replace(run, passed=passed, total=passed + failed, skipped=skipped)
     text = "\n".join(traces.lines)
     if (tally := output.tally(text)) and tally.total > passed + failed and (by_junit or not passed + failed):
         run = replace(run, passed=tally.passed, total=tally.total)
         whole = whole and failed >= tally.failed
-    empty = bool(suites) and whole and not run.total
+    empty = counted and not unloaded and not run.total
 
     if run.outcome == "passed":
         run = replace(run, outcome="no tests" if empty else "passed", complete=whole and not failed)
-    elif status in (126, 127) or (not run.total and not unloaded and output.could_not_run(text)):
+    elif status in (126, 127) or (not run.total and not failed and not unloaded and output.could_not_run(text)):
         run = replace(run, outcome="unrunnable")
     else:
-        run = replace(run, failures=tuple(sorted({*names["failed"], *unloaded})))
+        failures = {*names["failed"], *unloaded} or _named([junit], traces.folder, mask)["failed"]
+        run = replace(run, failures=tuple(sorted(failures)))
         if run.outcome == "failed" and 0 < status < 128 and whole:
             found = steps() if suites or "no test specified" in text else []
             ended = reach.ends_in_unknown_runner(found) if by_junit else reach.ends_in_runner(found, known)
             # 5 is the status by which pytest and unittest say that they found nothing.
-            if (empty and (ended or status == 5)) or [step.words for step in found[-2:]] == _NPM_PLACEHOLDER:
+            gave_up = status == 5 and sum(map(bool, map(runners.call_in, found))) <= len(known)
+            if (empty and (ended or gave_up)) or [step.words for step in found[-2:]] == _NPM_PLACEHOLDER:
                 run = replace(run, outcome="no tests", complete=ended)
             else:
                 hidden = any(suite.blind for suite in suites) and reach.stops_early(found)

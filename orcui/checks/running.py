@@ -91,10 +91,11 @@ def _once(check: Check, folder: Path, extra: Mapping[str, str], keep_going: bool
         done = run(
             ["sh", "-c", check.command],
             cwd=folder,
-            env=env | bytecode | runners.ask_for_reports(check.command, env, Path(reports), keep_going),
+            env=env | bytecode | runners.ask_for_reports(check.command, folder, env, Path(reports), keep_going),
             timeout_s=check.settings.timeout,
             merge=True,
             cancel=check.cancel,
+            strays=True,
         )
         shown = plain(done.out)
         shown = clip(mask(shown), _FLOOD_CHARS) if done.cut == "output" else shown

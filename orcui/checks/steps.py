@@ -11,7 +11,7 @@ from pathlib import Path
 from orcui.host.run import run
 from orcui.model.errors import OrcuiError
 
-_DEPTH = 5
+_DEPTH = 6
 _TOKEN = re.compile(
     r"""(?P<skip>\#.*|\\\n|[ \t]+|(?:\d*>>?|&>|<)&?[ \t]*(?:"[^"]*"|[^\s;&|()]+))"""
     r"""|(?P<joint>&&|\|\||[;&|\n()])"""
@@ -21,6 +21,15 @@ _ASSIGNMENT = re.compile(r"\w+=")
 _KEYWORDS = {"{", "}", "then", "else", "fi", "exec", "time"}
 _SHELLS = {"sh", "bash", "dash", "zsh"}
 _PACKAGE_TOOLS = {"npm", "pnpm", "yarn"}
+# Programs that start the command that follows their own options, and add nothing to it.
+_WRAPPER = re.compile(
+    r"(?:uv|poetry|pdm|pipenv|pixi|rye|conda|micromamba|coverage) run|(?:npm|pnpm|yarn) exec|yarn run"
+    r"|(?:uvx|npx|pnpm|yarn|node|timeout|nice|xvfb-run|python[\d.]*|pypy[\d.]*|\$\{?PYTHON\S*)(?!\S)"
+)
+_TAKES_A_VALUE = re.compile(
+    r"--(?:with\S*|extra|group|python|package|env-file|source|rcfile|include|omit|name|require|import)|-[WXpnre]"
+)
+_ELSEWHERE = ("-r", "--recursive", "--filter", "--workspaces", "--directory", "--dir")
 
 
 @dataclass(frozen=True)
@@ -28,7 +37,7 @@ class Step:
     raw: tuple[str, ...]  # as written, with quotes
     folder: Path
     after: str = ""  # the operator before it
-    via: tuple[str, ...] = ()  # what it was found behind: "package", "make" or "shell"
+    via: tuple[str, ...] = ()  # what it was found behind: "package", "make", "shell" or "wrapper"
 
     @property
     def words(self) -> list[str]:
@@ -41,6 +50,17 @@ class Step:
     @property
     def program(self) -> str:
         return self.words[0].rpartition("/")[2] if self.words else ""
+
+    def wrapped(self) -> "Step | None":
+        """The command behind `uv run`, `npx`, `python -m` and their like."""
+        if not (wrapper := _WRAPPER.match(" ".join([self.program, *self.words[1:]]))):
+            return None
+        words = self.words[len(wrapper[0].split()) :]
+        while words and re.fullmatch(r"-.*|[\d.]+[smh]?", words[0]):
+            if words[0].partition("=")[0] in _ELSEWHERE and self.program != "node":
+                return None
+            words = words[2 if _TAKES_A_VALUE.fullmatch(words[0]) else 1 :]
+        return Step(self.raw[-len(words) :], self.folder, self.after, (*self.via, "wrapper")) if words else None
 
 
 def _unquoted(word: str) -> str:
@@ -67,15 +87,18 @@ def split(command: str, folder: Path, via: tuple[str, ...] = ()) -> Iterator[Ste
 
 def steps(command: str, folder: Path, env: Mapping[str, str] | None = None, via: tuple[str, ...] = ()) -> list[Step]:
     """In the order in which they run. One that cannot be seen into stands for itself."""
-    found = []
-    for step in split(command, folder, via):
-        inner: list[Step] = []
-        if len(via) < _DEPTH:
-            with suppress(OSError, ValueError, OrcuiError):
-                kind, texts = _inside(step, env)
-                inner = [each for text in texts for each in steps(text, step.folder, env, (*via, kind))]
-        found += inner or [step]
-    return found
+    return [each for step in split(command, folder, via) for each in _opened(step, env) or [step]]
+
+
+def _opened(step: Step, env: Mapping[str, str] | None) -> list[Step]:
+    if len(step.via) >= _DEPTH:
+        return []
+    with suppress(OSError, ValueError, OrcuiError):
+        kind, texts = _inside(step, env)
+        if found := [each for text in texts for each in steps(text, step.folder, env, (*step.via, kind))]:
+            return found
+    inner = step.wrapped()
+    return _opened(inner, env) if inner else []
 
 
 def _inside(step: Step, env: Mapping[str, str] | None) -> tuple[str, list[str]]:

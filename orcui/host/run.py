@@ -5,8 +5,10 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -18,6 +20,7 @@ from orcui.model.bounds import CHECK_OUTPUT_BYTES
 from orcui.model.errors import OrcuiError
 
 _POLL_S = 0.1
+_SWEEPS = 5  # a stray may start another while it is being found
 
 
 class CancelledError(Exception):
@@ -57,8 +60,14 @@ def run(
     stdin: str = "",
     merge: bool = False,
     cancel: Event | None = None,
+    strays: bool = False,
 ) -> Finished:
-    """`env` is added to our own. With `merge`, stderr is interleaved in `out`."""
+    """`env` is added to our own. With `merge`, stderr is interleaved in `out`.
+
+    With `strays`, those of its processes that left its group, as daemons do, are ended with it.
+    """
+    # The name is unique, not the value, so that a run within a run bears both.
+    mark = f"ORCUI_RUN_{uuid.uuid4().hex}" if strays else ""
     began = time.monotonic()
     # Files, not pipes: a child that outlives the command would hold a pipe open.
     with tempfile.TemporaryFile() as feed, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
@@ -68,7 +77,7 @@ def run(
             child = subprocess.Popen(
                 argv,
                 cwd=cwd,
-                env={**own_environment(), **(env or {})},
+                env={**own_environment(), **(env or {}), **({mark: "1"} if mark else {})},
                 stdin=feed,
                 stdout=out,
                 stderr=out if merge else err,
@@ -77,19 +86,32 @@ def run(
         except OSError as error:
             raise OrcuiError(f"Cannot run {argv[0]}: {error.strerror} ({error.filename}).") from None
         try:
-            with _tethered(child.pid) if cancel else nullcontext():
+            with _tethered(child.pid, mark) if cancel else nullcontext():
                 cut = _wait(child, began + timeout_s, (out, err), cancel)
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()
+            if mark:
+                end_strays(mark)
         return Finished(child.returncode, _text(out), _text(err), time.monotonic() - began, cut)
 
 
+def end_strays(mark: str) -> None:
+    from orcui.host.processes import Processes  # psutil is slow to import, and few runs need it
+
+    processes = Processes()
+    for _ in range(_SWEEPS):
+        if not (found := processes.bearing("1", mark)):
+            return
+        processes.end(found, force=True)
+
+
 @contextmanager
-def _tethered(group: int) -> Iterator[None]:
+def _tethered(group: int, mark: str) -> Iterator[None]:
     """End a process group even if we are killed, or a check would run on, beside its repeat and with no timeout."""
-    argv, null = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group}"], subprocess.DEVNULL
+    sweep = [sys.executable, "-P", "-c", f"from {__name__} import end_strays; end_strays({mark!r})"] if mark else []
+    argv, null = ["/bin/sh", "-c", f'read _; kill -s KILL -- -{group}; exec "$@"', "sh", *sweep], subprocess.DEVNULL
     with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=null, stderr=null, start_new_session=True) as watcher:
         try:
             yield

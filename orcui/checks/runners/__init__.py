@@ -7,20 +7,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from orcui.checks.runners import pytest
+from orcui.checks.runners import cargo, go, javascript, jest, nextest, pytest, unittest, vitest
 from orcui.checks.runners.suite import Suite, TestRunner, Traces
 from orcui.checks.steps import Step, split, steps
 
-_RUNNERS = (pytest.RUNNER,)
+_RUNNERS = [each.RUNNER for each in (pytest, unittest, vitest, jest, go, cargo, nextest)]
 _HOOKS = Path(__file__).with_name("hooks")
-# Programs that start the command that follows their own options, and add nothing to it.
-_WRAPPER = re.compile(
-    r"(?:uv|poetry|pdm|pipenv|pixi|rye|conda|micromamba|coverage) run|(?:npm|pnpm|yarn) exec|yarn run"
-    r"|(?:uvx|npx|pnpm|yarn|node|timeout|nice|xvfb-run|python[\d.]*|pypy[\d.]*|\$\{?PYTHON\S*)(?!\S)"
-)
-_TAKES_A_VALUE = re.compile(
-    r"--(?:with\S*|extra|group|python|package|env-file|source|rcfile|include|omit|name|require|import)|-[WXpnre]"
-)
 
 
 class RunnerCall(NamedTuple):
@@ -29,20 +21,12 @@ class RunnerCall(NamedTuple):
 
 
 def call_in(step: Step) -> RunnerCall | None:
-    words = step.words
-    while words:
-        rest = " ".join([words[0].rpartition("/")[2], *words[1:]])
-        for runner in _RUNNERS:
-            if found := re.match(rf"(?:{runner.call})(?!\S)", rest):
-                return RunnerCall(runner, list(step.raw[len(step.raw) - len(words) + len(found[0].split()) :]))
-        if not (wrapper := _WRAPPER.match(rest)):
-            break
-        words = words[len(wrapper[0].split()) :]
-        while words and re.fullmatch(r"-.*|[\d.]+[smh]?", words[0]):
-            if words[0].partition("=")[0] in ("--recursive", "--filter", "--workspaces", "--directory", "--dir"):
-                return None
-            words = words[2 if _TAKES_A_VALUE.fullmatch(words[0]) else 1 :]
-    return None
+    text = " ".join([step.program, *step.words[1:]])
+    for runner in _RUNNERS:
+        if found := re.match(rf"(?:{runner.call})(?!\S)", text):
+            return RunnerCall(runner, list(step.raw[len(step.raw) - len(step.words) + len(found[0].split()) :]))
+    inner = step.wrapped()
+    return call_in(inner) if inner else None
 
 
 def is_known(command: str, folder: Path) -> bool:
@@ -69,7 +53,9 @@ def selecting(command: str, folder: Path, files: Sequence[str]) -> str | None:
     return " ".join([*outer.raw[: -len(outer.words)], "npm exec -c", shlex.quote(narrowed)])
 
 
-def ask_for_reports(command: str, env: Mapping[str, str], reports: Path, keep_going: bool) -> dict[str, str]:
+def ask_for_reports(
+    command: str, folder: Path, env: Mapping[str, str], reports: Path, keep_going: bool
+) -> dict[str, str]:
     """The variables that make runners report into that folder. Where a check drops one, the runner works as before."""
     hooks = reports / "hooks"
     shutil.copytree(_HOOKS, hooks, ignore=shutil.ignore_patterns("__pycache__"))
@@ -78,7 +64,11 @@ def ask_for_reports(command: str, env: Mapping[str, str], reports: Path, keep_go
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: orcui-pytest\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[pytest11]\norcui_pytest = orcui_pytest\n")
     options = pytest.options(f"{command} {env.get('PYTEST_ADDOPTS')}", keep_going)
+    node = {"NODE_OPTIONS": f'--require "{hooks}/node.cjs" {env.get("NODE_OPTIONS", "")}'}
     return {
+        **(node if javascript.is_used(command, folder) else {}),
+        "GOFLAGS": go.flags(env),
+        "NEXTEST_STATUS_LEVEL": env.get("NEXTEST_STATUS_LEVEL", "pass"),
         "ORCUI_REPORTS": str(reports),
         "ORCUI_ADDOPTS": options,
         "PYTEST_ADDOPTS": options + env.get("PYTEST_ADDOPTS", ""),

@@ -5,9 +5,8 @@ import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from orcui.checks.runners.suite import Suite, TestRunner, Traces, numbers
+from orcui.checks.runners.suite import Suite, TestRunner, Traces, from_python_hook, numbers
 
 _END = re.compile(
     r"=* ?(?:no tests ran|(?:\d+ [a-z ]+, )*\d+ (?:passed|failed|errors?|skipped|deselected|x\w+|warnings?|rerun))"
@@ -26,16 +25,10 @@ def options(command: str, keep_going: bool) -> str:
 
 
 def read(traces: Traces) -> list[Suite]:
-    suites = [from_hook(report, traces) for report in traces.written("pytest")] or _from_text(traces)
+    suites = [from_python_hook(report, traces) for report in traces.written("pytest")] or _from_text(traces)
     for suite in suites:
         suite.whole = suite.whole and not traces.shows(_COVERAGE)
     return suites
-
-
-def from_hook(report: Any, traces: Traces) -> Suite:
-    paths = {path: traces.relative(path) for path in {case[0] for case in report.get("cases", ())}}
-    cases = [(paths[path] + name, outcome) for path, name, outcome in report.get("cases", ())]
-    return Suite(cases, report.get("whole", False), [traces.relative(path) for path in report.get("unloaded", ())])
 
 
 def _from_text(traces: Traces) -> list[Suite]:
@@ -62,6 +55,7 @@ def _from_text(traces: Traces) -> list[Suite]:
             elif found["word"] == "ERROR":
                 suite.unloaded.append(found["id"])
     if suite.cases or suite.unloaded:  # -qq prints no sum
+        suite.counted = suite.count("passed") > 0
         suite.whole = suite.whole and traces.shows(r".*\[100%\]$")
         suites.append(suite)
     return suites
@@ -69,12 +63,13 @@ def _from_text(traces: Traces) -> list[Suite]:
 
 def select(args: list[str], folder: Path, files: Sequence[str]) -> list[str] | None:
     """By `python_files`, since a file given as an argument would override `testpaths` and `--ignore`."""
-    files = [file for file in files if file.endswith(".py") and Path(file).name not in ("conftest.py", "__init__.py")]
+    settings = "".join((folder / name).read_text(errors="replace") for name in _SETTINGS if (folder / name).is_file())
+    is_test = r"(?!conftest\.|__init__\.).*\.py" if "python_files" in settings else r"test_.*\.py|.*_test\.py"
+    files = [file for file in files if re.fullmatch(is_test, Path(file).name)]
     named = {arg.partition("::")[0] for arg in args if re.match(r"[^-].*\.py\b", arg)}
     if not files or named - set(files) or "--" in args:
         return None
     patterns = shlex.join(map(glob.escape, files))
-    settings = "".join((folder / name).read_text(errors="replace") for name in _SETTINGS if (folder / name).is_file())
     covered = re.search(r"--cov\b", " ".join([*args, settings]))
     return [*args, "-o", shlex.quote(f"python_files={patterns}"), *["--cov-fail-under=0"] * bool(covered)]
 

@@ -21,11 +21,18 @@ class Suite:
     unloaded: list[str] = field(default_factory=list)  # files that did not import or compile
     more_passed: int = 0  # counted, but not named
     more_skipped: int = 0
+    counted: bool = True  # whether its passes are known at all
     blind: bool = False  # its report would look the same had a fail-fast flag left tests out
 
     def count(self, outcome: CaseOutcome) -> int:
         more = {"passed": self.more_passed, "skipped": self.more_skipped}.get(outcome, 0)
         return more + sum(each == outcome for _, each in self.cases)
+
+    def absorb(self, part: "Suite") -> None:
+        self.cases += part.cases
+        self.more_passed += part.more_passed
+        self.more_skipped += part.more_skipped
+        self.whole = self.whole and part.whole
 
     def settle(self, passed: int, failed: int, skipped: int) -> None:
         """Hold the names read from text against the runner's own sums."""
@@ -63,6 +70,12 @@ class TestRunner:
     read: Callable[[Traces], list[Suite]]
     # Given the call's arguments as written, its folder and test files: new arguments, or None if it cannot select.
     select: Callable[[list[str], Path, Sequence[str]], list[str] | None] = lambda *_: None
+
+
+def from_python_hook(report: Any, traces: Traces) -> Suite:
+    paths = {path: path and traces.relative(path) for path in {case[0] for case in report.get("cases", ())}}
+    cases = [(paths[path] + name, outcome) for path, name, outcome in report.get("cases", ())]
+    return Suite(cases, report.get("whole", False), [traces.relative(path) for path in report.get("unloaded", ())])
 
 
 def numbers(line: str) -> Callable[..., int]:

@@ -24,7 +24,7 @@ class Recorder:
     def __init__(self, config):
         # Hidden from xdist's workers, and from any runner that a test starts.
         self.hidden = {name: os.environ.pop(name, "") for name in (VARIABLE, "PYTEST_ADDOPTS")}
-        os.environ["PYTEST_ADDOPTS"] = self.hidden["PYTEST_ADDOPTS"].replace(os.environ["ORCUI_ADDOPTS"], "", 1)
+        os.environ["PYTEST_ADDOPTS"] = self.hidden["PYTEST_ADDOPTS"].replace(os.getenv("ORCUI_ADDOPTS", ""), "", 1)
         self.file = os.path.join(self.hidden[VARIABLE], f"pytest-{time.time():.6f}-{os.getpid()}.json")
         self.root = str(config.rootdir)
         self.cases, self.unloaded, self.reached, self.faults, self.crashed = {}, [], set(), 0, False
