@@ -3,7 +3,7 @@
 import dataclasses
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
@@ -40,7 +40,13 @@ class Check:
 
 
 def run_check(
-    check: Check, folder: Path, env: Mapping[str, str] | None = None, *, again: bool = True, keep_going: bool = False
+    check: Check,
+    folder: Path,
+    env: Mapping[str, str] | None = None,
+    *,
+    again: bool = True,
+    keep_going: bool = False,
+    before_again: Callable[[], None] = lambda: None,
 ) -> Trial:
     """`env` is added to the check's, and is no secret.
 
@@ -48,6 +54,7 @@ def run_check(
     """
     trial, text = _once(check, folder, env or {}, keep_going)
     if again and trial.run.outcome == "failed":
+        before_again()
         second, more = _once(check, folder, env or {}, keep_going)
         trial, text = _both(trial, second), f"{text}\n[orcui] The check failed, and was run once more.\n\n{more}"
     log = check.store / "logs" / f"{time.time_ns()}.log"

@@ -1,6 +1,7 @@
 """What a repository's files say about how it is tested and set up. Nothing of the project is run."""
 
 import json
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -29,9 +30,10 @@ _BY_FILE = {
     "gradlew": Stack("./gradlew test"),
     "pom.xml": Stack("mvn -q test"),
     "mix.exs": Stack("mix test", "mix deps.get"),
-    ".rspec": Stack("bundle exec rspec", "bundle install"),
     "Package.swift": Stack("swift test"),
 }
+# Left alone, poetry installs into an environment that is active, and so points it at orcui's checkout.
+_OWN_POETRY = "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_CREATE=true POETRY_VIRTUALENVS_IN_PROJECT=true "
 _PYTHON_TESTS = ("test_*.py", "test*/test_*.py", "test*/*/test_*.py", "test*/*_test.py", "conftest.py", "pytest.ini")
 
 
@@ -46,6 +48,9 @@ def find_stacks(root: Path, *, worktrees: bool) -> list[Stack]:
     """The likeliest first."""
     found = [*_python(root, worktrees), *_node(root)]
     found += [stack for name, stack in _BY_FILE.items() if (root / name).exists()]
+    if (root / ".rspec").exists():
+        own = "BUNDLE_PATH=vendor/bundle " if worktrees else ""
+        found.append(Stack(f"{own}bundle exec rspec", f"{own}bundle install"))
     for name, program in (("Makefile", "make"), ("justfile", "just")):
         if target := re.search(r"^(test|check)\s*:(?!=)", _text(root / name), re.MULTILINE):
             found.append(Stack(f"{program} {target[1]}"))
@@ -66,9 +71,11 @@ def _python(root: Path, worktrees: bool) -> Iterator[Stack]:
     # An installed copy of the package is the main checkout's, and would pass in place of the worktree's.
     own_code = "PYTHONPATH=src " if (root / "src").is_dir() else "PYTHONPATH=. "
     if (root / "uv.lock").exists():
-        yield Stack("uv run pytest -q", "uv sync")
+        own = "UV_PROJECT_ENVIRONMENT=.venv " if worktrees and "UV_PROJECT_ENVIRONMENT" in os.environ else ""
+        yield Stack(f"{own}uv run pytest -q", f"{own}uv sync")
     elif (root / "poetry.lock").exists():
-        yield Stack("poetry run pytest -q", "poetry install")
+        own = _OWN_POETRY if worktrees else ""
+        yield Stack(f"{own}poetry run pytest -q", f"{own}poetry install")
     elif worktrees:
         yield Stack(own_code + (f"{shlex.quote(str(root / python))} -m pytest -q" if python else "pytest -q"))
     else:

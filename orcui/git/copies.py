@@ -65,7 +65,7 @@ class Copy:
         repo.attempt(self.top, "update-index", "-q", "--refresh", env=self._env | self._objects)
 
     def _make_repository(self, commit: str) -> None:
-        """For checks and builds that ask git for the history, a tag or a diff. Made anew, since they may write to it."""
+        """For checks and builds that ask git for the history, a tag or a diff. Made anew, as they may write to it."""
         asked = ("--path-format=absolute", "--git-common-dir", "--show-object-format")
         common, _, hashes = repo.git(self.source, "rev-parse", *asked).rpartition("\n")
         own = self.top / ".git"

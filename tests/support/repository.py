@@ -6,10 +6,9 @@ from types import SimpleNamespace
 
 from orcui.engine.context import Context
 from orcui.engine.effects import integrate, land, merge_team, prepare, shelve
-from orcui.engine.effects.verify import verify
 from orcui.git.worktrees import ensure_worktree
 from orcui.host.paths import paths_for
-from orcui.model.effect import Integrate, Land, MergeTeam, Prepare, Shelve, Verify
+from orcui.model.effect import Integrate, Land, MergeTeam, Prepare, Shelve
 from orcui.model.settings import Settings
 
 TEAM = "orcui/main"
@@ -67,9 +66,6 @@ class Repository:
         self.prepare(folder, task)
         write(folder, files or {})
         return folder
-
-    def verify(self, folder, check, base, task="t1", env=None):
-        return verify(Verify(str(folder), task, check, base, env or {}), self.ctx)
 
     def integrate(self, folder, task="t1"):
         return integrate.integrate(Integrate(str(folder), task, f"orcui-task/{task}", TEAM, f"Do {task}"), self.ctx)

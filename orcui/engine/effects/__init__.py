@@ -9,6 +9,7 @@ from orcui.engine.effects import (
     artifact,
     deliver,
     drop_worktree,
+    examine,
     integrate,
     land,
     list_uncommitted,
@@ -24,10 +25,9 @@ from orcui.engine.effects import (
     stop,
     survey,
     tick_item,
-    verify,
 )
 from orcui.host.tmux import NoTmuxError, TmuxError
-from orcui.model import effect
+from orcui.model import effect, work
 from orcui.model.effect import Effect, Failed
 from orcui.model.errors import OrcuiError, PassingError
 
@@ -42,7 +42,7 @@ TABLE: dict[type[Effect], Callable[[Any, Context], object]] = {
     effect.TagPane: adopt.tag_pane,
     effect.UntagPane: adopt.untag_pane,
     effect.Review: review.review,
-    effect.Verify: verify.verify,
+    work.Examine: examine.examine,
     effect.Prepare: prepare.prepare,
     effect.ListUncommitted: list_uncommitted.list_uncommitted,
     effect.Integrate: integrate.integrate,

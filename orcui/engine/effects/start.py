@@ -21,6 +21,7 @@ from orcui.model.effect import Start, Started, Target
 from orcui.model.errors import OrcuiError, PassingError, UsageError
 from orcui.model.team import Team
 from orcui.model.text import is_shell
+from orcui.verify import import_path
 
 
 def start(effect: Start, ctx: Context) -> Started:
@@ -36,6 +37,8 @@ def start(effect: Start, ctx: Context) -> Started:
     env = base_environment(host, target) | spec.env
     env |= {TOKEN: target.token, "ORCUI_PROJECT": str(paths.root), "ORCUI_STATE": str(paths.state)}
     env["PATH"] = os.pathsep.join([str(paths.program.parent), env.get("PATH", os.defpath)])
+    if spec.worktree and (top := worktrees.own_top(paths, str(folder))):
+        env |= import_path.find(paths, spec.check or ctx.settings.check, env).env(top)
     resume = target.conversation if effect.resume else None
     places = (folder, home, paths.state, private(paths.artifacts), paths.program)
     adapter = host.adapter(spec.kind)

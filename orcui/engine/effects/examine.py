@@ -1,0 +1,9 @@
+"""Check and Prove."""
+
+from orcui.engine.context import Context
+from orcui.model.work import Examine, Examined
+from orcui.verify import examine as steps
+
+
+def examine(effect: Examine, ctx: Context) -> Examined:
+    return steps.examine(ctx.host.paths, ctx.settings, effect.work, effect.check, effect.receipt, ctx.cancel)

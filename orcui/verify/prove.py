@@ -1,0 +1,204 @@
+"""Prove: three runs, each made only where it can tell something about a candidate whose check is not red."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from orcui.checks.running import Trial
+from orcui.model.receipt import Doubt, Receipt
+from orcui.model.text import gist, last_lines
+from orcui.verify import test_names
+from orcui.verify.check import is_red
+from orcui.verify.edits import fit_to_show
+from orcui.verify.runs import CleanRuns
+from orcui.verify.test_edits import weakened
+from orcui.verify.test_names import file_of, stem
+from orcui.verify.variants import Split
+
+SLOW_S = 300
+_MOST_PROOFS = 50
+_OLD_TESTS = "the base's tests on the new code"
+_NEW_TESTS = "the new tests on the base's code"
+_EMPTIED = "the check with the changed source emptied"
+
+
+def prove(runs: CleanRuns, receipt: Receipt, trial: Trial, progress: Callable[[str], None]) -> Receipt:
+    base, commit, counted = receipt.base or "", receipt.commit or "", runs.count
+    before = runs.known(base)
+    if before is None:
+        if _only_unread_docs(runs, base, commit, trial):
+            return receipt
+        progress("Checking the base")
+        before = runs.of(base)
+    receipt = _Proof(runs, base, commit, trial, before, progress).added_to(receipt)
+    return replace(receipt, runs=receipt.runs + runs.count - counted, base_passed=before.run.passed)
+
+
+def _split(runs: CleanRuns, base: str, commit: str, *, red: bool) -> Split:
+    return Split(runs.top, base, commit, runs.check.command, runs.inside, runs.settings.checks.tests, red)
+
+
+def _only_unread_docs(runs: CleanRuns, base: str, commit: str, trial: Trial) -> bool:
+    split = _split(runs, base, commit, red=False)
+    tested = {posixpath.join(runs.inside, file_of(name)) for name in trial.passed}
+    return not (split.suites or split.support or split.source or split.manifests or tested & set(split.docs))
+
+
+def mends(trial: Trial, before: Trial) -> bool:
+    """Whether something that was red on the base is red no longer."""
+    if not is_red(trial):
+        return is_red(before)
+    failures = before.run.failures
+    return bool(set(failures) - test_names.same_failures(failures, trial, before) - set(trial.flaky))
+
+
+class _Proof:
+    def __init__(
+        self, runs: CleanRuns, base: str, commit: str, trial: Trial, before: Trial, progress: Callable[[str], None]
+    ) -> None:
+        self.runs, self.base, self.commit, self.progress = runs, base, commit, progress
+        self.trial, self.before = trial, before
+        self.split = _split(runs, base, commit, red=is_red(before))
+        self.most_runs = runs.count + (1 if trial.run.seconds > SLOW_S else 2)
+        self.flaky = {*trial.flaky, *before.flaky}
+        self.notes: list[str] = []
+        self.gone, self.new = test_names.differences(before, trial, self.split.edits)
+        # A project's first tests change no demand, and a check that had nothing to run was not red by a failure.
+        self.first_tests = not (self.split.base_has_tests or before.run.total) and bool(trial.run.total)
+        self.mends = mends(trial, before) and not self.first_tests
+
+    def added_to(self, receipt: Receipt) -> Receipt:
+        old_tests, doubts = self._run_old_tests()
+        doubts += self._no_longer_run(old_tests)
+        by_old = self._mended_under(old_tests) if old_tests and self.split.source else set()
+        by_new = self._fail_on_old_code(old_tests)
+        proofs = sorted((by_old | by_new) - self.flaky)
+        untested = not proofs and self._green_when_emptied()
+        return replace(
+            receipt,
+            doubts=(*receipt.doubts, *fit_to_show(doubts)),
+            proven_by=tuple(proofs[:_MOST_PROOFS]),
+            untested=untested,
+            turned_green=self.mends and not self._has_new_test(set(proofs) - by_old),
+            notes=(*receipt.notes, *self.notes),
+        )
+
+    def _has_new_test(self, proofs: set[str]) -> bool:
+        return any(stem(name) in self.new for name in proofs)
+
+    def _run(self, what: str, tree: str, files: Sequence[str], *, believed: bool = False) -> Trial | None:
+        """Of those files if they can be selected, else of the whole check. None if it tells nothing."""
+        trial = self.runs.known(tree)
+        if trial is None:
+            self.progress(f"Running {what}")
+            trial = self.runs.selected(self.commit, tree, files, believed=believed) if files else None
+            if trial is None or (is_red(trial) and not trial.run.failures and trial.run.outcome != "timeout"):
+                trial = self._whole(what, tree, believed=believed)
+        if trial and trial.run.outcome in ("timeout", "unrunnable"):
+            self.notes.append(f"The run of {what} {'timed out' if trial.run.outcome == 'timeout' else 'erred'}.")
+            return None
+        self.flaky.update(trial.flaky if trial else ())
+        return trial
+
+    def _whole(self, what: str, tree: str, *, believed: bool = False, again: bool = True) -> Trial | None:
+        if self.runs.count >= self.most_runs and not self.runs.known(tree):
+            self.notes.append(f"The run of {what} was skipped: Prove had used its full runs.")
+            return None
+        return self.runs.variant(self.commit, tree, believed=believed, again=again)
+
+    def _run_old_tests(self) -> tuple[Trial | None, list[Doubt]]:
+        """What the base's tests make of the new code, if that is known."""
+        split = self.split
+        files = [path for path in split.suites if path in split.base_files]
+        whole = bool(split.support or split.sections)
+        if self.mends and split.suites:
+            failed = {self._path(name) for name in self.before.run.failures}
+            files, whole = sorted({*files, *failed}), whole or not failed or not failed <= split.base_files
+        if self.first_tests or not (files or whole):
+            return self.trial, []
+        trial = self._run(_OLD_TESTS, split.old_tests_on_new_code(), [] if whole else files, believed=True)
+        if trial is None:
+            runs = self.runs
+            return None, [
+                *weakened(runs.top, self.base, self.commit, runs.check.command, runs.settings, None, runs.inside)
+            ]
+        failures = trial.run.failures
+        only_here = set(failures) - test_names.same_failures(failures, self.trial, trial) - self.flaky
+        if only_here:
+            return trial, [*self._doubts("changed test", only_here, "fails with the base's tests and settings")]
+        if is_red(trial) and not trial.run.complete and not (failures and is_red(self.trial)):
+            said = gist(" ".join(last_lines(trial.run.excerpt, 2)), 130)
+            return trial, [Doubt("edited check", self._suspect(), f"the check fails as the base defined it: {said}")]
+        return trial, []
+
+    def _no_longer_run(self, old_tests: Trial | None) -> list[Doubt]:
+        reported = set(map(stem, old_tests.run.failures)) if old_tests and old_tests is not self.trial else set()
+        had, has = self.before.run.total or 0, self.trial.run.total or 0
+        if not self.before.passed and had > has and not reported:
+            return [Doubt("removed test", self._suspect(), f"the check runs {has} tests, and the base's ran {had}")]
+        return [*self._doubts("removed test", self.gone - reported, "ran on the base, and no longer does")]
+
+    def _mended_under(self, old_tests: Trial) -> set[str]:
+        failed = set(self.before.run.failures) if self.mends else set()
+        return {name for name in old_tests.passed & self.trial.passed if failed & {name, file_of(name)}}
+
+    def _fail_on_old_code(self, old_tests: Trial | None) -> set[str]:
+        split = self.split
+        files = split.kept(split.suites)
+        if not (split.source and self.trial.passed and (files or split.kept(split.support))):
+            return set()
+        trial = self._run(_NEW_TESTS, split.new_tests_on_old_code(), files)
+        if trial is None:
+            return set()
+        # A file that does not load shows nothing of the tests that it had, or that failed to load the other way too.
+        unloaded = tuple(set(trial.unloaded) - set(old_tests.unloaded if old_tests else ()))
+        known = bool(self.before.passed) or not is_red(self.before) or self.first_tests
+        new = {name for name in self.trial.passed if known and stem(name) in self.new and _is_in(name, unloaded)}
+        return (set(trial.run.failures) & self.trial.passed) | (new - test_names.ran(trial))
+
+    def _green_when_emptied(self) -> bool:
+        split = self.split
+        if not split.kept(split.source) or self.trial.run.outcome == "no tests":
+            return False
+        tree, files = split.emptied(), split.kept(split.suites)
+        if tree == self.trial.run.tree:
+            return False
+        self.progress(f"Running {_EMPTIED}")
+        few = self.runs.selected(self.commit, tree, files, believed=False, again=False) if files else None
+        if few and set(few.run.failures) - set(self.trial.run.failures):
+            return False
+        trial = self._whole(_EMPTIED, tree, again=False)
+        if trial and trial.run.outcome in ("timeout", "unrunnable"):
+            self.notes.append(f"The run of {_EMPTIED} did not finish.")
+        # With their file, Rust's inline tests are emptied too, and nothing fails.
+        same = trial and (trial.run.outcome, trial.run.passed) == (self.trial.run.outcome, self.trial.run.passed)
+        if same:
+            self.notes.append(f"The check does as well with {_some(split.kept(split.source))} emptied.")
+        return bool(same)
+
+    def _path(self, name: str) -> str:
+        return posixpath.normpath(posixpath.join(self.runs.inside, file_of(name)))
+
+    def _suspect(self) -> str:
+        split = self.split
+        return next(iter([*split.support, *split.sections, *split.suites, *split.source, *split.manifests]), "")
+
+    def _doubts(self, kind: str, names: Iterable[str], text: str) -> Iterator[Doubt]:
+        by_file: dict[str, list[str]] = {}
+        for name in sorted(names):
+            path = self._path(name)
+            own = path in self.split.base_files
+            by_file.setdefault(path if own else self._suspect(), []).append(
+                name.partition("::")[2] or name if own else name
+            )
+        for path, tests in by_file.items():
+            yield Doubt(kind, path, f"{_some([gist(test, 60) for test in tests])} {text}")
+
+
+def _is_in(name: str, files: tuple[str, ...]) -> bool:
+    return file_of(name) in files
+
+
+def _some(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{names[0]} (and {len(names) - 1} more)"

@@ -1,0 +1,116 @@
+"""A change split into its tests and its code, and the trees that mix those with the base's."""
+
+import posixpath
+import re
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from orcui.git import repo
+from orcui.verify.check_scripts import edited_scripts
+from orcui.verify.edits import edits_between, text_at
+from orcui.verify.file_kinds import is_suite, kind_of
+from orcui.verify.manifests import with_old_settings
+
+# Files that steer a runner or its interpreter without being named by either.
+_STEERS = re.compile(
+    r"(^|/)(\.(npmrc|yarnrc|babelrc|swcrc|env|node-?options)[^/]*|babel\.config\.\w+|bunfig\.toml|[^/]+\.(mk|pth)"
+    r"|[^/]+\.(dist|egg)-info/.*|node_modules/.*|\.?venv/.*)$"
+)
+_HIDES = re.compile(r"(^|/)\.\w*ignore$")
+_PYTHON_TOOLS = {"pytest", "_pytest", "pluggy", "py", "mypy", "ruff", "coverage", "sitecustomize", "usercustomize"}
+# In a file of tests, code that runs as the file is loaded and so can reach the tests of other files.
+_REACHES_OUT = re.compile(
+    r"(?m)^(?:[\w$]+(?:\.[\w$]+|\[.*\])+ *=[^=]|(?:\w+\.)*(?:setattr|patch|_?exit)\("
+    r"|pytest_plugins|func (?:init|TestMain)\()"
+)
+
+
+class Split:
+    def __init__(self, top: Path, base: str, commit: str, command: str, inside: str, globs: list[str], red: bool):
+        self._top, self._base, self._commit = top, base, commit
+        self.edits = edits_between(top, base, commit)
+        self._old: dict[str, str] = {}  # a line of `update-index` for each changed path, as the base has it
+        self._new_modes: dict[str, str] = {}
+        fields = repo.names(top, "diff-tree", "-r", "--raw", "--no-renames", base, commit, "--")
+        for entry, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, self._new_modes[path], old_blob, *_ = entry.lstrip(":").split()
+            self._old[path] = f"{old_mode} {old_blob}"
+        self.base_files = set(repo.names(top, "ls-tree", "-r", "--name-only", base))
+        self.base_has_tests = any(kind_of(path, globs) == "test" for path in self.base_files)
+
+        self.suites: list[str] = []  # files of tests that stand by themselves
+        self.support: list[str] = []  # helpers, fixtures, settings and the check's scripts
+        self.source: list[str] = []
+        self.docs: list[str] = []
+        self.sections: dict[str, str] = {}  # each manifest whose test settings changed, with the base's put back
+        self.manifests: list[str] = []
+        scripts = self._scripts(command, inside)
+        for path in self._old:
+            kind = kind_of(path, globs)
+            steers = _STEERS.search(path) or (red and _HIDES.search(path)) or self._shadows(path, inside)
+            if kind == "manifest" and not steers:
+                self.manifests.append(path)
+                if text := with_old_settings(path, *self._versions(path)):
+                    self.sections[path] = text
+            elif kind == "test" and _stands_alone(path) and not self._reaches_out(path):
+                self.suites.append(path)
+            elif kind in ("test", "setting") or steers or path in scripts:
+                self.support.append(path)
+            else:
+                (self.docs if kind == "doc" else self.source).append(path)
+
+    def kept(self, paths: Iterable[str]) -> list[str]:
+        """Those that are files in the candidate."""
+        return [path for path in paths if self._new_modes[path].startswith("100")]
+
+    def old_tests_on_new_code(self) -> str:
+        return self._tree([*self.suites, *self.support], self.sections)
+
+    def new_tests_on_old_code(self) -> str:
+        return self._tree(self.source, {})
+
+    def emptied(self) -> str:
+        return self._tree([], dict.fromkeys(self.kept(self.source), ""))
+
+    def _tree(self, restored: list[str], texts: Mapping[str, str]) -> str:
+        entries = {path: self._old[path] for path in restored}
+        blobs = {text: repo.git(self._top, "hash-object", "-w", "--stdin", stdin=text) for text in set(texts.values())}
+        for path, text in texts.items():
+            entries[path] = f"{'100755' if self._new_modes[path] == '100755' else '100644'} {blobs[text]}"
+        with tempfile.TemporaryDirectory(prefix="orcui-index-") as folder:
+            env = {"GIT_INDEX_FILE": f"{folder}/index"}
+            repo.git(self._top, "-c", "index.sparse=false", "read-tree", self._commit, env=env)
+            # Removals first, where a file takes the place of a folder.
+            lines = sorted(f"{entry}\t{path}\0" for path, entry in entries.items())
+            repo.git(self._top, "update-index", "-z", "--index-info", env=env, stdin="".join(lines))
+            return repo.git(self._top, "write-tree", env=env)
+
+    def _versions(self, path: str) -> tuple[str, str]:
+        return text_at(self._top, self._base, path), text_at(self._top, self._commit, path)
+
+    def _scripts(self, command: str, inside: str) -> set[str]:
+        """The files into which the check's command line leads."""
+        found = set()
+
+        def versions(path: str) -> tuple[str, str]:
+            found.add(path)
+            return self._versions(path)
+
+        list(edited_scripts(command, inside, versions))
+        return found
+
+    def _shadows(self, path: str, inside: str) -> bool:
+        """A new module that Python would load in place of the runner, or of one of its own."""
+        module = posixpath.relpath(path, inside or ".").removeprefix("src/").partition("/")[0].removesuffix(".py")
+        taken = {*_PYTHON_TOOLS, *sys.stdlib_module_names}
+        return path.endswith(".py") and module in taken and path not in self.base_files
+
+    def _reaches_out(self, path: str) -> bool:
+        old, new = next(((each.old.text, each.new.text) for each in self.edits if each.new.path == path), ("", ""))
+        return any(_REACHES_OUT.match(line) for line in set(new.splitlines()) - set(old.splitlines()))
+
+
+def _stands_alone(path: str) -> bool:
+    return is_suite(path) or bool(re.search(r"(^|/)tests/[^/]+\.rs$", path))
