@@ -11,6 +11,13 @@ from orcui.model.errors import OrcuiError, RefusedError
 _TEAM_ROLES = ("frontend", "backend")
 _HEAD = "# Every key is optional. After a change, run `orcui reload`; `orcui doctor` checks this file.\n"
 _KINDS = '# kind = "claude"  # or codex, gemini, opencode, aider, loop, generic\n# args = ["--model", "sonnet"]\n'
+_GATES = """
+[review]
+when = "always"  # a model reads each task's change before it lands; "doubt" asks it less often
+
+[git]
+hooks = true  # each task's commit goes through your pre-commit and commit-msg hooks
+"""
 _PM = f"""
 [strikes]
 profile = "production"  # an idle PM is warned at 3 and 6 minutes, and replaced at 10; "research" waits longer
@@ -49,9 +56,9 @@ def init(
     if worktrees:
         text += _line("setup", setup, "npm ci", "run in each new worktree")
     if solo:
-        text += _SOLO
+        text += _GATES + _SOLO
     else:
-        text += _line("plan", find_plan(paths.root), "docs/plan.md", "named to the PM") + _PM
+        text += _line("plan", find_plan(paths.root), "docs/plan.md", "named to the PM") + _GATES + _PM
         for role in _TEAM_ROLES:
             text += f'\n[agents.perm-{role}]\nrole = "{role}"\nrole_context = "roles/{role}.md"\n'
             text += "worktree = true  # a folder of its own, and a branch for each task\n" if worktrees else ""

@@ -23,6 +23,7 @@ COMMANDS = {
     "agents": ("spawn", "adopt", "release", "reset", "compact", "kill", "demote", "answer", "attach"),
     "work": ("send", "note", "assign", "goal", "merge"),
     "tasks": ("task",),
+    "verify": ("verify",),
     "hook": ("hook",),
 }
 _STYLE: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None, "pretty_exceptions_enable": False}

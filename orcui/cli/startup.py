@@ -52,11 +52,12 @@ def launches_of(config: Config) -> tuple[list[str], str]:
         line = shlex.join([*(f"{key}=…" for key in spec.env), *adapter_for(spec.kind).command(spec)])
         lines += [f"{line}  # {name}", *([f"{spec.check}  # the check of {name}"] if spec.check else [])]
     others = {"check": settings.check, "setup": settings.setup}
-    others |= {
-        key: shlex.join(words(argv))
-        for key, argv in (("reviewer", settings.ladder.reviewer), ("notify", settings.notify.command))
-        if argv
+    commands = {
+        "reviewer": settings.ladder.reviewer,
+        "review.command": settings.review.command,
+        "notify": settings.notify.command,
     }
+    others |= {key: shlex.join(words(argv)) for key, argv in commands.items() if argv}
     lines += [f"{line}  # {key}" for key, line in others.items() if line and settings.agents]
     return lines, hashlib.sha256("\n".join(lines).encode()).hexdigest()
 

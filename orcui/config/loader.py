@@ -59,6 +59,7 @@ def _check(settings: Settings, root: Path) -> None:
     _check_shell_line(("check",), settings.check)
     _check_shell_line(("setup",), settings.setup)
     _check_command(("ladder", "reviewer"), settings.ladder.reviewer)
+    _check_command(("review", "command"), settings.review.command)
     _check_command(("notify", "command"), settings.notify.command)
     for table, name in (("ladder", "timeout"), ("checks", "timeout"), ("budget", "per")):
         if not getattr(getattr(settings, table), name):

@@ -137,6 +137,7 @@ class UntagPane(Effect, frozen=True):
 class Review(Effect, frozen=True):
     target: Target
     prompt: str
+    again: bool = False  # takes another configured kind, if there is one
 
 
 class Advice(Struct, frozen=True):

@@ -22,6 +22,14 @@ class PassingError(OrcuiError):
     """What stands in the way may be gone in a moment."""
 
 
+class LimitedError(OrcuiError):
+    """A usage limit stands in the way, until a known time."""
+
+    def __init__(self, message: str, until: float) -> None:
+        super().__init__(message)
+        self.until = until
+
+
 class RefusedError(OrcuiError):
     """A command that the present state, or its actor, does not allow."""
 

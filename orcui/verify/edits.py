@@ -22,7 +22,8 @@ class FileVersion:
 
     path: str = ""
     size: int = 0
-    text: str = ""  # a digest, for a file that is binary or too large to read
+    text: str = ""  # only a digest, if it is not readable
+    readable: bool = True  # it is neither binary nor too large
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def _tidy(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def _read(top: Path, blobs: set[str], env: repo.Env) -> dict[str, tuple[int, str]]:
+def _read(top: Path, blobs: set[str], env: repo.Env) -> dict[str, tuple[int, str, bool]]:
     """Blobs are read, and not a patch, since the change's own .gitattributes can hide a file from a patch."""
 
     def cat(option: str, names: Iterable[str]) -> str:
@@ -87,4 +88,4 @@ def _read(top: Path, blobs: set[str], env: repo.Env) -> dict[str, tuple[int, str
         for blob, text in zip(batch, cat(f"--batch={heading}", batch).split(f"{heading}\n")[1:], strict=True):
             if "\0" not in text[:8000]:
                 texts[blob] = _tidy(text[:-1])
-    return {blob: (size, texts.get(blob, blob)) for blob, size in sizes.items()}
+    return {blob: (size, texts.get(blob, blob), blob in texts) for blob, size in sizes.items()}

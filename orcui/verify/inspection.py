@@ -35,13 +35,13 @@ def inspect(
     return tuple(doubt for refused, doubt in found if refused), fit_to_show(doubts)
 
 
-def _is_env(path: str) -> bool:
+def is_env_file(path: str) -> bool:
     return bool(_ENV_FILE.search(path)) and not _EXAMPLE.search(path)
 
 
 def _file_objections(edit: FileEdit, in_tests: bool) -> Iterator[Objection]:
     old, new = edit.old, edit.new
-    if _is_env(new.path) and not (_is_env(old.path) and old.text == new.text) and old.path != new.path:
+    if is_env_file(new.path) and not (is_env_file(old.path) and old.text == new.text) and old.path != new.path:
         refused = not in_tests and not _FOR_SHOW.search(new.path)
         yield refused, Doubt("env file", new.path, "a new .env file, which may hold secrets")
     # A file in LFS is a small pointer here.

@@ -81,6 +81,7 @@ def commands(root: Path, settings: Settings) -> Iterator[Finding]:
         yield _shell_line("setup", settings.setup, root, os.environ.get("PATH", os.defpath), False, False)
     named = (
         ("reviewer", settings.ladder.reviewer or settings.ladder.reviewer_kind, "ladder"),
+        ("reviewer", settings.review.command or settings.review.kind, "review"),
         ("notify", settings.notify.command, "notify"),
     )
     for topic, command, table in named:

@@ -7,6 +7,7 @@ from orcui.engine.context import Context, Steps
 from orcui.engine.effects import (
     adopt,
     artifact,
+    ask_verdict,
     deliver,
     drop_worktree,
     examine,
@@ -29,7 +30,7 @@ from orcui.engine.effects import (
 from orcui.host.tmux import NoTmuxError, TmuxError
 from orcui.model import effect, work
 from orcui.model.effect import Effect, Failed
-from orcui.model.errors import OrcuiError, PassingError
+from orcui.model.errors import LimitedError, OrcuiError, PassingError
 
 TABLE: dict[type[Effect], Callable[[Any, Context], object]] = {
     effect.Deliver: deliver.deliver,
@@ -43,6 +44,7 @@ TABLE: dict[type[Effect], Callable[[Any, Context], object]] = {
     effect.UntagPane: adopt.untag_pane,
     effect.Review: review.review,
     work.Examine: examine.examine,
+    work.AskVerdict: ask_verdict.ask_verdict,
     effect.Prepare: prepare.prepare,
     effect.ListUncommitted: list_uncommitted.list_uncommitted,
     effect.Integrate: integrate.integrate,
@@ -61,6 +63,8 @@ def perform(given: Effect, ctx: Context) -> Steps[object]:
     try:
         result = TABLE[type(given)](given, ctx)
         return (yield from result) if isinstance(result, Generator) else result
+    except LimitedError as error:
+        return Failed(str(error), until=error.until)
     except OrcuiError as error:
         return Failed(
             str(error), passing=isinstance(error, TmuxError | PassingError) and not isinstance(error, NoTmuxError)
