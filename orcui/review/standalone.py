@@ -43,8 +43,8 @@ def judge(paths: Paths, config: Config, request: Request, progress: Progress) ->
     receipt = Receipt(commit, base, tuple(repo.changed(top, base, commit)), refusals, doubts)
     if request.inspect_only or refusals or not receipt.files:
         return receipt
-    # With a branch, it is not work in place. With no folder, the user's checkout never stands in for a clean one.
-    work, cancel = Work("verify", "", "", commit, base), Event()
+    # With a branch, it is not work in place. With no task, the user's checkout never stands in for a clean one.
+    work, cancel = Work("", str(top), "", commit, base), Event()
     try:
         receipt = examine(paths, settings, work, TaskCheck(request.check), receipt, cancel, progress).receipt
         receipt = judgement.scoped(receipt, request.task, settings)
