@@ -12,6 +12,8 @@ from orcui.model.errors import OrcuiError
 from orcui.model.event import Tally
 from orcui.model.secrets import MASK, Secrets
 from orcui.model.state import Snapshot, State
+from orcui.model.team import Team
+from orcui.model.work import Work
 from orcui.store.store import Store
 
 _SHOWN_CHECK_BYTES = 500_000
@@ -59,14 +61,14 @@ class StoreReader:
         return self._secrets.mask_screen(screen.screen)
 
     def diff(self, task: str) -> str:
-        from orcui.git import repo
+        from orcui.git import task_diff
 
         found = self.snapshot().state.task(task)
         live = found.status in ("in_progress", "checking")
         if not (found.base and found.folder and (live or found.tip)):
             return ""
-        folder = Path(found.folder) if Path(found.folder).is_dir() else self.paths.root
-        return self._secrets.mask(repo.diff(folder, found.base, None if live else found.tip))
+        work = Work(found.id, found.folder, Team(found.team).branch, found.branch, found.base)
+        return self._secrets.mask(task_diff.patch(self.paths, work, found.tip, live=live))
 
     def check_output(self, task: str) -> str:
         run = self.snapshot().state.task(task).run

@@ -5,14 +5,16 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from orcui.git.generated_files import is_cache
+from orcui.git.generated_files import is_cache, is_generated
 from orcui.host.paths import git_dir, main_checkout
 from orcui.host.run import Finished, run
 from orcui.model.errors import OrcuiError
 from orcui.model.text import gist
 
 DIFF_CHARS = 1_000_000
+LARGEST_FILE_MB = 50
 _TIMEOUT_S = 600
 _SETTINGS = (
     "core.hooksPath=/dev/null",
@@ -107,12 +109,25 @@ def changed(top: Path, old: str, new: str, env: Env = None) -> list[str]:
     return [] if old == new else names(top, "diff-tree", "-r", "--name-only", old, new, env=env)
 
 
+class TreeEdit(NamedTuple):
+    path: str
+    status: str  # A, D, M or T
+    old: str  # a mode and an id, which are zeros where there is no file
+    new: str
+
+
+def edits(top: Path, old: str, new: str, env: Env = None) -> list[TreeEdit]:
+    fields = names(top, "diff-tree", "-r", "--raw", "--ignore-submodules=none", old, new, env=env)
+    rows = ((path, entry.lstrip(":").split()) for entry, path in zip(fields[::2], fields[1::2], strict=True))
+    return [TreeEdit(path, row[4], f"{row[0]} {row[2]}", f"{row[1]} {row[3]}") for path, row in rows]
+
+
 def untracked(top: Path) -> list[str]:
     return names(top, "ls-files", "--others", "--exclude-standard")
 
 
 def unmerged(top: Path) -> list[str]:
-    return names(top, "diff-files", "--name-only", "--diff-filter=U")
+    return list(dict.fromkeys(names(top, "diff-files", "--name-only", "--diff-filter=U")))
 
 
 def modified(top: Path) -> list[str]:
@@ -159,22 +174,32 @@ def describe(folder: Path) -> tuple[str | None, list[str]]:
     return (branch_of(top), [path for path in modified(top) if not is_cache(path)]) if top else (None, [])
 
 
-def diff(folder: Path, base: str, tip: str | None) -> str:
+def is_large(file: Path) -> bool:
+    try:
+        return file.lstat().st_size > LARGEST_FILE_MB * 2**20
+    except OSError:
+        return False
+
+
+def diff(folder: Path, base: str, tip: str | None, env: Env = None) -> str:
     """A patch from `base` to `tip`, or to the files as they stand. Nothing in the repository is written."""
     top = top_of(folder)
     if top is None:
         raise OrcuiError(f"{folder} is gone or is not in a git repository, so there is no diff to show.")
     large_as_binary = ("-c", f"core.bigFileThreshold={DIFF_CHARS}")
     if tip:
-        done = attempt(top, *large_as_binary, "diff-tree", "-p", "-M", base, tip, "--")
+        done = attempt(top, *large_as_binary, "diff-tree", "-p", "-M", base, tip, "--", env=env)
     else:
-        with spare_index(top) as env:
+        with spare_index(top) as index:
+            env = {**(env or {}), **index}
             # An entry with no times makes git read the file itself, so no object has to be stored for it.
             blob = git(top, "hash-object", "--stdin")
-            new = (path for path in untracked(top) if not is_cache(path) and not path.endswith("/"))
+            others = [path for path in untracked(top) if not is_generated(top, path)]
+            new = (path for path in others if not path.endswith("/"))
             entries = "".join(f"100644 {blob}\t{path}\0" for path in new)
             git(top, "update-index", "-z", "--index-info", env=env, stdin=entries)
-            done = attempt(top, *large_as_binary, "diff-index", "-p", "-M", base, "--", env=env)
+            hidden = (f":(exclude,literal){path}" for path in others if is_large(top / path))
+            done = attempt(top, *large_as_binary, "diff-index", "-p", "-M", base, "--", *hidden, env=env)
     if len(done.out) > DIFF_CHARS:
         return done.out[:DIFF_CHARS].rpartition("\n")[0] + "\n… the rest of this diff is too long to show\n"
     if done.status:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, RLock
 
-from orcui.git import generated_files, repo
+from orcui.git import generated_files, repo, saved_files, submodules
 from orcui.host.paths import Paths, git_dir, private
 from orcui.host.run import run
 from orcui.model.errors import OrcuiError
@@ -91,8 +91,9 @@ def copy_file(source: Path, target: Path) -> None:
 
 
 def furnish(paths: Paths, top: Path, setup: str | None, cancel: Event | None) -> None:
-    """Give a new checkout the ignored files that .worktreeinclude lists, then run `setup` in it."""
+    """Give a new checkout its submodules and the ignored files that .worktreeinclude lists, then run `setup` in it."""
     main = repository(paths)
+    submodules.check_out(main, top)
     if (main / ".worktreeinclude").is_file() or (paths.root / ".worktreeinclude").is_file():
         listed = repo.git(main, "ls-files", "-z", "--others", "--ignored", "--exclude-per-directory=.worktreeinclude")
         for name in repo.attempt(main, "check-ignore", "-z", "--stdin", stdin=listed).out.split("\0")[:-1]:
@@ -129,5 +130,6 @@ def ensure_worktree(paths: Paths, name: str, team_branch: str, setup: str | None
         if _stage(top) == "added":
             furnish(paths, top, setup, cancel)
             generated_files.learn(paths, top, repo.untracked(top))
+            saved_files.note_setup(top)
             (git_dir(top) / "orcui-ready").touch()
     return top / paths.root.resolve().relative_to(main)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from orcui.git import repo
+from orcui.git.repo import LARGEST_FILE_MB
 from orcui.model.receipt import Doubt
 from orcui.model.settings import Settings
 from orcui.verify.edits import FileEdit, edits_between, fit_to_show
@@ -13,7 +14,6 @@ from orcui.verify.secret_shapes import secrets_in
 from orcui.verify.shortcuts import shortcuts
 from orcui.verify.test_edits import inline_tests_weakened
 
-LARGEST_FILE_MB = 50
 _ENV_FILE = re.compile(r"(^|/)\.env(\.[\w.-]+)?$(?<!\.[jt]s)(?<!\.py)(?<!\.md)")
 _EXAMPLE = re.compile(r"(?i)[.-](example|sample|template|tmpl|tpl|dist|defaults?|schema)\b[^/]*$")
 _FOR_SHOW = re.compile(r"(^|/)(examples?|samples?|templates?|fixtures?|playground)/|\.env\.(test|testing|ci)$")

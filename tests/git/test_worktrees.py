@@ -9,6 +9,7 @@ from orcui.git import repo as git
 from orcui.host.paths import git_dir
 from orcui.model.effect import DropWorktree
 from orcui.model.errors import OrcuiError
+from orcui.model.work import SaveTask, Work
 from tests.support.repository import TEAM, Repository, write
 
 
@@ -26,11 +27,11 @@ def test_a_new_worktree_gets_the_listed_ignored_files_and_then_setup_once(inside
     write(repo.top, {"app/.env": "A=1\n", "app/key": "k", "app/draft": "d"})
     repo.settings.setup = "cat .env >> made.py"
     folder = repo.start(files={"work.txt": "w"})
-    repo.finish(folder)
+    assert repo.propose().receipt.files == ("app/work.txt",)
+    repo.save()
     assert repo.worker() == folder == repo.paths.worktrees / "w1/app"
-    assert sorted(os.listdir(folder)) == [".env", ".worktreeinclude", "made.py", "work.txt"]
+    assert sorted(os.listdir(folder)) == [".env", ".worktreeinclude", "made.py"]
     assert (folder / "made.py").read_text() == "A=1\n"
-    assert "app/made.py" not in repo.files(TEAM)
 
 
 def test_a_setup_that_failed_says_why_and_is_run_again(repo):
@@ -54,7 +55,7 @@ def test_a_deleted_worktree_comes_back_with_its_tasks_commits(repo):
     folder = repo.start()
     repo.commit({"c.txt": "c"}, folder)
     shutil.rmtree(folder)
-    repo.prepare(folder)
+    repo.open(folder)
     assert (folder / "c.txt").read_text() == "c"
 
 
@@ -65,75 +66,24 @@ def test_a_worktree_that_git_forgot_is_set_aside_with_its_edits(repo):
     assert [file.read_text() for file in repo.paths.state.glob("orphans/*/c.txt")] == ["c"]
 
 
-def test_finished_work_lands_on_the_teams_branch_and_not_the_users(repo):
-    head = repo.git("rev-parse", "main")
-    folder = repo.start(files={"é.txt": "new", "b.txt": None})
-    repo.finish(folder)
-    assert repo.files(TEAM) == {"a.txt": "a", "é.txt": "new"}
-    assert repo.git("log", "-1", "--format=%s %an", TEAM) == "Do t1 Test"
-    assert git.describe(folder) == (None, [])
-    assert repo.git("rev-parse", "main") == head and git.describe(repo.top) == ("main", [])
-
-
-def test_work_does_not_land_until_it_has_what_landed_meanwhile(repo):
-    one, two = repo.start(files={"a.txt": "1"}), repo.start("w2", "t2", {"b.txt": "2"})
-    early = repo.integrate(two, "t2")
-    repo.finish(one)
-    assert not repo.land(two, early.commit, "t2")
-    merged = repo.integrate(two, "t2")
-    assert repo.verify(two, None, merged.base, "t2").changed == ("b.txt",)
-    assert repo.land(two, merged.commit, "t2")
-    assert repo.files(TEAM) == {"a.txt": "1", "b.txt": "2"}
-
-
-def conflicted(repo):
-    one, two = repo.start(files={"a.txt": "1\n", "c.txt": "c"}), repo.start("w2", "t2", {"a.txt": "2\n"})
-    repo.finish(one)
-    merged = repo.integrate(two, "t2")
-    assert merged.conflicts == ("a.txt",)
-    return one, two, merged.base
-
-
-def test_a_conflict_stands_until_its_markers_are_gone_even_if_they_are_committed(repo):
-    _, two, _ = conflicted(repo)
-    assert repo.integrate(two, "t2").conflicts == ("a.txt",)
-    repo.commit({}, two)
-    assert repo.integrate(two, "t2").conflicts == ("a.txt",)
-    write(two, {"a.txt": "both"})
-    repo.finish(two, "t2")
-    assert repo.files(TEAM) == {"a.txt": "both", "b.txt": "b", "c.txt": "c"}
-
-
-def test_a_worker_that_aborts_the_merge_is_not_blamed_for_the_teams_work(repo):
-    _, two, base = conflicted(repo)
-    repo.git("merge", "--abort", cwd=two)
-    assert repo.verify(two, None, base, "t2").changed == ("a.txt",)
-
-
-def test_a_task_left_in_a_conflict_resumes_elsewhere_with_the_conflict(repo):
-    one, two, _ = conflicted(repo)
-    repo.shelve(two, "t2")
-    assert git.describe(two) == (None, [])
-    base = repo.prepare(one, "t2")
-    assert repo.verify(one, None, base, "t2").changed == ("a.txt",)
-    assert repo.integrate(one, "t2").conflicts == ("a.txt",)
-
-
 def test_a_left_task_leaks_nothing_and_resumes_with_only_its_own_diff(repo):
     folder = repo.start(files={"a.txt": "half", "new/n.txt": "n", ".gitignore": "gen\n", "gen": "built"})
-    tip = repo.shelve(folder)
+    tip = repo.save()
     assert repo.files(tip)["new/n.txt"] == "n"
-    repo.finish(repo.start(task="t2", files={"b.txt": "2"}), "t2")
-    assert repo.files(TEAM) == {"a.txt": "a", "b.txt": "2"}
-    other = repo.worker("w2")
-    assert repo.verify(other, None, repo.prepare(other)).changed == (".gitignore", "a.txt", "new/n.txt")
+    base = repo.work["t1"].base
+    repo.commit({"c.txt": "c"})
+    repo.start(task="t2", files={"b.txt": "2"})
+    assert repo.propose("t2").receipt.files == ("b.txt",) and not (folder / "gen").exists()
+    assert (repo.start("w2") / "gen").read_text() == "built"
+    receipt = repo.propose().receipt
+    assert (receipt.base, receipt.files) == (base, (".gitignore", "a.txt", "new/n.txt"))
 
 
-def test_a_task_that_was_never_shelved_follows_its_new_worker(repo):
+def test_a_task_that_was_never_saved_follows_its_new_worker(repo):
     one = repo.start(files={"a.txt": "half"})
     assert (repo.start("w2") / "a.txt").read_text() == "half"
     repo.start(task="t2", files={"b.txt": "next"})
-    repo.shelve(one)
+    repo.perform(SaveTask(Work("t1", str(one), TEAM, "orcui-task/t1"), ""))
     assert git.describe(one) == ("orcui-task/t2", ["b.txt"])
 
 
@@ -141,35 +91,48 @@ def test_edits_and_commits_between_tasks_are_saved_and_not_leaked(repo):
     folder = repo.worker()
     repo.commit({"idle.txt": "i"}, folder)
     write(folder, {"stray.txt": "s"})
-    repo.prepare(folder)
+    repo.open(folder)
     assert sorted(os.listdir(folder)) == [".git", "a.txt", "b.txt"]
     assert saved(repo) == [{"a.txt": "a", "b.txt": "b", "idle.txt": "i", "stray.txt": "s"}]
 
 
-def test_a_worker_may_commit_on_a_branch_of_its_own(repo):
-    folder = repo.start()
-    repo.git("switch", "-c", "mine", cwd=folder)
-    mine = repo.commit({"c.txt": "c", "__pycache__/c.pyc": "x"}, folder)
-    write(folder, {"d.txt": "d"})
-    repo.finish(folder)
-    assert list(repo.files(TEAM)) == ["a.txt", "b.txt", "c.txt", "d.txt"]
-    assert repo.git("rev-parse", "mine") == mine
+def test_a_branch_that_was_not_made_for_this_task_is_never_resumed_or_moved(repo):
+    repo.git("switch", "-qc", "orcui-task/t1")
+    foreign = repo.commit({"old.txt": "cancelled"})
+    repo.git("switch", "-q", "main")
+    folder = repo.start(files={"new.txt": "n"})
+    assert repo.work.pop("t1").branch == "orcui-task/t1-2" and not (folder / "old.txt").exists()
+    repo.repeated = True
+    assert repo.open(folder).branch == "orcui-task/t1-2"
+    # As when the store is lost, and its ids are given out again.
+    repo.work, repo.repeated = {}, False
+    assert repo.open(folder).branch == "orcui-task/t1-3" and not (folder / "new.txt").exists()
+    assert repo.git("rev-parse", "orcui-task/t1") == foreign and "new.txt" in repo.files("orcui-task/t1-2")
+
+
+def test_a_tasks_branch_is_not_taken_from_under_the_user(repo):
+    folder = repo.start(files={"c.txt": "c"})
+    repo.save()
+    repo.git("switch", "-q", "orcui-task/t1")
+    with pytest.raises(OrcuiError, match="is checked out in"):
+        repo.open(folder)
+    repo.git("switch", "-q", "main")
+    assert (repo.start() / "c.txt").exists()
 
 
 def test_no_identity_signing_hook_or_dead_lock_gets_in_the_way(repo):
-    repo.finish(repo.start(files={"a.txt": "1"}))
+    repo.start(files={"a.txt": "1"})
     repo.commit({"c.txt": "c"})
     config = "[commit]\ngpgSign = true\n[gpg]\nprogram = false\n[merge]\nff = only\n[user]\nuseConfigOnly = true\n"
     (repo.sandbox.home / ".gitconfig").write_text(config)
     for hook in ("pre-commit", "pre-merge-commit", "commit-msg", "post-checkout", "reference-transaction"):
         write(repo.top, {f".git/hooks/{hook}": "#!/bin/sh\nexit 1\n"})
         (repo.top / ".git/hooks" / hook).chmod(0o755)
-    folder = repo.start(task="t2", files={"b.txt": "2"})
+    folder = repo.start("w2")
     write(git_dir(folder), {"index.lock": ""})
     os.utime(git_dir(folder) / "index.lock", (0, 0))
-    repo.finish(folder, "t2")
-    repo.merge()
-    assert repo.files("main") == {"a.txt": "1", "b.txt": "2", "c.txt": "c"}
+    repo.update()
+    assert repo.files(repo.propose().receipt.commit) == {"a.txt": "1", "b.txt": "b", "c.txt": "c"}
 
 
 def test_an_ended_workers_folder_goes_and_its_work_stays(repo):
@@ -188,58 +151,10 @@ def test_a_folder_with_a_repository_inside_is_kept(repo):
 
 
 @pytest.mark.slow
-def test_workers_at_once_all_land(repo):
+def test_workers_at_once_each_get_their_own_candidate(repo):
     def work(n):
-        folder = repo.start(f"w{n}", f"t{n}", {f"{n}.txt": "x"})
-        while not repo.land(folder, repo.integrate(folder, f"t{n}").commit, f"t{n}"):
-            pass
+        repo.start(f"w{n}", f"t{n}", {f"{n}.txt": "x"})
+        return repo.propose(f"t{n}").receipt.files
 
     with ThreadPoolExecutor(5) as pool:
-        list(pool.map(work, range(5)))
-    assert len(repo.files(TEAM)) == 7
-
-
-class Killed(BaseException):
-    pass
-
-
-@pytest.mark.slow
-def test_each_effect_survives_being_killed_before_each_of_its_git_commands(repo, monkeypatch):
-    real, left = git.run, [float("inf")]
-
-    def mortal(*args, **options):
-        left[0] -= 1
-        if left[0] < 0:
-            raise Killed
-        return real(*args, **options)
-
-    def survive(effect, *args):
-        left[0], repo.repeated = budget, False
-        try:
-            return effect(*args)
-        except Killed:
-            kills.append(budget)
-            left[0], repo.repeated = float("inf"), True
-            return effect(*args)
-        finally:
-            left[0], repo.repeated = float("inf"), False
-
-    monkeypatch.setattr(git, "run", mortal)
-    budget, kills = -1, [-1]
-    while kills[-1] == budget:
-        budget += 1
-        task = f"t{budget}"
-        one, two = survive(repo.worker, f"w{budget}"), repo.worker("other")
-        survive(repo.prepare, one, task)
-        write(one, {"a.txt": task, f"{task}.txt": "new"})
-        survive(repo.shelve, one, task)
-        assert git.describe(one) == (None, [])
-        survive(repo.prepare, two, task)
-        repo.commit({"b.txt": task})
-        assert survive(repo.land, two, survive(repo.integrate, two, task).commit, task)
-        repo.commit({"c.txt": task})
-        survive(repo.merge)
-        assert survive(drop_worktree, DropWorktree(str(one)), repo.ctx) == ""
-        assert {(repo.top / name).read_text() for name in ("a.txt", "b.txt", "c.txt")} == {task}
-        assert (repo.top / f"{task}.txt").exists() and git.describe(repo.top) == ("main", [])
-    assert budget > 20 and saved(repo) == []
+        assert list(pool.map(work, range(5))) == [(f"{n}.txt",) for n in range(5)]

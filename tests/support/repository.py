@@ -4,12 +4,15 @@ from pathlib import Path
 from threading import Event
 from types import SimpleNamespace
 
+from msgspec.structs import replace
+
 from orcui.engine.context import Context
-from orcui.engine.effects import integrate, land, merge_team, prepare, shelve
+from orcui.engine.effects import TABLE
 from orcui.git.worktrees import ensure_worktree
 from orcui.host.paths import paths_for
-from orcui.model.effect import Integrate, Land, MergeTeam, Prepare, Shelve
+from orcui.model.effect import MergeTeam
 from orcui.model.settings import Settings
+from orcui.model.work import Arrival, LandTasks, OpenTask, Propose, SaveTask, TaskCheck, UpdateTask, Work
 
 TEAM = "orcui/main"
 
@@ -25,6 +28,12 @@ def write(folder, files):
             path.write_text(text)
 
 
+def huge(path, megabytes=120):
+    """Sparse, so that it costs no disk."""
+    with open(path, "wb") as file:
+        file.truncate(megabytes * 2**20)
+
+
 class Repository:
     def __init__(self, sandbox, files=None, project="."):
         self.sandbox = sandbox
@@ -33,6 +42,7 @@ class Repository:
         self.paths = paths_for((self.top / project).resolve())
         self.settings = Settings()
         self.repeated = False
+        self.work = {}  # by task, as the store would have it
         self.git("init", "-q")
         if files != {}:
             self.commit(files or {"a.txt": "a\n", "b.txt": "b\n"})
@@ -44,10 +54,10 @@ class Repository:
     def git(self, *args, cwd=None, **options):
         return self.sandbox.git("-c", "core.quotePath=false", *args, cwd=cwd or self.top, **options)
 
-    def commit(self, files, cwd=None):
+    def commit(self, files, cwd=None, message="Work"):
         write(cwd or self.top, files)
         self.git("add", "-A", cwd=cwd)
-        self.git("commit", "-qm", "Work", cwd=cwd)
+        self.git("commit", "-qm", message, cwd=cwd)
         return self.git("rev-parse", "HEAD", cwd=cwd)
 
     def files(self, commit):
@@ -57,29 +67,42 @@ class Repository:
     def worker(self, name="w1"):
         return ensure_worktree(self.paths, name, TEAM, self.settings.setup)
 
-    def prepare(self, folder, task="t1"):
-        branch = None if Path(folder).is_relative_to(self.top) else f"orcui-task/{task}"
-        return prepare.prepare(Prepare(str(folder), task, branch, TEAM), self.ctx)
+    def perform(self, effect):
+        return TABLE[type(effect)](effect, self.ctx)
+
+    def open(self, folder, task="t1"):
+        """In place, if the folder is in the user's checkout."""
+        work = replace(self.work.get(task, Work(task, "", TEAM)), folder=str(folder))
+        self.work[task] = self.perform(OpenTask(work, not Path(folder).is_relative_to(self.top))).work
+        return self.work[task]
 
     def start(self, name="w1", task="t1", files=None):
         folder = self.worker(name)
-        self.prepare(folder, task)
+        self.open(folder, task)
         write(folder, files or {})
         return folder
 
-    def integrate(self, folder, task="t1"):
-        return integrate.integrate(Integrate(str(folder), task, f"orcui-task/{task}", TEAM, f"Do {task}"), self.ctx)
+    def propose(self, task="t1", **options):
+        return self.perform(Propose(self.work[task], f"Do {task}", TaskCheck(None), **options))
 
-    def land(self, folder, commit, task="t1"):
-        return land.land(Land(str(folder), task, TEAM, commit), self.ctx)
+    def update(self, task="t1"):
+        updated = self.perform(UpdateTask(self.work[task]))
+        self.work[task] = replace(self.work[task], base=updated.base)
+        return updated.conflicts
 
-    def finish(self, folder, task="t1"):
-        merged = self.integrate(folder, task)
-        assert merged.conflicts == ()
-        assert self.land(folder, merged.commit, task)
+    def save(self, task="t1"):
+        return self.perform(SaveTask(self.work[task], f"Do {task}"))
 
-    def shelve(self, folder, task="t1"):
-        return shelve.shelve(Shelve(str(folder), task, f"orcui-task/{task}", TEAM, f"Save {task}"), self.ctx)
+    def arrival(self, task="t1", check=None):
+        candidate = self.propose(task)
+        assert not (candidate.conflicts or candidate.receipt.refusals or candidate.unlandable)
+        return Arrival(self.work[task], TaskCheck(check), candidate.receipt)
+
+    def land(self, *arrivals):
+        return self.perform(LandTasks(TEAM, arrivals))
+
+    def finish(self, task="t1"):
+        assert task in self.land(self.arrival(task)).landed
 
     def merge(self):
-        return merge_team.merge_team(MergeTeam(TEAM), self.ctx)
+        return self.perform(MergeTeam(TEAM))

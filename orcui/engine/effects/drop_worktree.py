@@ -1,10 +1,9 @@
 """Removing an ended worker's folder."""
 
 from orcui.engine.context import Context
-from orcui.git import task_branch, worktrees
-from orcui.model.effect import (
-    DropWorktree,
-)
+from orcui.git import submodules, task_branch, worktrees
+from orcui.model.effect import DropWorktree
+from orcui.verify.candidate import inspector
 
 
 def drop_worktree(effect: DropWorktree, ctx: Context) -> str:
@@ -18,7 +17,8 @@ def drop_worktree(effect: DropWorktree, ctx: Context) -> str:
             worktrees.remove(paths, top)
             return ""
         # No branch of this repository can save what is in another.
-        if any(path.name == ".git" for path in top.glob("*/**/.git")):
+        known = tuple(top / path for path in submodules.listed(top))
+        if any(not any(map(path.is_relative_to, known)) for path in top.glob("*/**/.git")):
             return str(top)
         task_branch.clear_locks(top)
-        return task_branch.discard(paths, top) or ""
+        return task_branch.discard(paths, top, inspector(ctx.settings)) or ""

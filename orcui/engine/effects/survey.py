@@ -4,9 +4,7 @@ from pathlib import Path
 
 from orcui.engine.context import Context
 from orcui.git import snapshots
-from orcui.model.effect import (
-    Survey,
-)
+from orcui.model.effect import Survey
 
 
 def survey(effect: Survey, ctx: Context) -> str:
