@@ -15,7 +15,7 @@ from orcui.cli.submit import commander_for, human_only, stored
 from orcui.host.engine_lock import ring
 from orcui.host.paths import Paths, locate
 from orcui.model import command
-from orcui.model.errors import OrcuiError, UsageError
+from orcui.model.errors import OrcuiError, UsageError, writing_state
 from orcui.model.settings import Config
 
 DETACH_PATIENCE_S = 60
@@ -62,6 +62,15 @@ def launches_of(config: Config) -> tuple[list[str], str]:
     return lines, hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
+def note_start(paths: Paths, project: Path | None) -> None:
+    """The teams work for the branch where supervision starts. A start that will be refused changes nothing."""
+    from orcui.git import users_branch
+
+    if not (ring(paths, quietly=True) and stored(paths).pulse.supervising):
+        with writing_state():
+            users_branch.note_start(paths, project or Path.cwd())
+
+
 def room(project: Path | None) -> None:
     from orcui.client.reader import StoreReader
 
@@ -77,6 +86,7 @@ def room(project: Path | None) -> None:
         engine = Supervisor(paths, [command.Configure(config, start=True, approved=digest)])
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("The control room needs a terminal. Use `orcui run` to supervise without one.")
+    note_start(paths, project)
     from orcui.ui.app import run_room
 
     with closing(StoreReader(paths)) as reader:

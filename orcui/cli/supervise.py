@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from orcui.cli.options import ProjectOption
-from orcui.cli.startup import config_for_start, launches_of, run_detached
+from orcui.cli.startup import config_for_start, launches_of, note_start, run_detached
 from orcui.cli.submit import commander_for, give, human_only, show
 from orcui.host.engine_lock import ring
 from orcui.host.paths import locate
@@ -23,6 +23,7 @@ def run(
     detach: Annotated[bool, typer.Option("--detach", help="Go on in the background.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Record what orcui would do, and do none of it.")] = False,
     as_stored: Annotated[bool, typer.Option("--as-stored", hidden=True)] = False,
+    noted: Annotated[bool, typer.Option("--start-noted", hidden=True)] = False,
 ) -> None:
     """Start the team, and supervise it with no control room."""
     from orcui.engine.supervisor import Supervisor
@@ -35,8 +36,10 @@ def run(
         first = [command.DryRun(dry_run), command.Configure(config, start=True, approved=launches_of(config)[1])]
         for warning in config.warnings:
             print(warning, file=sys.stderr)
+        if not noted:
+            note_start(paths, project)
     if detach:
-        print(run_detached(paths, ["--dry-run"] * dry_run))
+        print(run_detached(paths, ["--start-noted"] + ["--dry-run"] * dry_run))
         return
     supervisor = Supervisor(paths, first)
     supervisor.on_notice = lambda text: print(text, file=sys.stderr, flush=True)

@@ -16,7 +16,7 @@ from orcui.engine.engine import Engine
 from orcui.engine.runner import ThreadRunner
 from orcui.host.awake import KeepAwake
 from orcui.host.engine_lock import Doorbell, ring, sole_engine
-from orcui.host.paths import Paths, write_private
+from orcui.host.paths import Paths, claim, write_private
 from orcui.host.processes import Processes
 from orcui.host.tmux import Tmux, socket_path
 from orcui.model.command import Command, Configure, Request
@@ -60,6 +60,7 @@ class Supervisor:
 
     def _prepare(self, store: Store) -> str:
         """Returns the tmux socket."""
+        claim(self.paths)
         state = store.load()
         meta, given = state.meta, (each.config.settings for each in self._first if isinstance(each, Configure))
         meta.key, meta.root, meta.ending = meta.key or os.urandom(4).hex(), str(self.paths.root), None

@@ -35,3 +35,29 @@ def apply(top: Path, base: str, commit: str, onto: str) -> tuple[str, tuple[str,
     if done.status and not conflicts:  # as when a folder was split, and a new file could go to either part
         conflicts = repo.changed(top, old, theirs)
     return tree, tuple(conflicts)
+
+
+def adds_nothing(top: Path, base: str, commit: str, onto: str) -> bool:
+    return apply(top, base, commit, onto) == (repo.tree_of(top, onto), ())
+
+
+def authorship(top: Path, commit: str) -> tuple[dict[str, str], str]:
+    """The environment that gives another commit this one's author and date, and its message."""
+    shown = repo.git(top, "rev-list", "-1", "--no-commit-header", "--date=raw", "--format=%an%n%ae%n@%ad%n%B", commit)
+    name, email, date, message = (shown + "\n").split("\n", 3)
+    return {"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": email, "GIT_AUTHOR_DATE": date}, message.strip() + "\n"
+
+
+def recommit(top: Path, commit: str, tree: str, parent: str, message: str | None = None) -> str:
+    """A commit of `tree` with the author of another, and by default its message."""
+    author, own = authorship(top, commit)
+    return repo.git(top, "commit-tree", tree, "-p", parent, env=repo.identity(top) | author, stdin=message or own)
+
+
+def for_task(top: Path, task: str, base: str, candidate: str) -> str:
+    """The candidate as a child of its base that names its task, which it usually is already."""
+    message, trailer = authorship(top, candidate)[1], f"Orcui-Task: {task}"
+    named = trailer in message.splitlines()
+    if named and repo.git(top, "rev-parse", f"{candidate}^@") == base:
+        return candidate
+    return recommit(top, candidate, f"{candidate}^{{tree}}", base, message if named else f"{message}\n{trailer}\n")

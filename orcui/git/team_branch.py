@@ -1,140 +1,178 @@
-"""A team's branch: it follows the user's, takes verified work, and is never checked out.
+"""A team's branch: the user's, plus one commit for each landed task that has not been delivered.
 
 Callers hold `worktrees.lock(paths.root)`.
 """
 
+import shlex
+import time
+from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
-from orcui.git import repo, worktrees
-from orcui.host.files import read_json
-from orcui.host.paths import Paths, git_dir, write_private
-from orcui.model.errors import OrcuiError, RefusedError
-from orcui.model.text import counted
+from orcui.git import changes, delivered, ledger, refs, repo, saved_tips, task_branch, users_branch, worktrees
+from orcui.git.ledger import Clash, Entry, Ledger
+from orcui.host.paths import Paths
+from orcui.model.errors import OrcuiError
 from orcui.model.work import Notice
 
-_OWN_BRANCHES = ("orcui/", "orcui-task/", "orcui-saved/")
-_OPERATIONS = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-}
-
-
-class _Followed(msgspec.Struct):
-    """The user's branch, and its commit when the team's last took it in."""
-
-    branch: str | None = None
-    commit: str | None = None
-
-
-def _file(paths: Paths, branch: str) -> Path:
-    return paths.state / "branches" / branch
-
-
-def _followed(paths: Paths, branch: str) -> _Followed:
-    return read_json(_file(paths, branch), _Followed) or _Followed()
-
-
-def _follow(paths: Paths, branch: str, users: str | None, commit: str) -> None:
-    write_private(_file(paths, branch), msgspec.json.encode(_Followed(users, commit)))
-
-
-def _users_branch(main: Path) -> str | None:
-    """None while they only look around: at an old commit, or at work that may never have been verified."""
-    branch = repo.branch_of(main)
-    return None if branch is None or branch.startswith(_OWN_BRANCHES) else branch
-
-
-def _listed(files: list[str]) -> str:
-    return ", ".join(files[:8]) + (f" and {len(files) - 8} more" if len(files) > 8 else "")
-
-
-def checked_out(main: Path, branch: str) -> Path | None:
-    return next((top for top, held in worktrees.checkouts(main).items() if held == branch), None)
-
-
-def move(main: Path, branch: str, commit: str) -> None:
-    if where := checked_out(main, branch):
-        raise OrcuiError(f"{branch} is checked out in {where}, so it cannot move. Run `git switch --detach` there.")
-    repo.git(main, "update-ref", f"refs/heads/{branch}", commit)
-
-
-def _joined(paths: Paths, ours: str, theirs: str, message: str) -> tuple[str, list[str]]:
-    """A commit that holds both, or else `ours` and the paths in conflict."""
-    if repo.contains(paths.root, ours, theirs):
-        return ours, []
-    if repo.contains(paths.root, theirs, ours):
-        return theirs, []
-    with worktrees.scratch(paths, "merge", ours) as top:
-        conflicts = repo.merge(top, theirs, message)
-        return repo.git(top, "rev-parse", "HEAD"), conflicts
+TOPIC = "branch"
 
 
 def keep_up(paths: Paths, branch: str) -> tuple[str, tuple[Notice, ...]]:
-    return _take_in(paths, branch, at_rest=True), ()
+    """Bring the branch up to date. Returns the commit that tasks start from, and what the human should know."""
+    record, notice = refresh(paths, branch)
+    return record.tip, (notice,)
 
 
-def _take_in(paths: Paths, branch: str, *, at_rest: bool) -> str:
-    """Take in the user's new commits if they merge cleanly, and return the tip.
+def refresh(paths: Paths, branch: str) -> tuple[Ledger, Notice]:
+    top = worktrees.repository(paths)
+    old = stored(paths, top, branch)
+    new, head = _following(paths, top, branch, old)
+    if where := checked_out(paths, top, branch):
+        store(paths, top, branch, old)
+        if head == old.seen and not old.clash:
+            return old, Notice(TOPIC)
+        text = f"{branch} is checked out in {where}, so it cannot follow your commits, and tasks start on older files."
+        return old, Notice(TOPIC, text, ("git", "-C", str(where), "switch", "--detach"))
+    new = store(paths, top, branch, new)
+    return new, clash_notice(paths, top, branch, new)
 
-    The user's branch is the one that the team's came from: a visit to another must not mix the two. Only a team with
-    no task under way and no unmerged work starts afresh from wherever the user is now.
+
+def stored(paths: Paths, top: Path, branch: str) -> Ledger:
+    """The record, or else the first one."""
+    found = ledger.load(paths, branch) or ledger.from_release_1(paths, top, branch)
+    if found and repo.resolve(top, f"{found.tip}^{{commit}}"):  # it is gone if the project was cloned anew
+        return found
+    where, start = users_branch.checkout(paths, top), users_branch.origin(paths)
+    follows = start.branch if start.branch and repo.tip_of(top, start.branch) else users_branch.current(where)
+    head = (follows and repo.tip_of(top, follows)) or repo.git(where or top, "rev-parse", "HEAD")
+    return Ledger(head, head, follows=follows, started=start.time, seen=head)
+
+
+def _following(paths: Paths, top: Path, branch: str, record: Ledger) -> tuple[Ledger, str]:
+    """The record on the user's latest commit, and that commit.
+
+    A visit to another branch must not mix the two. Only a team with nothing to do with the old one goes along.
     """
-    main = worktrees.repository(paths)
-    tip, followed, current = repo.tip_of(main, branch), _followed(paths, branch), _users_branch(main)
-    if tip and checked_out(main, branch):
-        return tip
-    name, theirs = followed.branch, followed.branch and repo.tip_of(main, followed.branch)
-    afresh = at_rest and current and tip and (tip == followed.commit or (theirs and repo.contains(main, theirs, tip)))
-    if tip is None or afresh:
-        name = current
-        theirs = new = repo.git(main, "rev-parse", "HEAD")
-    else:
-        if not theirs:
-            name, theirs = current, current and repo.tip_of(main, current)
-        if not theirs or repo.ask(main, "merge-base", tip, theirs) is None:
-            return tip
-        new, conflicts = _joined(paths, tip, theirs, f"Merge {name} into {branch}")
-        if conflicts:
-            return tip
-    if new != tip:
-        repo.git(main, "update-ref", f"refs/heads/{branch}", new)
-    _follow(paths, branch, name, theirs)
-    return new
+    start = users_branch.origin(paths)
+    follows = (start.branch if start.time != record.started else None) or record.follows
+    head = follows and repo.tip_of(top, follows)
+    if head:
+        record = rebuilt(top, record, head)
+    busy = record.waiting or any(each.team_branch == branch for each in task_branch.all_held(paths).values())
+    if not (head and busy):
+        current = users_branch.current(users_branch.checkout(paths, top))
+        if current and current != follows and (other := repo.tip_of(top, current)):
+            follows, head, record = current, other, rebuilt(top, record, other)
+    return replace(record, follows=follows, started=start.time), head or record.seen
 
 
-def merge_into_users(paths: Paths, branch: str) -> str:
-    """The merge is made elsewhere, so that the user's checkout only ever moves forward, whole or not at all."""
-    main = worktrees.repository(paths)
-    tip, users = repo.tip_of(main, branch), _users_branch(main)
-    if tip is None:
-        raise RefusedError(f"There is no branch {branch}: only workers with worktree = true put their work on one.")
-    for name, operation in _OPERATIONS.items():
-        if (git_dir(main) / name).exists():
-            raise RefusedError(f"A {operation} is under way in {main}. Finish or abort it, then merge again.")
-    if users is None:
-        raise RefusedError(f"{main} is not on a branch of yours. Switch to the one that should get the work.")
-    head = repo.git(main, "rev-parse", "HEAD")
-    if repo.contains(main, head, tip):
-        return f"{users} already has everything on {branch}."
-    merged, conflicts = _joined(paths, head, tip, f"Merge {branch} into {users}")
+def place(top: Path, entry: Entry, onto: str) -> Entry | Clash:
+    if entry.onto == onto:
+        return entry
+    tree, conflicts = changes.apply(top, entry.base, entry.commit, onto)
     if conflicts:
-        raise RefusedError(
-            f"{branch} conflicts with your commits on {users} in {_listed(conflicts)}. Nothing was changed.\n"
-            f"Run `git merge {branch}` and resolve them; the team's branch then follows yours again."
-        )
-    incoming = repo.changed(main, head, merged)
-    if overlap := sorted(set(incoming) & set(repo.modified(main))):
-        raise RefusedError(
-            f"{branch} changes {_listed(overlap)}, where you have uncommitted changes. Nothing was changed.\n"
-            "Commit or stash them, then merge again."
-        )
-    repo.git(main, "merge", "--ff-only", "--no-squash", "--no-overwrite-ignore", merged)
-    if not checked_out(main, branch):
-        move(main, branch, merged)
-    _follow(paths, branch, users, merged)
-    return f"Merged {branch} into {users}: {counted(len(incoming), 'file')} changed."
+        return Clash(entry.task, conflicts)
+    if tree == repo.tree_of(top, onto):
+        return replace(entry, onto=onto, placed=onto)
+    placed = entry.commit if onto == entry.base else changes.recommit(top, entry.commit, tree, onto)
+    return replace(entry, onto=onto, placed=placed)
+
+
+def extended(top: Path, record: Ledger, entries: Iterable[Entry]) -> Ledger:
+    """With those tasks on its tip, as far as they apply."""
+    for entry in entries:
+        new = place(top, entry, record.tip)
+        if isinstance(new, Clash):
+            return replace(record, clash=new)
+        if new.placed == new.onto and changes.adds_nothing(top, new.base, new.commit, record.base):
+            new = replace(new, delivered=time.time())
+        record = replace(record, tip=new.placed, entries=(*record.entries, new))
+    return record
+
+
+def rebuilt(top: Path, record: Ledger, head: str) -> Ledger:
+    """The record on another commit of the user's, or with a clash and its tip unmoved. No ref is written."""
+    if head == record.seen:
+        return record
+    now = time.time()
+    taken = delivered.among(top, record.waiting, record.base, head)
+    entries = [replace(each, delivered=now) if each.commit in taken else each for each in record.entries]
+    recent = (each for each in entries if each.delivered is None or now - each.delivered < saved_tips.KEPT_S)
+    record = replace(record, entries=tuple(recent), seen=head, clash=None)
+    past = tuple(each for each in record.entries if each.delivered is not None)
+    new = extended(top, replace(record, base=head, tip=head, entries=past), record.waiting)
+    if new.clash:
+        taken_too = {each.commit: each.delivered for each in new.entries}
+        kept = (replace(each, delivered=taken_too.get(each.commit)) for each in record.entries)
+        return replace(record, entries=tuple(kept), clash=new.clash)
+    moved = repo.tree_of(top, new.tip) != repo.tree_of(top, record.tip)
+    return replace(new, unchecked=bool(new.waiting) and (record.unchecked or moved))
+
+
+def store(paths: Paths, top: Path, branch: str, record: Ledger) -> Ledger:
+    """Write the record, then move the branch to its tip unless that is checked out."""
+    tips = refs.under(top, *(f"refs/heads/{prefix}" for prefix in users_branch.OWN_PREFIXES))
+    _require_names(top, branch, tips)
+    before, now = ledger.load(paths, branch), tips.get(f"refs/heads/{branch}")
+    moves: dict[str, str | None] = {}
+    if now != record.tip and not checked_out(paths, top, branch):
+        moves[f"refs/heads/{branch}"] = record.tip
+        if now and not repo.contains(top, record.tip, now) and not (before and now == before.base):
+            saved = saved_tips.name_for(branch, now)
+            moves[f"refs/heads/{saved}"] = now
+            if now != record.former and not (before and repo.contains(top, before.tip, now)):
+                record = replace(record, strays=(*record.strays, saved))
+        record = replace(record, former=now or "")
+    if record != before:
+        ledger.save(paths, branch, record)
+    refs.move(top, moves, {f"refs/heads/{branch}": now} if now else None)
+    saved_tips.expire(top, branch, tips)
+    return record
+
+
+def _require_names(top: Path, branch: str, tips: dict[str, str]) -> None:
+    for name in (ref.removeprefix("refs/heads/") for ref in tips):
+        if name in users_branch.OWN_PREFIXES or name.startswith(f"{branch}/"):
+            free = next(new for n in count(1) if not refs.under(top, f"refs/heads/{(new := f'my-orcui-{n}')}"))
+            raise OrcuiError(
+                f"Your branch {name} is in the way: git cannot have it beside orcui's own branches, such as "
+                f"{branch if '/' in name or name == 'orcui' else name + '/t1'}. "
+                f"Rename it with `git branch -m {shlex.quote(name)} {free}`, then try again."
+            )
+
+
+def checked_out(paths: Paths, top: Path, branch: str) -> Path | None:
+    """The user's checkout that has the branch. A worker's is detached from it instead, which changes no file."""
+    for where, held in worktrees.checkouts(top).items():
+        if held == branch and not worktrees.is_own(paths, where):
+            return where
+        if held == branch and (where / ".git").exists():
+            repo.git(where, "update-ref", "--no-deref", "HEAD", f"refs/heads/{branch}")
+    return None
+
+
+def listed(files: Iterable[str]) -> str:
+    names = list(files)
+    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
+
+
+def clash_notice(paths: Paths, top: Path, branch: str, record: Ledger) -> Notice:
+    """Either remedy delivers the task, however the conflict is resolved."""
+    if record.clash is None:
+        return Notice(TOPIC)
+    where = users_branch.checkout(paths, top)
+    git = ("git",) if where in (top, None) else ("git", "-C", str(where))
+    text = f"{record.clash.task} conflicts with your commits on {record.follows} in {listed(record.clash.files)}."
+    text += f" Until it is resolved there, {branch} stays on your older files."
+    if repo.contains(top, record.seen, record.base) and repo.tip_of(top, branch) == record.tip:
+        return Notice(TOPIC, f"{text} Merge it, resolve the conflict and commit.", (*git, "merge", branch))
+    # A merge would bring back the commits that the user has dropped or rewritten.
+    upto = [each.task for each in record.waiting].index(record.clash.task) + 1
+    picks = (
+        each.commit[:12] for each in record.waiting[:upto] if each.placed != each.onto or each.task == record.clash.task
+    )
+    text += " Pick it, resolve the conflict, and run `git commit --allow-empty`."
+    return Notice(TOPIC, text, (*git, "cherry-pick", "--keep-redundant-commits", *picks))

@@ -1,13 +1,14 @@
 """Where a project is, and where orcui keeps its files for it."""
 
-import hashlib
+import json
 import os
-import re
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
+from orcui.host import ownership
 from orcui.model.errors import UsageError
 
 CONFIG_NAME = "orcui.toml"
@@ -106,22 +107,44 @@ def find_root(start: Path) -> Path:
     return next(configured, checkout[1] if checkout else start)
 
 
-def short_name(root: Path) -> str:
-    """Safe in a path and in tmux."""
-    return re.sub(r"[^A-Za-z0-9_-]+", "-", root.name).strip("-")[:30] or "project"
+def _identity(root: Path) -> tuple[Path, ownership.Owner | None]:
+    checkout = main_checkout(root)
+    return (checkout[0], ownership.describe(root, checkout[0], git_dir(checkout[0]))) if checkout else (root, None)
+
+
+def _named(root: Path, state: Path) -> Paths:
+    return Paths(root, state, user_config() / "projects" / state.name / "roster.toml")
 
 
 def paths_for(root: Path) -> Paths:
-    digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:10]
-    name = f"{short_name(root)}-{digest}"
-    return Paths(root, projects_folder() / name, user_config() / "projects" / name / "roster.toml")
+    projects = projects_folder()
+    return _named(root, projects / ownership.state_name(projects, root, *_identity(root)))
+
+
+def claim(paths: Paths) -> None:
+    """Tie the state folder to the repository where it is now, and point its worktrees there. For the engine alone."""
+    me = _identity(paths.root)[1]
+    if me is None or not paths.root.is_dir():
+        return
+    marker, state = Path(me.marker), paths.state.resolve()
+    for link, folder in ownership.worktree_links(marker.parent).items():
+        if link.is_relative_to(state) and link.is_file() and git_dir(link.parent) != folder:
+            write_private(link, b"gitdir: " + os.fsencode(folder) + b"\n", 0o644)
+    # Of a repository that cannot be written to, the board is found by its path.
+    with suppress(OSError):
+        write_private(marker, state.name, 0o644)
+    write_private(state / ownership.OWNER_FILE, json.dumps(me._asdict()))
 
 
 def locate(project: Path | None = None) -> Paths:
     """The project named by `--project`, else the one that started this agent, else the one around this folder."""
     if project is None and "ORCUI_PROJECT" in os.environ:
-        paths = paths_for(Path(os.environ["ORCUI_PROJECT"]))
-        return replace(paths, state=Path(os.environ.get("ORCUI_STATE", paths.state)))  # its HOME may differ
+        root = Path(os.environ["ORCUI_PROJECT"])
+        if "ORCUI_STATE" not in os.environ:
+            return paths_for(root)
+        state = Path(os.environ["ORCUI_STATE"])  # its HOME may differ
+        owner = ownership.owner_of(state)  # the project may have moved since the agent started
+        return _named(Path(owner.root) if owner else root, state)
     if project is not None and not project.is_dir():
         raise UsageError(f"--project {project} is not a folder.")
     return paths_for(find_root((project or Path.cwd()).resolve()))

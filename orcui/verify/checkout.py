@@ -14,7 +14,8 @@ import platformdirs
 from orcui.git import repo, worktrees
 from orcui.git.copies import Copy, delete
 from orcui.host.file_lock import first_free
-from orcui.host.paths import Paths, private, short_name
+from orcui.host.ownership import short_name
+from orcui.host.paths import Paths, private
 from orcui.model.errors import OrcuiError
 from orcui.model.settings import Settings
 from orcui.verify.furnishing import furnish

@@ -12,7 +12,8 @@ from orcui.engine.observe.pane import base_environment
 from orcui.git import worktrees
 from orcui.host import launcher
 from orcui.host.files import read_text
-from orcui.host.paths import Paths, private, short_name, write_private
+from orcui.host.ownership import short_name
+from orcui.host.paths import Paths, private, write_private
 from orcui.host.processes import TOKEN
 from orcui.host.run import which
 from orcui.host.tmux import PLACEHOLDER, Pane

@@ -1,0 +1,77 @@
+"""Telling which landed tasks the user has taken, by a merge, a cherry-pick, a squash or by hand."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from orcui.git import changes, repo
+from orcui.git.ledger import Entry
+
+_MOST_COMMITS = 200  # of the user's newest, whose files are compared
+
+
+def among(top: Path, entries: Sequence[Entry], since: str, head: str) -> set[str]:
+    """Of the tasks stacked on `since`, the commits of those that `head` has had, whatever was done to them later."""
+    if not entries or since == head:
+        return set()
+    found = _named(top, entries, since, head)
+    files = {
+        entry.commit: set(repo.changed(top, entry.base, entry.commit)) for entry in entries if entry.commit not in found
+    }
+    if not files:
+        return found
+    # Not the commits that a rebase has only copied: they were there before the tasks.
+    newest = (f"--max-count={_MOST_COMMITS}", "--no-merges", "--min-parents=1", "--cherry-pick", "--right-only")
+    for commit in repo.git(top, "rev-list", "--reverse", *newest, f"{since}...{head}").split():
+        touched = set(repo.changed(top, f"{commit}^", commit))
+        below: set[str] = set()
+        for at, entry in enumerate(entries):
+            if entry.commit in found:
+                continue
+            if files[entry.commit] & touched:
+                # A task that builds on another's lines can be recognised only together with it.
+                if not files[entry.commit] & below and _brings(top, commit, entry.base, entry.commit):
+                    found.add(entry.commit)
+                elif at and _brings(top, commit, since, entry.placed):
+                    found.update(each.commit for each in entries[: at + 1])
+            below |= set() if entry.commit in found else files[entry.commit]
+    return found | _together(top, entries, found, since, head)
+
+
+def _named(top: Path, entries: Sequence[Entry], since: str, head: str) -> set[str]:
+    """An id alone may be from another board. The author's time outlasts a cherry-pick, a rebase and an amend."""
+    shown = repo.git(top, "rev-list", "--no-commit-header", "--format=%x00%H %at%n%B", f"{since}..{head}")
+    commits, marks = set(), set()
+    for text in shown.split("\0")[1:]:
+        commit, time = text.split(maxsplit=2)[:2]
+        commits.add(commit)
+        marks |= {(task, time) for task in re.findall(r"^Orcui-Task: (\S+)$", text, re.M)}
+    tasks = {task for task, _ in marks}
+
+    def marked(entry: Entry) -> bool:
+        return (
+            entry.task,
+            repo.git(top, "rev-list", "-1", "--no-commit-header", "--format=%at", entry.commit),
+        ) in marks
+
+    return {entry.commit for entry in entries if entry.placed in commits or (entry.task in tasks and marked(entry))}
+
+
+def _brings(top: Path, commit: str, old: str, new: str) -> bool:
+    """Whether the commit has the change, and its parent could have taken it and had not."""
+    if not changes.adds_nothing(top, old, new, commit):
+        return False
+    tree, conflicts = changes.apply(top, old, new, f"{commit}^")
+    return not conflicts and tree != repo.tree_of(top, f"{commit}^")
+
+
+def _together(top: Path, entries: Sequence[Entry], found: set[str], since: str, head: str) -> set[str]:
+    """The longest run of the oldest tasks whose joint change `head` has, however it came by it."""
+    touched = set(repo.changed(top, since, head))
+    for count in range(len(entries), 0, -1):
+        if found.issuperset(oldest := {each.commit for each in entries[:count]}):
+            break
+        placed = entries[count - 1].placed
+        if touched & set(repo.changed(top, since, placed)) and changes.adds_nothing(top, since, placed, head):
+            return oldest
+    return set()

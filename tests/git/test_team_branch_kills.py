@@ -1,0 +1,82 @@
+"""Each effect is killed before each of its git commands in turn, and is then repeated."""
+
+import os
+import shutil
+import signal
+from itertools import count
+
+import pytest
+
+from orcui.engine.effects.find_task import find_task
+from orcui.git import repo as git
+from orcui.model.work import FindTask, Work
+from tests.support.repository import TEAM
+from tests.support.team import TeamRepository
+
+pytestmark = pytest.mark.slow
+
+
+def killed_before(number, effect):
+    """Whether it had that many commands."""
+    if (child := os.fork()) == 0:
+        run, calls = git.run, count()
+        git.run = lambda *a, **k: os.kill(os.getpid(), signal.SIGKILL) if next(calls) == number else run(*a, **k)
+        try:
+            effect()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    assert status in (0, -signal.SIGKILL)
+    return bool(status)
+
+
+def repeats(repo, effect):
+    """What the repeat returns after each kill, all from the same start."""
+    folders = {folder: repo.sandbox.root / f"copy-{folder.name}" for folder in (repo.top, repo.paths.state)}
+    shutil.rmtree(repo.top / ".git/hooks")
+    for folder, copy in folders.items():
+        shutil.copytree(folder, copy, symlinks=True)
+    for number in count():
+        killed = killed_before(number, effect)
+        yield effect()
+        if not killed:
+            assert number > 10
+            return
+        for folder, copy in folders.items():
+            shutil.rmtree(folder)
+            shutil.copytree(copy, folder, symlinks=True)
+        repo.git("update-index", "--refresh")
+
+
+@pytest.fixture
+def repo(inside):
+    repo = TeamRepository(inside)
+    repo.lands("t1", {"a.txt": "1"})
+    return repo
+
+
+def test_a_landing_with_a_rebuild_loses_and_doubles_nothing(repo):
+    arrival = repo.by_hand("t2", {"b.txt": "2"})
+    stray = repo.on_top(TEAM, {"stray.txt": "x"}, "Stray")
+    repo.git("branch", "-f", TEAM, stray)
+    repo.commit({"c.txt": "c"})
+    for landing in repeats(repo, lambda: repo.land(arrival)):
+        assert landing.landed["t2"].commit == repo.git("rev-parse", TEAM) and stray in repo.saved()
+        assert repo.titles(TEAM) == ["Work", "Work", "Do t1", "Do t2"]
+
+
+def test_a_merge_brings_each_task_once_and_for_good(repo):
+    repo.commit({"c.txt": "c"})
+    for _ in repeats(repo, repo.merge):
+        assert repo.titles("main") == ["Work", "Work", "Do t1"] and repo.git("status", "--porcelain") == ""
+        repo.git("reset", "--hard", "HEAD~1")
+        assert repo.dispatch()[0] == repo.git("rev-parse", "main")
+
+
+def test_a_search_gives_the_whole_change(repo):
+    base = repo.dispatch()[0]
+    repo.git("branch", "orcui-task/t2", repo.on_top(base, {"b.txt": "2"}, "Save"))
+    effect = FindTask(Work("t2", "", TEAM, "orcui-task/t2", base), "Do t2")
+    for sought in repeats(repo, lambda: find_task(effect, repo.ctx)):
+        assert not sought.found and repo.git("show", "--format=%s", "--name-only", sought.commit) == "Do t2\n\nb.txt"
