@@ -1,6 +1,6 @@
 """Looking for the change of a task that was closed without landing. Callers hold `worktrees.lock(paths.root)`."""
 
-from orcui.git import changes, delivered, refs, repo, team_branch, users_branch, worktrees
+from orcui.git import changes, delivered, refs, repo, task_branch, team_branch, users_branch, worktrees
 from orcui.git.ledger import Entry
 from orcui.host.paths import Paths
 from orcui.model.work import Sought, Work
@@ -14,7 +14,7 @@ def find(paths: Paths, work: Work, title: str) -> Sought:
     pin = f"refs/orcui/closed/{work.task}"
     commit, tip = repo.resolve(top, pin), repo.tip_of(top, work.branch)
     if tip:
-        base = work.base or repo.ask(top, "merge-base", tip, record.tip) or record.tip
+        base = task_branch.record_of(paths, work.branch, work.team_branch, work.base).base
         if not commit or repo.changed(top, commit, tip) or repo.resolve(top, f"{commit}^") != base:
             message = f"{title.replace(chr(0), '').strip()}\n\nOrcui-Task: {work.task}\n"
             commit = changes.recommit(top, tip, f"{tip}^{{tree}}", base, message)

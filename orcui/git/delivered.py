@@ -10,32 +10,42 @@ from orcui.git.ledger import Entry
 _MOST_COMMITS = 200  # of the user's newest, whose files are compared
 
 
-def among(top: Path, entries: Sequence[Entry], since: str, head: str) -> set[str]:
-    """Of the tasks stacked on `since`, the commits of those that `head` has had, whatever was done to them later."""
-    if not entries or since == head:
-        return set()
-    found = _named(top, entries, since, head)
+def among(top: Path, entries: Sequence[Entry], since: str, head: str, dropped: Sequence[str] = ()) -> set[str]:
+    """Of the tasks stacked on `since`, the commits of those that the user's branch has had, whatever came later.
+
+    It is at `head`, and was at the `dropped` commits before an amend, a rebase or a reset.
+    """
+    found: set[str] = set()
+    for tip in (*dropped, head):
+        if tip != since and any(entry.commit not in found for entry in entries):
+            found |= _named(top, entries, since, tip)
+            found |= _copied(top, entries, found, since, tip)
+    return found | _together(top, entries, found, since, head) if entries else found
+
+
+def _copied(top: Path, entries: Sequence[Entry], known: set[str], since: str, head: str) -> set[str]:
+    """Those whose change one of the user's commits makes."""
+    found = set(known)
     files = {
-        entry.commit: set(repo.changed(top, entry.base, entry.commit)) for entry in entries if entry.commit not in found
+        each.commit: set(repo.changed(top, each.base, each.commit)) for each in entries if each.commit not in found
     }
-    if not files:
-        return found
     # Not the commits that a rebase has only copied: they were there before the tasks.
     newest = (f"--max-count={_MOST_COMMITS}", "--no-merges", "--min-parents=1", "--cherry-pick", "--right-only")
-    for commit in repo.git(top, "rev-list", "--reverse", *newest, f"{since}...{head}").split():
+    for commit in repo.git(top, "rev-list", "--reverse", *newest, f"{since}...{head}").split() if files else ():
         touched = set(repo.changed(top, f"{commit}^", commit))
         below: set[str] = set()
         for at, entry in enumerate(entries):
             if entry.commit in found:
                 continue
-            if files[entry.commit] & touched:
-                # A task that builds on another's lines can be recognised only together with it.
-                if not files[entry.commit] & below and _brings(top, commit, entry.base, entry.commit):
-                    found.add(entry.commit)
-                elif at and _brings(top, commit, since, entry.placed):
-                    found.update(each.commit for each in entries[: at + 1])
-            below |= set() if entry.commit in found else files[entry.commit]
-    return found | _together(top, entries, found, since, head)
+            own = files[entry.commit]
+            # A task that builds on another's files can be recognised only together with it.
+            if own & touched and not own & below and _brings(top, commit, entry.base, entry.commit):
+                found.add(entry.commit)
+            elif own & touched and below and _brings(top, commit, since, entry.placed):
+                found.update(each.commit for each in entries[: at + 1])
+            else:
+                below |= own
+    return found
 
 
 def _named(top: Path, entries: Sequence[Entry], since: str, head: str) -> set[str]:
@@ -68,7 +78,7 @@ def _brings(top: Path, commit: str, old: str, new: str) -> bool:
 def _together(top: Path, entries: Sequence[Entry], found: set[str], since: str, head: str) -> set[str]:
     """The longest run of the oldest tasks whose joint change `head` has, however it came by it."""
     touched = set(repo.changed(top, since, head))
-    for count in range(len(entries), 0, -1):
+    for count in range(len(entries) if touched else 0, 0, -1):
         if found.issuperset(oldest := {each.commit for each in entries[:count]}):
             break
         placed = entries[count - 1].placed

@@ -44,6 +44,7 @@ class Ledger(Struct, frozen=True):
     follows: str | None = None  # the user's branch
     started: float = 0  # the last start of supervision that `follows` has taken into account
     seen: str = ""  # the user's commit at the last rebuild, which may have failed
+    logged: int | None = None  # the length of the reflog of `follows` at the last look
     clash: Clash | None = None  # why it failed
     unchecked: bool = False  # a rebuild has changed the files since a check last ran on the tip
     former: str = ""  # where orcui last saw the branch, so that a move that was cut off is not taken for another's

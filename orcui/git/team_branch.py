@@ -5,7 +5,7 @@ Callers hold `worktrees.lock(paths.root)`.
 
 import shlex
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -59,13 +59,16 @@ def _following(paths: Paths, top: Path, branch: str, record: Ledger) -> tuple[Le
     start = users_branch.origin(paths)
     follows = (start.branch if start.time != record.started else None) or record.follows
     head = follows and repo.tip_of(top, follows)
-    if head:
-        record = rebuilt(top, record, head)
+    record = replace(record, logged=record.logged if follows == record.follows else None)
+    if follows and head:
+        logged, dropped = users_branch.dropped_since(top, follows, record.logged)
+        record = replace(rebuilt(top, record, head, dropped), logged=logged)
     busy = record.waiting or any(each.team_branch == branch for each in task_branch.all_held(paths).values())
     if not (head and busy):
         current = users_branch.current(users_branch.checkout(paths, top))
         if current and current != follows and (other := repo.tip_of(top, current)):
-            follows, head, record = current, other, rebuilt(top, record, other)
+            logged = users_branch.dropped_since(top, current, None)[0]
+            follows, head, record = current, other, replace(rebuilt(top, record, other), logged=logged)
     return replace(record, follows=follows, started=start.time), head or record.seen
 
 
@@ -93,12 +96,12 @@ def extended(top: Path, record: Ledger, entries: Iterable[Entry]) -> Ledger:
     return record
 
 
-def rebuilt(top: Path, record: Ledger, head: str) -> Ledger:
+def rebuilt(top: Path, record: Ledger, head: str, dropped: Sequence[str] = ()) -> Ledger:
     """The record on another commit of the user's, or with a clash and its tip unmoved. No ref is written."""
-    if head == record.seen:
+    if head == record.seen and not dropped:
         return record
     now = time.time()
-    taken = delivered.among(top, record.waiting, record.base, head)
+    taken = delivered.among(top, record.waiting, record.base, head, dropped)
     entries = [replace(each, delivered=now) if each.commit in taken else each for each in record.entries]
     recent = (each for each in entries if each.delivered is None or now - each.delivered < saved_tips.KEPT_S)
     record = replace(record, entries=tuple(recent), seen=head, clash=None)

@@ -31,7 +31,7 @@ def merge(paths: Paths, branch: str) -> str:
     checkout, users = _destination(paths, top)
     head = repo.git(checkout, "rev-parse", "HEAD")
     record = team_branch.rebuilt(top, team_branch.refresh(paths, branch)[0], head)
-    record = replace(record, follows=users)
+    record = replace(record, follows=users, logged=record.logged if users == record.follows else None)
     if record.clash:
         notice = team_branch.clash_notice(paths, top, branch, record)
         raise RefusedError(f"Nothing was changed. {notice.text}\n  {shlex.join(notice.remedy)}")

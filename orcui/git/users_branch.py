@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from itertools import islice, pairwise
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,7 @@ from orcui.host.files import read_json
 from orcui.host.paths import Paths, git_dir, main_checkout, write_private
 
 OWN_PREFIXES = ("orcui", "orcui-task", "orcui-saved")
+_MOST_DROPPED = 20
 
 
 class Origin(msgspec.Struct, frozen=True):
@@ -57,6 +59,14 @@ def checkout(paths: Paths, main: Path) -> Path | None:
     if not (start.branch and repo.tip_of(main, start.branch)):
         return main
     return next((top for top, held in known.items() if held == start.branch and not worktrees.is_own(paths, top)), None)
+
+
+def dropped_since(top: Path, branch: str, logged: int | None) -> tuple[int, list[str]]:
+    """The length of the branch's reflog, and the tips that it has had and lost since that was `logged`."""
+    visited = repo.attempt(top, "rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--").out.split()
+    new = visited[: max(0, len(visited) - logged)] if logged is not None else []
+    lost = (old for later, old in pairwise(new) if not repo.contains(top, later, old))
+    return len(visited), list(islice(lost, _MOST_DROPPED))
 
 
 def _is_sound(top: Path) -> bool:

@@ -59,10 +59,24 @@ def test_a_delivered_task_does_not_come_back(repo, way, undo):
         repo.merge()
     else:
         squash(repo) if way == "squash" else repo.git("cherry-pick", TEAM)
-        if undo[0] == "reset":
-            repo.dispatch()
     repo.git(*undo)
     assert repo.dispatch() == (repo.git("rev-parse", "main"), None)
+
+
+def test_a_squash_delivers_though_it_is_amended_at_once(repo):
+    squash(repo)
+    write(repo.top, {"a.txt": "mine\n"})
+    repo.git("commit", "-qa", "--amend", "--no-edit")
+    assert repo.dispatch() == (repo.git("rev-parse", "main"), None)
+
+
+def test_a_task_that_redoes_what_the_user_dropped_earlier_is_not_taken_for_delivered(repo):
+    repo.commit({"b.txt": "2"})
+    repo.git("reset", "--hard", "HEAD~1")
+    repo.lands("t2", {"b.txt": "2"})
+    repo.commit({"c.txt": "c"})
+    repo.dispatch()
+    assert repo.titles() == ["Do t1", "Do t2"]
 
 
 def test_a_task_that_undoes_another_is_not_taken_for_delivered(repo):

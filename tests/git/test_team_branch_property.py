@@ -25,7 +25,6 @@ class Story:
         shutil.rmtree(sandbox.home / ".local", ignore_errors=True)
         self.repo = TeamRepository(sandbox, dict.fromkeys(FILES, "0"))
         self.waiting = []  # the task, its file, and the text before and after
-        self.taken = set()  # by a squash that orcui has yet to see
         self.count = 0
         self.tip = None
         self.dispatch()
@@ -43,14 +42,7 @@ class Story:
             files[name] = after
         return files
 
-    def look(self):
-        """A squash that was reset away before orcui looked has delivered nothing."""
-        history = self.repo.git("rev-list", "main").split()
-        gone = {task for commit, task in self.taken if commit in history}
-        self.waiting, self.taken = [each for each in self.waiting if each[0] not in gone], set()
-
     def dispatch(self, _=None):
-        self.look()
         tip, notice = self.repo.dispatch()
         assert tip == self.repo.git("rev-parse", TEAM)
         if (files := self.expected()) is None:
@@ -71,14 +63,10 @@ class Story:
         self.repo.commit({name: self.text()})
 
     def amend(self, name):
-        if self.taken:
-            self.dispatch()
         write(self.repo.top, {name: self.text()})
         self.repo.git("commit", "-qa", "--amend", "--no-edit")
 
     def rebase(self, _):
-        if self.taken:
-            self.dispatch()
         root = self.repo.git("rev-list", "--max-parents=0", "main")
         self.repo.git("rebase", self.repo.on_top(root, {f"upstream{self.text()}": "u"}, "Upstream"))
 
@@ -87,7 +75,7 @@ class Story:
         if self.waiting and self.expected():
             self.repo.git("merge", "--squash", TEAM)
             self.repo.git("commit", "-qm", "Squash")
-            self.taken = {(self.repo.git("rev-parse", "main"), task) for task, *_ in self.waiting}
+            self.waiting = []
 
     def reset(self, _):
         self.repo.git("reset", "--hard", "HEAD~1", check=False)
@@ -96,7 +84,6 @@ class Story:
         self.repo.git("branch", "-f", TEAM, self.repo.on_top(TEAM, {"stray": self.text()}, "Stray"))
 
     def merge(self, _):
-        self.look()
         head = self.repo.git("rev-parse", "main")
         if (files := self.expected()) is None:
             with pytest.raises(RefusedError, match="conflicts"):

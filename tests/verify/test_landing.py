@@ -10,7 +10,7 @@ from orcui.verify import landing
 from tests.support.repository import TEAM
 from tests.support.team import TeamRepository
 
-PYTEST = "python -m pytest -q -p no:cacheprovider"
+UNITTEST = "python -S -m unittest"
 
 
 @pytest.fixture
@@ -70,16 +70,15 @@ def test_a_rebuilt_tip_is_checked_before_a_task_lands_on_it(repo):
 
 @pytest.mark.slow
 def test_a_failure_that_the_tip_has_too_is_excused_unless_the_task_owes_it(repo):
-    repo.commit({"test_old.py": "def test_old():\n    assert False\n\ndef test_good():\n    pass\n"})
-    old = ("test_old.py::test_old",)
-    done = repo.land(
-        repo.by_hand("t1", {"1": "1"}, PYTEST),
-        repo.by_hand("t2", {"2": "2"}, PYTEST, owed=old),
-        repo.by_hand("t3", {"3": "3"}, PYTEST, proven_by=old),
-    )
-    assert done.landed["t1"].result == "old-failures" and list(done.failed) == ["t2", "t3"]
+    test = "import unittest\nclass T(unittest.TestCase):\n    def test_old(self):\n        self.fail()\n"
+    repo.commit({"test_old.py": test})
+    excused = repo.land(repo.by_hand("t1", {"1": "1"}, UNITTEST)).landed["t1"]
+    old = excused.old_failures
+    assert excused.result == "old-failures" and len(old) == 1
+    for task, due in (("t2", {"owed": old}), ("t3", {"proven_by": old})):
+        assert repo.land(repo.by_hand(task, {"2": "2"}, UNITTEST, **due)).failed[task].new_failures == old
     repo.settings = replace(repo.settings, checks=replace(repo.settings.checks, require_green=True))
-    assert repo.land(repo.by_hand("t4", {"4": "4"}, PYTEST)).failed["t4"].new_failures == old
+    assert repo.land(repo.by_hand("t4", {"2": "2"}, UNITTEST)).failed["t4"].new_failures == old
 
 
 def test_work_that_was_checked_in_its_folder_lands_only_as_those_very_files(repo):
