@@ -16,6 +16,7 @@ from orcui.git import (
     conflicts,
     drafts,
     generated_files,
+    refs,
     repo,
     saved_files,
     submodules,
@@ -32,7 +33,6 @@ from orcui.model.errors import OrcuiError
 from orcui.model.work import Work
 
 _NOTE = "orcui-task"
-_LOCK_LIFE_S = 20
 
 
 class Held(msgspec.Struct, frozen=True):
@@ -63,12 +63,7 @@ def clear_locks(top: Path, *branches: str) -> None:
         own / "HEAD.lock",
         *(repo.common_dir(top) / f"refs/heads/{b}.lock" for b in branches),
     ):
-        try:
-            while 0 <= time.time() - lock.stat().st_mtime < _LOCK_LIFE_S:
-                time.sleep(0.1)
-            lock.unlink()
-        except (FileNotFoundError, NotADirectoryError):
-            continue
+        refs.outwait(lock)
 
 
 def is_busy(paths: Paths, folder: str) -> bool:

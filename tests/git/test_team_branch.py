@@ -233,3 +233,25 @@ def test_a_closed_tasks_change_is_found_once_its_one_commit_is_picked(repo):
     repo.git("cherry-pick", sought.commit)
     repo.commit({"b.txt": "edited since"})
     assert find_task(effect, repo.ctx).found and repo.files("main")["c.txt"] == "2"
+
+
+def test_what_a_worker_commits_on_the_teams_branch_lands_as_its_task_and_not_before(repo):
+    folder = repo.start(task="t2")
+    repo.git("switch", TEAM, cwd=folder)
+    repo.commit({"b.txt": "2"}, cwd=folder, message="Do t2")
+    repo.lands("t3", {"c.txt": "3"})
+    assert repo.titles() == ["Do t1", "Do t3"]
+    repo.finish("t2")
+    assert repo.titles() == ["Do t1", "Do t3", "Do t2"] and repo.files(TEAM)["b.txt"] == "2"
+
+
+@slow
+@pytest.mark.tmux
+def test_run_records_the_linked_worktree_that_it_was_given_in_and_a_refused_one_does_not(inside):
+    repo, dev = TeamRepository(inside), inside.root / "dev"
+    repo.commit({"orcui.toml": f'keep_awake = false\n[tmux]\nsocket = "{inside.socket}"\n'})
+    repo.git("worktree", "add", "-b", "dev", dev)
+    inside.orcui("run", "--detach", cwd=dev)
+    assert inside.orcui("run", cwd=repo.top, check=False).returncode
+    repo.lands("t1", {"a.txt": "1"})
+    assert "into dev" in inside.orcui("merge", cwd=repo.top).stdout and (dev / "a.txt").read_text() == "1"
