@@ -13,7 +13,7 @@ from orcui.verify.check import is_red
 from orcui.verify.edits import fit_to_show
 from orcui.verify.runs import CleanRuns
 from orcui.verify.test_edits import weakened
-from orcui.verify.test_names import file_of, stem
+from orcui.verify.test_names import file_of, leaf, stem
 from orcui.verify.variants import Split
 
 SLOW_S = 300
@@ -152,10 +152,15 @@ class _Proof:
         if trial is None:
             return set()
         # A file that does not load shows nothing of the tests that it had, or that failed to load the other way too.
-        unloaded = tuple(set(trial.unloaded) - set(old_tests.unloaded if old_tests else ()))
+        unloaded = set(trial.unloaded) - set(old_tests.unloaded if old_tests else ())
         known = bool(self.before.passed) or not is_red(self.before) or self.first_tests
-        new = {name for name in self.trial.passed if known and stem(name) in self.new and _is_in(name, unloaded)}
+        new = {name for name in self.trial.passed if known and stem(name) in self.new and self._is_in(name, unloaded)}
         return (set(trial.run.failures) & self.trial.passed) | (new - test_names.ran(trial))
+
+    def _is_in(self, name: str, files: set[str]) -> bool:
+        """A Go test is named by its package, and not by its file."""
+        texts = (edit.new.text for edit in self.split.edits if edit.new.path in map(self._path, files))
+        return file_of(name) in files or any(f"func {leaf(name)}(" in text for text in texts)
 
     def _green_when_emptied(self) -> bool:
         split = self.split
@@ -194,10 +199,6 @@ class _Proof:
             )
         for path, tests in by_file.items():
             yield Doubt(kind, path, f"{_some([gist(test, 60) for test in tests])} {text}")
-
-
-def _is_in(name: str, files: tuple[str, ...]) -> bool:
-    return file_of(name) in files
 
 
 def _some(names: list[str]) -> str:
