@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
+from pathlib import Path
 
 from orcui.checks import runners
 from orcui.checks.runners.suite import Suite, TestRunner
-from orcui.checks.steps import Step
+from orcui.checks.steps import SHELLS, Step, split
 
 _SILENT = {"echo", "printf", "tee"}
 _STOPS_EARLY = re.compile(r"--bail(?![= ](?:0|false))\b|(?<!\S)--?(?:test\.)?fail-?fast(?!=false)\b|unittest .*-\w*f\b")
@@ -35,10 +36,17 @@ def ends_in_runner(steps: list[Step], suites: list[tuple[TestRunner, Suite]]) ->
     return bool(final.count("failed")) or not final.count("passed")
 
 
-def ends_in_unknown_runner(steps: list[Step]) -> bool:
+def ends_in_unknown_runner(command: str, folder: Path, steps: list[Step]) -> bool:
     """For a JUnit report, which does not say who wrote it: no step but the last can be taken for a run of tests."""
+    written = list(split(command, folder))
+    if any(step.program in SHELLS or "/" in "".join(step.words[:1]) for step in _deciding(written)[:-1]):
+        return False
+    return not stops_early(written + steps) and not _tests_before_the_end(steps)
+
+
+def _tests_before_the_end(steps: list[Step]) -> bool:
     steps = _deciding(steps)
     earlier = [step for step in steps[:-1] if step.program not in (*_SILENT, "test", "[", "cd", "mkdir", "rm")]
-    if any(runners.call_in(step) or step.raw[:1] == steps[-1].raw[:1] for step in earlier):
-        return False
-    return not stops_early(steps) and not any(_TESTS.fullmatch(word) for step in earlier for word in step.words)
+    if any(runners.call_in(step) or step.program == steps[-1].program for step in earlier):
+        return True
+    return any(_TESTS.fullmatch(word) for step in earlier for word in step.words)

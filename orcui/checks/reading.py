@@ -62,7 +62,10 @@ def judge(
         run = replace(run, failures=tuple(sorted(failures)))
         if run.outcome == "failed" and 0 < status < 128 and whole:
             found = steps() if suites or "no test specified" in text else []
-            ended = reach.ends_in_unknown_runner(found) if by_junit else reach.ends_in_runner(found, known)
+            if by_junit:
+                ended = reach.ends_in_unknown_runner(run.command, traces.folder, found)
+            else:
+                ended = reach.ends_in_runner(found, known)
             # 5 is the status by which pytest and unittest say that they found nothing.
             gave_up = status == 5 and sum(map(bool, map(runners.call_in, found))) <= len(known)
             if (empty and (ended or gave_up)) or [step.words for step in found[-2:]] == _NPM_PLACEHOLDER:

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
 )
 _ASSIGNMENT = re.compile(r"\w+=")
 _KEYWORDS = {"{", "}", "then", "else", "fi", "exec", "time"}
-_SHELLS = {"sh", "bash", "dash", "zsh"}
+SHELLS = {"sh", "bash", "dash", "zsh"}
 _PACKAGE_TOOLS = {"npm", "pnpm", "yarn"}
 # Programs that start the command that follows their own options, and add nothing to it.
 _WRAPPER = re.compile(
@@ -133,7 +133,7 @@ def _recipes(step: Step, env: Mapping[str, str] | None) -> list[str]:
 
 def _shell_script(step: Step) -> list[str]:
     words = step.words
-    if step.program in _SHELLS:
+    if step.program in SHELLS:
         operands = [word for word in words[1:] if not word.startswith("-") and word != "pipefail"]
         if any(re.fullmatch(r"-\w*c", word) for word in words):
             return operands[:1]

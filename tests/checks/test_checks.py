@@ -1,130 +1,163 @@
+import subprocess
 import sys
 from pathlib import Path
+from threading import Event
 
 import pytest
 
-from tests.support.repository import TEAM, Repository, write
+from orcui.checks import output
+from orcui.checks.running import Check, run_check
+from orcui.model.settings import CheckSettings
+from tests.support.checks import tried
+from tests.support.sandbox import until
 
-# A runner that fails for each line of failing.txt, and costs no interpreter.
+# A runner with the tests a, b and c. Each run takes a line from the file `failing`, and fails the tests on it.
 RUNNER = """
-{ echo '<testsuite><testcase name="fine"/><testcase name="off"><skipped/></testcase>'
-  sed 's|.*|<testcase classname="c" name="&"><failure message="boom"/></testcase>|' failing.txt
+red=$(head -1 failing); tail -n +2 failing > rest; mv rest failing
+{ echo '<testsuite name="s"><testcase name="off"><skipped/></testcase>'
+  for name in a b c; do
+    echo "<testcase name='$name'>"; echo "$red" | grep -q $name && echo '<failure message="boom"/>'; echo '</testcase>'
+  done
   echo "</testsuite><!-- $$ -->"; } > report.xml
-! test -s failing.txt
+test -z "$red"
 """
 
 
-@pytest.fixture
-def repo(inside):
-    return Repository(inside, {"run.sh": RUNNER, "failing.txt": "old\n", ".gitignore": ".env\ndeps/\n"})
+def with_runner(sandbox, failing, command="sh run.sh", **options):
+    return tried(sandbox, command, {"run.sh": RUNNER, "failing": failing}, **options)
 
 
-def runs(repo):
-    return len((repo.sandbox.home / "runs").read_text().split())
+def test_any_runners_junit_report_names_its_tests(inside):
+    trial = with_runner(inside, "a b\n")
+    run = trial.run
+    assert (run.failures, trial.passed, run.complete) == (("s::a", "s::b"), {"s::c"}, True)
+    assert (run.passed, run.total, run.skipped) == (1, 3, 1) and "s::a: boom" in run.excerpt
+    assert trial.reports == {inside.project.resolve() / "report.xml"}
 
 
-COUNTED = "echo x >> ~/runs; "
+@pytest.mark.parametrize("command", ["sh run.sh && sh run.sh", "sh run.sh && ./integration-tests", "sh run.sh --bail"])
+def test_a_junit_report_is_not_complete_where_tests_may_be_left(inside, command):
+    run = with_runner(inside, "a\n", command).run
+    assert (run.failures, run.complete) == (("s::a",), False)
 
 
-def test_a_tree_that_passed_is_never_checked_again_whatever_the_check_left(repo):
-    check = COUNTED + "sh run.sh; echo $$ > last-run.txt; mkdir -p __pycache__; echo $$ > __pycache__/a.pyc"
-    folder = repo.start(files={"failing.txt": "", "report.xml": "from the worker's own run"})
-    first = repo.verify(folder, check, "HEAD")
-    merged = repo.integrate(folder)
-    again = repo.verify(folder, check, merged.base)
-    assert first.changed == again.changed == ("failing.txt",)
-    assert first.tree == again.tree == merged.tree and again.run.outcome == "passed" and runs(repo) == 1
-    write(folder, {"more.txt": "m"})
-    assert repo.verify(folder, check, merged.base).changed == ("failing.txt", "more.txt") and runs(repo) == 2
+def test_a_stale_report_names_nothing(inside):
+    with_runner(inside, "a\n")
+    run = tried(inside, "false", junit="*.xml").run
+    assert (run.outcome, run.failures, run.total, run.complete) == ("failed", (), None, False)
 
 
-def test_source_that_the_check_formats_or_generates_is_still_work(repo):
-    folder = repo.start(files={"data.json": "{ }"})
-    repo.verify(folder, "echo {} > data.json; touch made.py", "HEAD")
-    repo.finish(folder)
-    assert {"data.json", "made.py"} <= set(repo.files(TEAM))
+@pytest.mark.parametrize(
+    ("failing", "outcome", "failures", "flaky", "passed"),
+    [
+        ("a\n\n", "passed", (), ("s::a",), {"s::b", "s::c"}),
+        ("a\nb\n", "passed", (), ("s::a", "s::b"), {"s::c"}),
+        ("a b\na\n", "failed", ("s::a",), ("s::b",), {"s::c"}),
+        ("a\na\n", "failed", ("s::a",), (), {"s::b", "s::c"}),
+    ],
+)
+def test_a_test_seen_to_pass_and_to_fail_is_neither(inside, failing, outcome, failures, flaky, passed):
+    trial = with_runner(inside, failing, again=True)
+    assert (trial.run.outcome, trial.run.failures, trial.flaky, trial.passed) == (outcome, failures, flaky, passed)
+    assert trial.run.flaky == bool(flaky)
 
 
-def test_a_failure_that_passes_the_second_time_is_a_flake(repo):
-    run = repo.verify(repo.top, "test -e ~/seen || { touch ~/seen; echo hiccup; exit 1; }", "HEAD").run
-    assert (run.outcome, run.flaky) == ("passed", True) and "hiccup" in Path(run.log).read_text()
+def test_flaky_tests_do_not_excuse_a_step_that_never_ran(inside):
+    run = with_runner(inside, "a\nb\n", "sh run.sh && ./integration-tests", again=True).run
+    assert (run.outcome, run.failures, run.complete) == ("failed", (), False)
 
 
-def test_a_timeout_is_not_tried_again(repo):
-    repo.settings.checks.timeout = 0.2
-    run = repo.verify(repo.top, "sleep 60", "HEAD").run
-    assert run.outcome == "timeout" and "once more" not in Path(run.log).read_text()
+def test_a_test_whose_name_changes_each_time_is_not_flaky(inside):
+    report = """echo "<testsuite><testcase name='t$$'><failure/></testcase></testsuite>" > r.xml; false"""
+    assert tried(inside, report, again=True).run.outcome == "failed"
+
+
+def test_tests_that_share_a_name_are_told_apart(inside):
+    cases = "<testcase name='t'/><testcase name='t'><failure/></testcase>"
+    trial = tried(inside, f'echo "<testsuite>{cases}</testsuite>" > r.xml; false')
+    assert (trial.passed, trial.run.failures) == ({"t"}, ("t[#2]",))
+
+
+@pytest.mark.parametrize(("again", "outcome"), [(True, "passed"), (False, "failed")])
+def test_a_failure_is_run_once_more_unless_the_caller_declines(inside, again, outcome):
+    run = tried(inside, "test -e ~/seen || { touch ~/seen; echo hiccup; exit 1; }", again=again).run
+    assert (run.outcome, run.flaky) == (outcome, again) and "hiccup" in Path(run.log).read_text()
+
+
+def test_a_timeout_is_not_tried_again(inside):
+    run = tried(inside, "sleep 60", again=True, timeout=0.2).run
+    assert (run.outcome, run.complete) == ("timeout", False) and "once more" not in Path(run.log).read_text()
 
 
 @pytest.mark.parametrize("check", ["no-such-runner", "./run.sh", f"{sys.executable} -m no_such_runner", "if true"])
-def test_a_check_that_cannot_run_is_no_failure(repo, check):
-    run = repo.verify(repo.top, check, "HEAD").run
+def test_a_check_that_cannot_run_is_no_failure(inside, check):
+    run = with_runner(inside, "", check).run
     assert run.outcome == "unrunnable" and run.excerpt
 
 
-def test_secrets_reach_the_check_but_not_its_private_log(repo):
-    run = repo.verify(repo.top, "echo $KEY $MODE; exit 1", "HEAD", env={"KEY": "dummy-key-123", "MODE": "test"}).run
+def test_secrets_reach_the_check_but_not_its_private_log(inside):
+    env = {"KEY": "dummy-key-123", "MODE": "test"}
+    check = Check("echo $KEY $MODE; exit 1", env, CheckSettings(), inside.root / "checks", Event())
+    run = run_check(check, inside.project).run
     assert run.excerpt == "••• test" and "dummy" not in Path(run.log).read_text()
     assert Path(run.log).stat().st_mode & 0o077 == 0
 
 
-def test_outside_git_the_check_is_just_run(repo):
-    folder = repo.sandbox.project
-    assert repo.prepare(repo.top) and repo.verify(folder, "true", None).run.outcome == "passed"
-    assert repo.verify(folder, None, None).run is None
+@pytest.mark.parametrize(("env", "seen"), [({}, "true"), ({"CI": "no"}, "no")])
+def test_a_check_is_told_that_nobody_watches_unless_the_user_says_otherwise(inside, env, seen):
+    assert tried(inside, "echo $CI; false", env=env).run.excerpt == seen
 
 
-def test_a_check_runs_in_the_workers_subfolder_and_is_remembered_for_it_alone(repo):
-    repo.commit({"api/here": ""})
-    assert repo.verify(repo.top / "api", "test -e here", "HEAD").run.outcome == "passed"
-    assert repo.verify(repo.top, "test -e here", "HEAD").run.outcome == "failed"
+def test_an_edit_within_the_same_second_is_not_hidden_by_old_bytecode(inside):
+    check = "touch -t 202001010000 price.py; python -c 'import price; exit(price.STATUS)'"
+    assert tried(inside, check, {"price.py": "STATUS = 0"}).run.outcome == "passed"
+    assert tried(inside, check, {"price.py": "STATUS = 1"}).run.outcome == "failed"
 
 
-def test_a_stale_report_names_nothing(repo):
-    repo.sandbox.run("sh", "run.sh", cwd=repo.top, check=False)
-    repo.settings.checks.junit = "*.xml"
-    found = repo.verify(repo.top, "false", "HEAD")
-    assert (found.run.failures, found.run.total, found.baseline) == ((), None, None)
+def test_the_projects_own_sitecustomize_still_loads(inside):
+    files = {"own/sitecustomize.py": "import sys; sys.customized = True"}
+    check = "PYTHONPATH=$PYTHONPATH:own python -c 'import sys; sys.customized'"
+    assert tried(inside, check, files).run.outcome == "passed"
 
 
-def test_the_baseline_is_run_once_in_a_furnished_checkout(repo):
-    write(repo.top, {".env": "A=1", ".worktreeinclude": ".env"})
-    repo.settings.setup = "mkdir deps"
-    folder = repo.start(files={"failing.txt": "old\nnew\n"})
-    check = COUNTED + "test -f .env && test -d deps && sh run.sh"
-    found = repo.verify(folder, check, "HEAD")
-    assert (found.run.failures, found.run.passed, found.run.total) == (("c::new", "c::old"), 1, 3)
-    assert "c::new: boom" in found.run.excerpt and found.baseline.failures == ("c::old",)
-    assert repo.verify(folder, check, "HEAD").baseline == found.baseline and runs(repo) == 6
-    assert len(repo.git("worktree", "list").splitlines()) == 2
+DAEMON = "python -c \"import subprocess; subprocess.Popen(['sleep', '987'], start_new_session=True)\""
 
 
-def test_a_baseline_that_cannot_be_had_is_none(repo):
-    folder = repo.start(files={"failing.txt": "new\n"})
-    repo.settings.setup = "false"
-    assert repo.verify(folder, "sh run.sh", "HEAD").baseline is None
-
-
-def test_in_place_the_baseline_borrows_dependencies_and_tests_the_old_files(repo):
-    write(repo.top, {"deps/lib": "", "failing.txt": "uncommitted\n"})
-    base = repo.prepare(repo.top)
-    write(repo.top, {"failing.txt": "new\n"})
-    found = repo.verify(repo.top, f"cd '{repo.top}' && test -e deps/lib && sh run.sh", base)
-    assert (found.run.failures, found.baseline.failures) == (("c::new",), ("c::uncommitted",))
-    assert (repo.top / "deps/lib").exists()
+def test_a_daemon_ends_with_its_check(inside):
+    assert tried(inside, DAEMON).run.outcome == "passed"
+    until(lambda: not inside.processes("sleep 987"), "the daemon ends")
 
 
 @pytest.mark.slow
-def test_an_editable_install_does_not_make_the_baseline_test_the_new_code(inside):
-    tests = "from shop import PRICE\ndef test_price():\n    assert PRICE == 1\ndef test_old():\n    assert 0\n"
-    repo = Repository(
-        inside, {"src/shop/__init__.py": "PRICE = 1\n", "tests/test_shop.py": tests, ".gitignore": ".venv"}
-    )
-    inside.run(sys.executable, "-m", "venv", "--without-pip", ".venv", cwd=repo.top)
-    (site,) = repo.top.glob(".venv/lib/*/site-packages")
-    write(site, {"shop.pth": f"{repo.top}/src\n{Path(pytest.__file__).parents[1]}\n"})
-    base = repo.prepare(repo.top)
-    write(repo.top, {"src/shop/__init__.py": "PRICE = 22\n"})
-    found = repo.verify(repo.top, ".venv/bin/python -m pytest", base, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
-    assert len(found.run.failures) == 2 and found.baseline.failures == ("tests/test_shop.py::test_old",)
-    assert found.changed == ("src/shop/__init__.py",)
+def test_a_daemon_ends_when_orcui_is_killed(inside):
+    code = "import sys, threading; from orcui.host.run import run\n"
+    code += "run(['sh', '-c', sys.argv[1]], timeout_s=300, cancel=threading.Event(), strays=True)"
+    with subprocess.Popen([sys.executable, "-c", code, f"{DAEMON}; sleep 300"]) as orcui:
+        try:
+            until(lambda: inside.processes("sleep 987") and inside.processes("read _"), "the daemon starts")
+        finally:
+            orcui.kill()
+    until(lambda: not inside.processes("sleep 987"), "the daemon ends")
+
+
+@pytest.mark.parametrize(
+    ("text", "passed", "total"),
+    [
+        ("  4 passing (9ms)\n  1 pending\n  2 failing", 4, 6),
+        ("# tests 5\n# pass 4\n# fail 1", 4, 5),
+        ("[ERROR] Tests run: 9, Failures: 1, Errors: 1, Skipped: 2", 5, 7),
+        ("10 examples, 2 failures, 1 pending", 7, 9),
+        ("5 runs, 9 assertions, 1 failures, 1 errors, 0 skips", 3, 5),
+        ("12 tests completed, 2 failed", 10, 12),
+        ("Failed!  - Failed:     1, Passed:     3, Skipped:     0, Total:     4", 3, 4),
+    ],
+)
+def test_other_runners_are_counted_but_never_complete(inside, text, passed, total):
+    run = tried(inside, "cat said; false", {"said": text}).run
+    assert (run.passed, run.total, run.complete) == (passed, total, False)
+
+
+def test_the_excerpt_of_a_long_output_keeps_the_failure_in_its_middle():
+    noise = "compiling module\n" * 5_000
+    excerpt = output.excerpt(f"{noise}E   assert 1 == 2\n{noise}1 failed in 2s")
+    assert "assert 1 == 2" in excerpt and excerpt.endswith("1 failed in 2s") and len(excerpt) < 400

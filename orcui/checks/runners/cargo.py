@@ -11,7 +11,11 @@ _TARGET = re.compile(r" +Running (?:unittests \S+ \(.*/(?P<crate>\S+)-\w+\)|(?P<
 _CASE = re.compile(r"test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok$|ignored)")
 _DOC = re.compile(r"(\S+) - (.*?) ?\(line (\d+)\).*")
 _ERROR_AT = re.compile(r" *--> (\S+?):\d+")
-_PICKS_TARGETS = re.compile(r"--(?:lib|bins?|tests?|doc|examples?|bench|benches|package|manifest-path)\b|-p")
+_PICKS_TARGETS = re.compile(
+    r"--(?:lib|bins?|tests?|doc|examples?|bench|benches|package|manifest-path|all-targets)(?:=|$)|-p"
+)
+    r"--(?:lib|bins?|tests?|doc|examples?|benches|package|manifest-path|all-targets)(?:=|$)|-p"
+)
 
 
 def _own_lines(lines: Sequence[str]) -> Iterator[str]:
@@ -80,7 +84,7 @@ def _uncompiled(traces: Traces) -> list[str]:
 def select(args: list[str], folder: Path, files: Sequence[str]) -> list[str] | None:
     """Only a file directly in tests/ is a target of its own."""
     targets = [re.fullmatch(r"tests/([^/]+)\.rs", file) for file in files if file.endswith(".rs")]
-    if not targets or not all(targets) or any(map(_PICKS_TARGETS.match, args)) or "--all-targets" in args:
+    if not targets or not all(targets) or any(map(_PICKS_TARGETS.match, args)):
         return None
     return [*(f"--test {shlex.quote(found[1])}" for found in targets if found), *args]
 

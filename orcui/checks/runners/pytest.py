@@ -38,9 +38,9 @@ def _from_text(traces: Traces) -> list[Suite]:
             count = numbers(line)
             failed = count("failed", "error", "errors") - len(suite.unloaded)
             suite.settle(count("passed", "xpassed"), failed, count("skipped", "xfailed"))
-            # A test that fails in its teardown is listed twice.
-            outcomes = dict(sorted(suite.cases, key=lambda case: case[1] == "failed"))
-            suite.cases = list(outcomes.items())
+            # A test whose teardown or subtest failed is listed as passed too.
+            red = {form for name, end in suite.cases if end == "failed" for form in (name, name.partition("[[")[0])}
+            suite.cases = [(name, end) for name, end in suite.cases if end == "failed" or name not in red]
             suites.append(suite)
             suite, listing = Suite(whole=True), False
         elif line.startswith("=="):
