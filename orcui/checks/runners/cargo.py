@@ -14,8 +14,6 @@ _ERROR_AT = re.compile(r" *--> (\S+?):\d+")
 _PICKS_TARGETS = re.compile(
     r"--(?:lib|bins?|tests?|doc|examples?|bench|benches|package|manifest-path|all-targets)(?:=|$)|-p"
 )
-    r"--(?:lib|bins?|tests?|doc|examples?|benches|package|manifest-path|all-targets)(?:=|$)|-p"
-)
 
 
 def _own_lines(lines: Sequence[str]) -> Iterator[str]:
