@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from textual.keys import Keys
 
 from orcui.model.errors import RefusedError
-from orcui.ui import orders, remedies, task_orders
-from orcui.ui.source import Target
-from orcui.ui.steps import Step
+from orcui.ui import agent_actions, remedies, task_actions
+from orcui.ui.dialog_specs import Step
+from orcui.ui.source import ActionTarget
 
 
 @dataclass(frozen=True)
 class Action:
-    """One with an `order` changes something, and does not exist in a read-only room. The rest are `Room.do_NAME`."""
+    """One with a `first_step` changes something, and is not in a read-only room. The rest are `Room.do_NAME`."""
 
     name: str
     keys: str
     label: str
     help: str
-    order: Callable[[Target], Step] | None = None
+    first_step: Callable[[ActionTarget], Step] | None = None
 
 
 GROUPS = {
@@ -57,42 +57,44 @@ GROUPS = {
     ],
     "Agents": [
         Action("remedy", "f", "settle", "Apply the remedy of the item that needs you", remedies.remedy),
-        Action("send", "s", "send", "Send the agent a message", orders.send),
-        Action("answer", "y", "answer", "Answer the agent's dialog", orders.answer),
-        Action("attach", "t", "attach", "Attach to the agent's tmux pane", orders.attach),
-        Action("pause", "p", "pause", "Pause or resume automatic action on the agent", orders.pause),
-        Action("reset", "r", "reset", "Reset the agent with a fresh conversation", orders.reset),
-        Action("compact", "C", "compact", "Compact the agent's conversation", orders.compact),
-        Action("kill", "x", "kill", "Kill the agent", orders.kill),
-        Action("start", "R", "start", "Start a stopped or failed agent again", orders.start),
-        Action("spawn", "S", "new agent", "Spawn a new agent", orders.spawn),
-        Action("adopt", "A", "adopt", "Adopt an agent that is not supervised", orders.adopt),
-        Action("adopt_session", "W", "adopt session", "Adopt its whole tmux session as a team", orders.adopt_session),
-        Action("release", "", "release", "Release the agent from supervision", orders.release),
-        Action("demote", "", "demote", "Demote a permanent worker", orders.demote),
+        Action("send", "s", "send", "Send the agent a message", agent_actions.send),
+        Action("answer", "y", "answer", "Answer the agent's dialog", agent_actions.answer),
+        Action("attach", "t", "attach", "Attach to the agent's tmux pane", agent_actions.attach),
+        Action("pause", "p", "pause", "Pause or resume automatic action on the agent", agent_actions.pause),
+        Action("reset", "r", "reset", "Reset the agent with a fresh conversation", agent_actions.reset),
+        Action("compact", "C", "compact", "Compact the agent's conversation", agent_actions.compact),
+        Action("kill", "x", "kill", "Kill the agent", agent_actions.kill),
+        Action("start", "R", "start", "Start a stopped or failed agent again", agent_actions.start),
+        Action("spawn", "S", "new agent", "Spawn a new agent", agent_actions.spawn),
+        Action("adopt", "A", "adopt", "Adopt an agent that is not supervised", agent_actions.adopt),
+        Action(
+            "adopt_session", "W", "adopt session", "Adopt its whole tmux session as a team", agent_actions.adopt_session
+        ),
+        Action("release", "", "release", "Release the agent from supervision", agent_actions.release),
+        Action("demote", "", "demote", "Demote a permanent worker", agent_actions.demote),
     ],
     "Tasks": [
-        Action("assign", "a", "assign", "Assign a task", task_orders.assign),
-        Action("add", "+", "add", "Add a task", task_orders.add),
-        Action("edit", "e", "edit", "Edit the task", task_orders.edit),
-        Action("earlier", "K", "earlier", "Move the task up the queue", task_orders.earlier),
-        Action("later", "J", "later", "Move the task down the queue", task_orders.later),
-        Action("unblock", "u", "unblock", "Unblock the task, with a fresh ladder", task_orders.unblock),
-        Action("block", "b", "block", "Block the task", task_orders.block),
-        Action("finish", "F", "finish", "Finish the task, if its check passes", task_orders.finish),
-        Action("accept", "v", "accept", "Accept the task unverified", task_orders.accept),
-        Action("cancel", "X", "drop", "Cancel the task", task_orders.cancel),
-        Action("import", "I", "import", "Import a Markdown checklist", task_orders.import_list),
+        Action("assign", "a", "assign", "Assign a task", task_actions.assign),
+        Action("add", "+", "add", "Add a task", task_actions.add),
+        Action("edit", "e", "edit", "Edit the task", task_actions.edit),
+        Action("earlier", "K", "earlier", "Move the task up the queue", task_actions.earlier),
+        Action("later", "J", "later", "Move the task down the queue", task_actions.later),
+        Action("unblock", "u", "unblock", "Unblock the task, with a fresh ladder", task_actions.unblock),
+        Action("block", "b", "block", "Block the task", task_actions.block),
+        Action("finish", "F", "finish", "Finish the task, if its check passes", task_actions.finish),
+        Action("accept", "v", "accept", "Accept the task unverified", task_actions.accept),
+        Action("cancel", "X", "drop", "Cancel the task", task_actions.cancel),
+        Action("import", "I", "import", "Import a Markdown checklist", task_actions.import_list),
     ],
     "Project": [
-        Action("pause_all", "P", "pause all", "Pause or resume all automatic action", orders.pause_all),
-        Action("dry_run", "D", "dry run", "Begin or end a dry run", orders.dry_run),
-        Action("goal", "O", "goal", "Set or close the team's goal", orders.goal),
-        Action("merge", "M", "merge", "Merge the team's verified work into your branch", orders.merge),
-        Action("reload", "L", "reload", "Reload orcui.toml", orders.reload),
-        Action("note", "", "note", "Write a note in the journal", orders.note),
-        Action("doctor", "", "doctor", "Check the setup, as orcui doctor does", orders.doctor),
-        Action("stop_all", "", "stop all", "Stop the engine and the agents that it started", orders.down),
+        Action("pause_all", "P", "pause all", "Pause or resume all automatic action", agent_actions.pause_all),
+        Action("dry_run", "D", "dry run", "Begin or end a dry run", agent_actions.dry_run),
+        Action("goal", "O", "goal", "Set or close the team's goal", agent_actions.goal),
+        Action("merge", "M", "merge", "Merge the team's verified work into your branch", agent_actions.merge),
+        Action("reload", "L", "reload", "Reload orcui.toml", agent_actions.reload),
+        Action("note", "", "note", "Write a note in the journal", agent_actions.note),
+        Action("doctor", "", "doctor", "Check the setup, as orcui doctor does", agent_actions.doctor),
+        Action("stop_all", "", "stop all", "Stop the engine and the agents that it started", agent_actions.down),
     ],
 }
 ACTIONS = {action.name: action for group in GROUPS.values() for action in group}
@@ -101,13 +103,13 @@ _NAMED_KEYS = {key.value for key in Keys}
 _SHOWN = {"enter": "⏎", "escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
-def why_not(action: Action, target: Target) -> str:
+def why_not(action: Action, target: ActionTarget) -> str:
     """Empty if the action can be taken."""
     try:
-        if action.order:
-            action.order(target)
+        if action.first_step:
+            action.first_step(target)
         elif action.name in ("diff", "check"):
-            task_orders.task_of(target)
+            task_actions.task_of(target)
     except RefusedError as refusal:
         return str(refusal)
     return ""
@@ -117,7 +119,7 @@ class Keymap:
     """The actions on offer and their keys. A key that the user binds is taken from the action that had it."""
 
     def __init__(self, own: Mapping[str, tuple[str, ...]], *, acting: bool) -> None:
-        self.actions = {name: action for name, action in ACTIONS.items() if acting or not action.order}
+        self.actions = {name: action for name, action in ACTIONS.items() if acting or not action.first_step}
         self.notices = [
             f"[keys] {name}: there is no such action. The help lists them." for name in own.keys() - ACTIONS
         ]
@@ -150,5 +152,5 @@ def key_table() -> str:
     lines = ["| Keys | Action | What it does | In `watch` |", "|---|---|---|---|"]
     for action in ACTIONS.values():
         keys = " ".join(f"`{key}`" for key in action.keys.split()) or "palette"
-        lines.append(f"| {keys} | `{action.name}` | {action.help} | {'no' if action.order else 'yes'} |")
+        lines.append(f"| {keys} | `{action.name}` | {action.help} | {'no' if action.first_step else 'yes'} |")
     return "\n".join(lines)

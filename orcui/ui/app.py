@@ -16,16 +16,16 @@ from orcui.client.preferences import Preferences, load_preferences, save_theme
 from orcui.model.errors import OrcuiError
 from orcui.model.text import clip, gist, plain
 from orcui.ui.actions import Keymap
-from orcui.ui.chrome import STARTING
-from orcui.ui.desk import Desk
-from orcui.ui.feed import Finished, Polled, SnapshotPoller, in_background
-from orcui.ui.ink import Ink, textual_theme
+from orcui.ui.bars import STARTING
+from orcui.ui.content import RoomContext
+from orcui.ui.dialog_specs import Choose
+from orcui.ui.dispatcher import Dispatcher
+from orcui.ui.pollers import CallDone, Polled, SnapshotPoller, in_background
 from orcui.ui.room import Room
-from orcui.ui.sheet import Scene
-from orcui.ui.source import Source
+from orcui.ui.source import DataSource
 from orcui.ui.spans import clean
-from orcui.ui.steps import Choose
 from orcui.ui.terminal import ForgivingDriver, on_hangup
+from orcui.ui.theme import SpanStyles, textual_theme
 
 Ending = Literal["background", "stop", "declined"]
 
@@ -83,10 +83,12 @@ class ControlRoom(App[None], inherit_bindings=False):
             self.register_theme(textual_theme(name, scheme))
         self.theme = self.preferences.theme
         keymap = Keymap(self.preferences.keys, acting=commander is not None)
-        scene = Scene([Source(label, reader) for label, reader in sources.items()], summary, keys=keymap.shown)
-        desk = Desk(self, commander, self._commanded) if commander else None
-        self.room = Room(scene, keymap, Ink(self.preferences.themes[self.theme]), desk)
-        self._pollers = {source: SnapshotPoller(self.post_message, source) for source in scene.sources}
+        context = RoomContext(
+            [DataSource(label, reader) for label, reader in sources.items()], summary, keys=keymap.shown
+        )
+        dispatcher = Dispatcher(self, commander, self._commanded) if commander else None
+        self.room = Room(context, keymap, SpanStyles(self.preferences.themes[self.theme]), dispatcher)
+        self._pollers = {source: SnapshotPoller(self.post_message, source) for source in context.sources}
         self._engine, self._launches, self._stopping = engine, launches, False
         self._running_loop: asyncio.AbstractEventLoop | None = None
         self._redraw_due = False
@@ -142,7 +144,7 @@ class ControlRoom(App[None], inherit_bindings=False):
         options["markup"] = False
         super().notify(clip(plain(message), 600), **options)
 
-    def on_finished(self, message: Finished) -> None:
+    def on_call_done(self, message: CallDone) -> None:
         message.then()
 
     def on_polled(self, message: Polled) -> None:
@@ -179,11 +181,11 @@ class ControlRoom(App[None], inherit_bindings=False):
             poller.wake()
         self.room.redraw(only=())
 
-    def _alert(self, source: Source, text: str) -> None:
+    def _alert(self, source: DataSource, text: str) -> None:
         wanted = source.state.settings.notify
         body = clean(gist(text, 200))
         codes = "\a" * wanted.bell + f"\x1b]9;orcui: {body}\x1b\\\x1b]777;notify;orcui;{body}\x1b\\" * wanted.desktop
-        if codes and self._driver and not (self.room.desk and self.room.desk.attached):
+        if codes and self._driver and not (self.room.dispatcher and self.room.dispatcher.attached):
             self._driver.write(codes)
 
     async def _ask(self, choice: Choose[Any], then: Any) -> None:
@@ -213,7 +215,7 @@ class ControlRoom(App[None], inherit_bindings=False):
             if not self._stopping:
                 self.ending = "stop"
             self.engine_idle.set()
-        self.post_message(Finished(lambda: self._engine_ended(fault)))
+        self.post_message(CallDone(lambda: self._engine_ended(fault)))
 
     def _engine_ended(self, fault: str) -> None:
         self.room.engine_note = fault or "The engine has stopped. `orcui run --detach` starts another."
@@ -233,9 +235,9 @@ class ControlRoom(App[None], inherit_bindings=False):
             self._running_loop.call_soon_threadsafe(self._leave)
 
     def _leave(self) -> None:
-        if self.room.desk:
+        if self.room.dispatcher:
             with suppress(Exception):  # the terminal that tmux had may be gone
-                self.room.desk.come_back()
+                self.room.dispatcher.come_back()
         self.exit()
 
     async def action_quit(self) -> None:
@@ -262,8 +264,8 @@ class ControlRoom(App[None], inherit_bindings=False):
         def chosen(name: str | None) -> None:
             if name:
                 self.theme = name
-                self.room.set_ink(Ink(self.preferences.themes[name]))
-                if self.room.desk:
+                self.room.set_span_styles(SpanStyles(self.preferences.themes[name]))
+                if self.room.dispatcher:
                     in_background(self.post_message, lambda: save_theme(name), saved)
 
         def saved(error: OrcuiError | None) -> None:

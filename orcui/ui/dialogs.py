@@ -13,8 +13,8 @@ from textual.widget import Widget
 from textual.widgets import Input, OptionList, Static, TextArea
 
 from orcui.model.text import plain
+from orcui.ui.dialog_specs import Choose, Field, Form, Value
 from orcui.ui.spans import clean
-from orcui.ui.steps import Choose, Field, Form, Value
 
 Result = TypeVar("Result")
 
@@ -27,7 +27,7 @@ def _text(text: str, classes: str) -> Static:
     return Static(Content("\n".join(map(clean, plain(text).strip().split("\n")))), classes=classes)
 
 
-class Dialog(ModalScreen[Result | None]):
+class ModalDialog(ModalScreen[Result | None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+c", "cancel", priority=True)]
 
     def action_cancel(self) -> None:
@@ -39,7 +39,7 @@ class Dialog(ModalScreen[Result | None]):
             self.dismiss(result)
 
 
-class ChoiceDialog(Dialog[Value]):
+class ChoiceDialog(ModalDialog[Value]):
     """Text that was meant for another window never confirms it.
 
     A key that means nothing here goes back to Cancel, and from then on only the arrows move.
@@ -135,7 +135,7 @@ def _editor(field: Field, value: str) -> Input | TextArea | Switch:
     return editor
 
 
-class FormDialog(Dialog[dict[str, str]]):
+class FormDialog(ModalDialog[dict[str, str]]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "submit", priority=True),
         Binding("ctrl+j,shift+enter,alt+enter", "newline", priority=True),
@@ -189,15 +189,15 @@ class FormDialog(Dialog[dict[str, str]]):
             self.close(given)
 
 
-class FindBar(Dialog[str]):
+class FindBar(ModalDialog[str]):
     """It lies over the footer, and reports each letter."""
 
-    def __init__(self, needle: str, changed: Callable[[str], None]) -> None:
+    def __init__(self, search_text: str, changed: Callable[[str], None]) -> None:
         super().__init__()
-        self._needle, self._changed = needle, changed
+        self._search_text, self._changed = search_text, changed
 
     def compose(self) -> ComposeResult:
-        editor = Input(self._needle, "⏎ keeps it, esc clears it", compact=True)
+        editor = Input(self._search_text, "⏎ keeps it, esc clears it", compact=True)
         editor.cursor_blink = False
         yield Horizontal(Static(" / "), editor)
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from orcui.client.report import build_report
 from orcui.model.errors import OrcuiError, RefusedError
+from orcui.ui.content import PaneContent, RoomContext, Row, paragraph
 from orcui.ui.panes import evidence
 from orcui.ui.panes.evidence import LEFT_OUT, Layout
 from orcui.ui.panes.report import LISTED, report_rows
-from orcui.ui.sheet import Row, Scene, Sheet, paragraph
-from orcui.ui.source import Source, Target
-from orcui.ui.task_orders import task_of
+from orcui.ui.source import ActionTarget, DataSource
+from orcui.ui.task_actions import task_of
 
 PERIODS = {"the last 24 hours": 86_400, "the last 7 days": 7 * 86_400, "all time": None, "the last hour": 3600}
 LINES_SHOWN = 5_000
@@ -20,7 +20,7 @@ LINES_SHOWN = 5_000
 class Page:
     title: str
     read: Callable[[], Layout]
-    target: Target | None = None
+    target: ActionTarget | None = None
     note: str = ""
     empty: str = ""
     tail: bool = False
@@ -32,22 +32,24 @@ class Page:
         self.layout = (lambda width: paragraph(str(result), width, "bad")) if isinstance(result, OrcuiError) else result
         self._laid = {}
 
-    def sheet(self, width: int) -> Sheet:
+    def content(self, width: int) -> PaneContent:
         if self.layout and (self.live or width not in self._laid):
             self._laid = {width: self.layout(width)}
         note = ((self.note, "muted"),) if self.note else ()
         empty = self.empty if self.layout else "Reading…"
-        return Sheet(self.title, self._laid.get(width, []), note, empty=empty, prose=True, tail=self.tail)
+        return PaneContent(self.title, self._laid.get(width, []), note, empty=empty, prose=True, tail=self.tail)
 
 
-def evidence_page(scene: Scene, target: Target) -> Page:
+def evidence_page(context: RoomContext, target: ActionTarget) -> Page:
     live = not target.event and target.refs is None
-    return Page(evidence.title_of(target), lambda: evidence.fetch(target), target, LEFT_OUT * scene.summary, live=live)
+    return Page(
+        evidence.title_of(target), lambda: evidence.fetch(target), target, LEFT_OUT * context.summary, live=live
+    )
 
 
-def diff_page(scene: Scene, target: Target) -> Page:
+def diff_page(context: RoomContext, target: ActionTarget) -> Page:
     task = task_of(target)
-    if scene.summary:
+    if context.summary:
         raise RefusedError(LEFT_OUT)
 
     def read() -> Layout:
@@ -58,7 +60,7 @@ def diff_page(scene: Scene, target: Target) -> Page:
     return Page(f"Diff of {task.id}", read, target, task.title, "It has changed nothing yet.")
 
 
-def check_page(scene: Scene, target: Target) -> Page:
+def check_page(context: RoomContext, target: ActionTarget) -> Page:
     task = task_of(target)
 
     def read() -> Layout:
@@ -67,7 +69,7 @@ def check_page(scene: Scene, target: Target) -> Page:
         return lambda width: [row for line in more + lines[-LINES_SHOWN:] for row in paragraph(line, width)]
 
     note = f"{task.run.command}: {task.run.outcome}" if task.run else ""
-    empty = LEFT_OUT if scene.summary else "No check has printed anything for it yet."
+    empty = LEFT_OUT if context.summary else "No check has printed anything for it yet."
     return Page(f"Check of {task.id}", read, target, note, empty, tail=True)
 
 
@@ -79,8 +81,8 @@ def doctor_page(examine: Callable[[], str]) -> Page:
     return Page("orcui doctor", read)
 
 
-def report_page(scene: Scene, period: str) -> Page:
-    def read_one(source: Source) -> Layout:
+def report_page(context: RoomContext, period: str) -> Page:
+    def read_one(source: DataSource) -> Layout:
         seconds = PERIODS[period]
         try:
             report = build_report(source.reader, source.reader.snapshot().time - seconds if seconds else 0)
@@ -92,7 +94,7 @@ def report_page(scene: Scene, period: str) -> Page:
         return lambda width: report_rows(source, report, events, width)
 
     def read() -> Layout:
-        parts = [(source.label, read_one(source)) for source in scene.sources]
+        parts = [(source.label, read_one(source)) for source in context.sources]
         if len(parts) == 1:
             return parts[0][1]
         return lambda width: [

@@ -10,9 +10,9 @@ from textual.content import Content
 from textual.widgets import OptionList, Static
 
 from orcui.ui.actions import GROUPS, Action, why_not
-from orcui.ui.dialogs import Dialog
+from orcui.ui.content import matches
+from orcui.ui.dialogs import ModalDialog
 from orcui.ui.room import Room
-from orcui.ui.sheet import matches
 from orcui.ui.spans import clean
 
 UNLISTED = {action.name for action in GROUPS["Move"]} - {"attention"} | {"palette"}
@@ -23,13 +23,13 @@ def _words(action: Action) -> str:
     return f"{action.name.replace('_', ' ')} {action.help}"
 
 
-class Palette(Dialog[None]):
+class Palette(ModalDialog[None]):
     def __init__(self, room: Room) -> None:
         super().__init__()
         self._room, target = room, room.target
         offered = [action for action in room.keymap.actions.values() if action.name not in UNLISTED]
         self._reasons = {action: why_not(action, target) if target else "" for action in offered}
-        self._needle, self._found = "", offered
+        self._search_text, self._found = "", offered
         self._typed, self._list = Static(classes="title"), OptionList()
 
     def compose(self) -> ComposeResult:
@@ -38,14 +38,18 @@ class Palette(Dialog[None]):
     def on_mount(self) -> None:
         self._search("")
 
-    def _search(self, needle: str) -> None:
+    def _search(self, search_text: str) -> None:
         def rank(action: Action) -> tuple[bool, ...]:
-            return not _words(action).startswith(needle.casefold()), bool(self._reasons[action]), not action.order
+            return (
+                not _words(action).startswith(search_text.casefold()),
+                bool(self._reasons[action]),
+                not action.first_step,
+            )
 
-        self._needle = needle
-        self._found = sorted((action for action in self._reasons if matches(needle, _words(action))), key=rank)
-        remark = "  No action matches." if not self._found else "" if needle else "Find an action…"
-        self._typed.update(Content.assemble(f": {needle}▏", (remark, "not bold $text-muted")))
+        self._search_text = search_text
+        self._found = sorted((action for action in self._reasons if matches(search_text, _words(action))), key=rank)
+        remark = "  No action matches." if not self._found else "" if search_text else "Find an action…"
+        self._typed.update(Content.assemble(f": {search_text}▏", (remark, "not bold $text-muted")))
         self._list.set_options(map(self._entry, self._found))
         self._list.highlighted = 0 if self._found else None
 
@@ -63,9 +67,9 @@ class Palette(Dialog[None]):
         elif event.key in ("escape", "ctrl+c"):
             self.close(None)
         elif event.key in ("backspace", "ctrl+u"):
-            self._search(self._needle[:-1] if event.key == "backspace" else "")
+            self._search(self._search_text[:-1] if event.key == "backspace" else "")
         elif event.is_printable and event.character:
-            self._search(self._needle + event.character)
+            self._search(self._search_text + event.character)
 
     async def _run(self) -> None:
         if self._list.highlighted is not None and self.is_active:

@@ -8,21 +8,21 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from orcui.ui.ink import Ink
-from orcui.ui.sheet import Row, Sheet, paragraph
-from orcui.ui.source import Target
+from orcui.ui.content import PaneContent, Row, paragraph
+from orcui.ui.source import ActionTarget
 from orcui.ui.spans import Line, fit, highlight, text_of, width_of
+from orcui.ui.theme import SpanStyles
 
 FRAME = 4  # columns: a border and a gutter on each side
 
 
-class Canvas(Widget):
+class LineView(Widget):
     ALLOW_SELECT = False
 
-    def __init__(self, name: str, ink: Ink) -> None:
+    def __init__(self, name: str, span_styles: SpanStyles) -> None:
         super().__init__(id=name)
         self.auto_links = False
-        self.ink = ink
+        self.span_styles = span_styles
         self.place = Region()
         self.lines: list[Line] = []
         self.display = False
@@ -41,10 +41,10 @@ class Canvas(Widget):
             self.refresh(*(Region(0, y, self.place.width, 1) for y in changed))
 
     def render_line(self, y: int) -> Strip:
-        return self.ink.strip(self.lines[y] if y < len(self.lines) else (), self.size.width)
+        return self.span_styles.strip(self.lines[y] if y < len(self.lines) else (), self.size.width)
 
 
-class Bar(Canvas):
+class Bar(LineView):
     """One line, whose parts run actions when clicked."""
 
     class Pressed(Message):
@@ -69,19 +69,19 @@ class Bar(Canvas):
                 return
 
 
-class Pane(Canvas):
-    """A framed sheet, with a cursor and a scroll position."""
+class PaneView(LineView):
+    """A framed content, with a cursor and a scroll position."""
 
     class Touched(Message):
-        def __init__(self, pane: "Pane", *, scroll: int = 0, opened: bool = False) -> None:
+        def __init__(self, pane: "PaneView", *, scroll: int = 0, opened: bool = False) -> None:
             super().__init__()
             self.pane, self.scroll, self.opened = pane, scroll, opened
 
-    def __init__(self, name: str, ink: Ink) -> None:
-        super().__init__(name, ink)
-        self.sheet = Sheet("")
+    def __init__(self, name: str, span_styles: SpanStyles) -> None:
+        super().__init__(name, span_styles)
+        self.content = PaneContent("")
         self.active = False
-        self.needle = ""
+        self.search_text = ""
         self.rewind()
 
     def rewind(self) -> None:
@@ -92,30 +92,32 @@ class Pane(Canvas):
         self._match: int | None = None
 
     @property
-    def room(self) -> int:
+    def rows_shown(self) -> int:
         return max(1, self.place.height - 2)
 
     @property
-    def target(self) -> Target | None:
-        return None if self.cursor is None else self.sheet.rows[self.cursor].target
+    def target(self) -> ActionTarget | None:
+        return None if self.cursor is None else self.content.rows[self.cursor].target
 
-    def fill(self, sheet: Sheet) -> None:
-        self.sheet = sheet
+    def fill(self, content: PaneContent) -> None:
+        self.content = content
         stops = self._stops()
         # A filter that hides the selected row puts the cursor on its first match.
-        wanted = [sheet.start] if self._key is None else [self._key, sheet.start] if self.needle else [self._key]
-        kept = next((index for key in wanted for index in stops if sheet.rows[index].key == key), None)
-        if kept is None and stops and not sheet.prose:
+        wanted = (
+            [content.start] if self._key is None else [self._key, content.start] if self.search_text else [self._key]
+        )
+        kept = next((index for key in wanted for index in stops if content.rows[index].key == key), None)
+        if kept is None and stops and not content.prose:
             kept = min(stops, key=lambda index: abs(index - (self.cursor or 0)))
         self._rest_on(kept)
 
     def select(self, key: Hashable) -> None:
         self._key = key
-        self.fill(self.sheet)
+        self.fill(self.content)
 
     def move(self, steps: int) -> None:
         stops = self._stops()
-        if self.sheet.prose:
+        if self.content.prose:
             ahead = [index for index in stops[:: 1 if steps > 0 else -1] if self._is_next(index, steps)]
             if abs(steps) == 1 and ahead:
                 self._rest_on(ahead[0])
@@ -126,33 +128,35 @@ class Pane(Canvas):
 
     def find(self, step: int) -> bool:
         """Scroll to the next match in that direction, wrapping round."""
-        needle = self.needle.casefold()
-        found = [index for index, row in enumerate(self.sheet.rows) if needle in text_of(row.line).casefold()][::step]
-        if not needle or not found:
+        search_text = self.search_text.casefold()
+        found = [index for index, row in enumerate(self.content.rows) if search_text in text_of(row.line).casefold()][
+            ::step
+        ]
+        if not search_text or not found:
             return False
-        edge = self.top - 1 if step > 0 else self.top + self.room
+        edge = self.top - 1 if step > 0 else self.top + self.rows_shown
         here = edge if self._match is None else self._match
         self._match = next((index for index in found if (index - here) * step > 0), found[0])
-        self._scroll(self._match - self.room // 2)
+        self._scroll(self._match - self.rows_shown // 2)
         return True
 
-    def search(self, needle: str) -> None:
-        self.needle, self._match = needle, None
+    def search(self, search_text: str) -> None:
+        self.search_text, self._match = search_text, None
 
     def draw(self) -> None:
         width, height = self.place.size
-        sheet, inner = self.sheet, width - FRAME
-        rows = sheet.rows or paragraph(
-            f"Nothing matches “{self.needle}”." if self.needle else sheet.empty, inner, "muted"
+        content, inner = self.content, width - FRAME
+        rows = content.rows or paragraph(
+            f"Nothing matches “{self.search_text}”." if self.search_text else content.empty, inner, "muted"
         )
         self._settle(len(rows))
-        tone = sheet.tone or ("accent" if self.active else "border")
+        tone = content.tone or ("accent" if self.active else "border")
         corners, level, side = ("┏┓┗┛", "━", "┃") if self.active else ("╭╮╰╯", "─", "│")
-        title: Line = ((sheet.title, f"bold {sheet.tone or ('accent' if self.active else '')}"),)
-        title += (("  ", ""), *sheet.note) if sheet.note else ()
-        foot = sheet.foot
-        if self.needle:
-            foot = ((f"/{self.needle}", "bold warn"), *((("  ", ""), *foot) if foot else ()))
+        title: Line = ((content.title, f"bold {content.tone or ('accent' if self.active else '')}"),)
+        title += (("  ", ""), *content.note) if content.note else ()
+        foot = content.foot
+        if self.search_text:
+            foot = ((f"/{self.search_text}", "bold warn"), *((("  ", ""), *foot) if foot else ()))
         lines = [_border(corners[:2], level, title, tone, width)]
         thumb = self._thumb(len(rows))
         for y in range(height - 2):
@@ -163,59 +167,61 @@ class Pane(Canvas):
 
     def _body(self, rows: list[Row], index: int, inner: int) -> Line:
         line = rows[index].line if index < len(rows) else ()
-        if self.needle and self.sheet.prose:
-            line = highlight(line, self.needle)
-        line = (*fit(line, inner, "" if self.sheet.tail else "…"), (" ", ""))
+        if self.search_text and self.content.prose:
+            line = highlight(line, self.search_text)
+        line = (*fit(line, inner, "" if self.content.tail else "…"), (" ", ""))
         if index == self.cursor and self.active:
             return (("▌", "accent on-selection"), *((text, f"on-selection {style}") for text, style in line))
         return (("›", "warn") if index == self._match else (" ", ""), *line)
 
     def _stops(self) -> list[int]:
-        return [index for index, row in enumerate(self.sheet.rows) if row.target]
+        return [index for index, row in enumerate(self.content.rows) if row.target]
 
     def _is_next(self, index: int, step: int) -> bool:
         ahead = self.cursor is None or (index - self.cursor) * step > 0
-        return ahead and self.top <= index < self.top + self.room
+        return ahead and self.top <= index < self.top + self.rows_shown
 
     def _rest_on(self, index: int | None) -> None:
         self.cursor = index
         if index is not None:
-            self._key = None if self.sheet.newest_first and index == 0 else self.sheet.rows[index].key
+            self._key = None if self.content.newest_first and index == 0 else self.content.rows[index].key
 
     def _scroll(self, top: int) -> None:
-        last = max(0, len(self.sheet.rows) - self.room)
+        last = max(0, len(self.content.rows) - self.rows_shown)
         self.top = max(0, min(top, last))
         self.from_end = last - self.top
-        if self.cursor is not None and not self.top <= self.cursor < self.top + self.room:
+        if self.cursor is not None and not self.top <= self.cursor < self.top + self.rows_shown:
             self.cursor = self._key = None
 
     def _settle(self, count: int) -> None:
-        if self.sheet.tail:
-            self.top = count - self.room - self.from_end
-        elif self.cursor is not None and not self.sheet.prose:
-            margin = min(2, (self.room - 1) // 2)
-            self.top = min(max(self.top, self.cursor + margin + 1 - self.room), self.cursor - margin)
-        self.top = max(0, min(self.top, count - self.room))
+        if self.content.tail:
+            self.top = count - self.rows_shown - self.from_end
+        elif self.cursor is not None and not self.content.prose:
+            margin = min(2, (self.rows_shown - 1) // 2)
+            self.top = min(max(self.top, self.cursor + margin + 1 - self.rows_shown), self.cursor - margin)
+        self.top = max(0, min(self.top, count - self.rows_shown))
 
     def _thumb(self, count: int) -> range:
-        if count <= self.room or (self.sheet.tail and not self.from_end):
+        if count <= self.rows_shown or (self.content.tail and not self.from_end):
             return range(0)
-        size = max(1, self.room * self.room // count)
-        start = round((self.room - size) * self.top / (count - self.room))
+        size = max(1, self.rows_shown * self.rows_shown // count)
+        start = round((self.rows_shown - size) * self.top / (count - self.rows_shown))
         return range(start, start + size)
 
     def on_click(self, event: events.Click) -> None:
         index = self.top + event.y - 1
-        hit = 0 < event.y <= self.room and index < len(self.sheet.rows) and bool(self.sheet.rows[index].target)
+        hit = (
+            0 < event.y <= self.rows_shown and index < len(self.content.rows) and bool(self.content.rows[index].target)
+        )
         if hit:
             self._rest_on(index)
         self.post_message(self.Touched(self, opened=hit and event.chain == 2))
 
     def on_mouse_scroll_down(self) -> None:
-        self.post_message(self.Touched(self, scroll=3 if self.sheet.prose else 1))
+        self.post_message(self.Touched(self, scroll=3 if self.content.prose else 1))
 
     def on_mouse_scroll_up(self) -> None:
-        self.post_message(self.Touched(self, scroll=-3 if self.sheet.prose else -1))
+        self.post_message(self.Touched(self, scroll=-3 if self.content.prose else -1))
 
 
 def _border(corners: str, level: str, label: Line, tone: str, width: int) -> Line:

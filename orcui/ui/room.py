@@ -6,18 +6,18 @@ from typing import TypeVar
 
 from orcui.model.errors import OrcuiError, RefusedError
 from orcui.ui import layout, pages
-from orcui.ui.feed import in_background
+from orcui.ui.content import RoomContext
+from orcui.ui.dialog_specs import Examine
 from orcui.ui.layout import ENDLESS
 from orcui.ui.pages import PERIODS, Page
-from orcui.ui.pane import Bar, Pane
+from orcui.ui.pane import Bar, PaneView
 from orcui.ui.panes.evidence import Layout
 from orcui.ui.panes.help import help_rows
 from orcui.ui.panes.team import SORTS
-from orcui.ui.sheet import Scene
-from orcui.ui.source import Target
+from orcui.ui.pollers import in_background
+from orcui.ui.screen import HOME, PaneScreen
+from orcui.ui.source import ActionTarget
 from orcui.ui.spans import Line
-from orcui.ui.stage import HOME, Stage
-from orcui.ui.steps import Examine
 
 Item = TypeVar("Item")
 
@@ -26,7 +26,7 @@ def _after(item: Item, items: list[Item], step: int = 1) -> Item:
     return items[(items.index(item) + step) % len(items)] if item in items else items[0]
 
 
-class Room(Stage):
+class Room(PaneScreen):
     period = next(iter(PERIODS))
     _seek = False  # search the scrollback when it arrives
 
@@ -34,24 +34,24 @@ class Room(Stage):
         """The one way in for a key, a click and the palette."""
         action, target = self.keymap.actions.get(name), self.target
         try:
-            if action and not action.order:
+            if action and not action.first_step:
                 result = (getattr(self, f"do_{name}", None) or getattr(self.app, f"action_{name}"))()
                 if isawaitable(result):
                     await result
-            elif action and action.order and self.desk and target:
+            elif action and action.first_step and self.dispatcher and target:
                 if name == "remedy" and target.item is None:  # go to an item first, so that none is settled unseen
                     self.do_attention()
-                elif isinstance(step := action.order(target), Examine):
-                    self._open(pages.doctor_page(self.desk.examine))
+                elif isinstance(step := action.first_step(target), Examine):
+                    self._open(pages.doctor_page(self.dispatcher.examine))
                 else:
-                    await self.desk.take(step)
+                    await self.dispatcher.take(step)
         except RefusedError as refusal:
             self.app.notify(str(refusal), severity="warning")
 
     async def on_bar_pressed(self, message: Bar.Pressed) -> None:
         await self.act(message.action)
 
-    async def on_pane_touched(self, message: Pane.Touched) -> None:
+    async def on_pane_view_touched(self, message: PaneView.Touched) -> None:
         if not self.pages:
             self.current, self._picked = str(message.pane.id), self._subject
         self._move(message.scroll)
@@ -75,10 +75,10 @@ class Room(Stage):
         self._move(-1)
 
     def do_page_down(self) -> None:
-        self._move(self.pane.room)
+        self._move(self.pane.rows_shown)
 
     def do_page_up(self) -> None:
-        self._move(-self.pane.room)
+        self._move(-self.pane.rows_shown)
 
     def do_top(self) -> None:
         self._move(-ENDLESS * 10)
@@ -89,9 +89,9 @@ class Room(Stage):
     def do_next_pane(self, step: int = 1) -> None:
         if not self.pages:
             self._picked = self._subject if self.current == "team" else self._picked
-            sheets = ((name, self.panes[name]) for name in layout.names(self.plan()))
+            contents = ((name, self.panes[name]) for name in layout.names(self.plan()))
             self.current = _after(
-                self.current, [n for n, p in sheets if p.sheet.rows or p.sheet.empty or p.needle], step
+                self.current, [n for n, p in contents if p.content.rows or p.content.empty or p.search_text], step
             )
             self.redraw(only=("live", "detail"))
 
@@ -113,7 +113,7 @@ class Room(Stage):
         self._show("log")
 
     def do_report(self) -> None:
-        self.report = self._load(pages.report_page(self.scene, self.period))
+        self.report = self._load(pages.report_page(self.context, self.period))
         self._show("report")
 
     def do_period(self) -> None:
@@ -121,13 +121,13 @@ class Room(Stage):
         self.do_report()
 
     def do_attention(self) -> None:
-        if not any(source.state.attention for source in self.scene.sources):
+        if not any(source.state.attention for source in self.context.sources):
             raise RefusedError("Nothing needs you.")
         pane = self.panes["attention"]
         here = pane.cursor if self.pane is pane else None
         pane.search("")
         self._show("room")
-        pane.select(pane.sheet.rows[0 if here is None else (here + 1) % len(pane.sheet.rows)].key)
+        pane.select(pane.content.rows[0 if here is None else (here + 1) % len(pane.content.rows)].key)
         self.current = "attention"
         self.redraw(only=("live",))
         self._picked = self._subject
@@ -137,7 +137,7 @@ class Room(Stage):
         self.redraw()
 
     def do_sort(self) -> None:
-        self.scene.sort = _after(self.scene.sort, list(SORTS))
+        self.context.sort = _after(self.context.sort, list(SORTS))
         self.redraw()
 
     def _load(self, page: Page) -> Page:
@@ -150,16 +150,16 @@ class Room(Stage):
 
     def _open(self, page: Page) -> None:
         self.pages.append(self._load(page))
-        self._turn_page()
+        self._show_top_page()
 
-    def _turn_page(self) -> None:
+    def _show_top_page(self) -> None:
         self.panes["page"].rewind()
         self.panes["page"].search("")
         self.redraw()
 
-    def _open_for_target(self, page: Callable[[Scene, Target], Page]) -> None:
+    def _open_for_target(self, page: Callable[[RoomContext, ActionTarget], Page]) -> None:
         if target := self.target:
-            self._open(page(self.scene, target))
+            self._open(page(self.context, target))
 
     def do_open(self) -> None:
         if self.pane.target or (not self.pages and self.current == "detail"):
@@ -180,11 +180,11 @@ class Room(Stage):
             self._open(Page("Keys", lambda: lambda width: help_rows(self.keymap, width)))
 
     def do_back(self) -> None:
-        if self.pane.needle:
+        if self.pane.search_text:
             self._find("")
         elif self.pages:
             self.pages.pop()
-            self._turn_page()
+            self._show_top_page()
         elif self.zoomed:
             self.do_zoom()
         else:
@@ -195,35 +195,37 @@ class Room(Stage):
     async def do_filter(self) -> None:
         from orcui.ui.dialogs import FindBar
 
-        await self.app.push_screen(FindBar(self.pane.needle, self._find), lambda needle: self._find(needle or ""))
+        await self.app.push_screen(
+            FindBar(self.pane.search_text, self._find), lambda search_text: self._find(search_text or "")
+        )
 
-    def _find(self, needle: str) -> None:
+    def _find(self, search_text: str) -> None:
         pane = self.pane
-        if needle == pane.needle:
+        if search_text == pane.search_text:
             return
-        pane.search(needle)
+        pane.search(search_text)
         if pane.id == "live":
-            self._seek = bool(needle) and (self._seek or not self.scrollback)
-            self.scrollback = bool(needle)
+            self._seek = bool(search_text) and (self._seek or not self.scrollback)
+            self.scrollback = bool(search_text)
             pane.from_end = 0
-        if pane.sheet.prose:
-            pane.find(-1 if pane.sheet.tail else 1)
+        if pane.content.prose:
+            pane.find(-1 if pane.content.tail else 1)
         self.redraw()
 
     def take_output(self, lines: list[Line], fault: str) -> None:
         super().take_output(lines, fault)
         if self._seek and self.scrollback:
             self._seek, pane = False, self.panes["live"]
-            pane.search(pane.needle)
+            pane.search(pane.search_text)
             pane.find(-1)
             pane.draw()
 
     def do_next_match(self, step: int = 1) -> None:
         pane = self.pane
-        if not (pane.sheet.prose and pane.needle):
-            raise RefusedError("Search some text first." + self.scene.hint("filter", "in a page or in live output"))
-        if not pane.find(-step if pane.sheet.tail else step):
-            raise RefusedError(f"Nothing matches “{pane.needle}”.")
+        if not (pane.content.prose and pane.search_text):
+            raise RefusedError("Search some text first." + self.context.hint("filter", "in a page or in live output"))
+        if not pane.find(-step if pane.content.tail else step):
+            raise RefusedError(f"Nothing matches “{pane.search_text}”.")
         pane.draw()
 
     def do_previous_match(self) -> None:

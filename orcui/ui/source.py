@@ -15,7 +15,7 @@ STALE_S = 6
 
 
 @dataclass(eq=False)
-class Source:
+class DataSource:
     label: str
     reader: Reader
     snapshot: Snapshot = field(default_factory=lambda: Snapshot(State(), 0, running=False))
@@ -45,10 +45,10 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Target:
+class ActionTarget:
     """It holds names, so it means the same thing however the lists change."""
 
-    source: Source
+    source: DataSource
     agent_name: str | None = None
     task_id: str | None = None
     team_name: str | None = None

@@ -19,14 +19,14 @@ Line = tuple[Span, ...]
 
 _COLOUR_CODE = re.compile(r"(\x1b\[[0-9;:]{0,80}m)")
 # What reorders text, and the parts of composed emoji, on whose width terminals disagree.
-_UNRULY = re.compile("[\u2028\u2029\u202a-\u202e\u2066-\u2069\u200d\ufe0f\U0001f3fb-\U0001f3ff]")
+_UNSAFE = re.compile("[\u2028\u2029\u202a-\u202e\u2066-\u2069\u200d\ufe0f\U0001f3fb-\U0001f3ff]")
 
 
 def clean(text: str) -> str:
     """One line that moves the cursor only by its own width."""
-    if text.isprintable() and (text.isascii() or not _UNRULY.search(text)):
+    if text.isprintable() and (text.isascii() or not _UNSAFE.search(text)):
         return text
-    return _UNRULY.sub("", plain(text)).replace("\n", " ").expandtabs(4)
+    return _UNSAFE.sub("", plain(text)).replace("\n", " ").expandtabs(4)
 
 
 def text_of(line: Line) -> str:
@@ -145,9 +145,9 @@ def _after(style: Style, code: str) -> Style:
     return decoder.style
 
 
-def highlight(line: Line, needle: str) -> Line:
+def highlight(line: Line, search_text: str) -> Line:
     """With every match marked, also one that runs across spans."""
-    matches = re.finditer(re.escape(needle), text_of(line), re.IGNORECASE)
+    matches = re.finditer(re.escape(search_text), text_of(line), re.IGNORECASE)
     marked = {index for match in matches for index in range(*match.span())}
     if not marked:
         return line

@@ -197,7 +197,7 @@ def test_with_a_watch_only_key_no_key_and_no_palette_entry_changes_anything(view
     for action in ACTIONS.values():
         if action.name not in {"quit", *UNLISTED}:
             viewer.type(f"{ESCAPE * 3}1:{action.help}")
-            if action.order:
+            if action.first_step:
                 viewer.sees(f": {action.help[:40]}", "No action matches")
             else:
                 viewer.sees(f": {action.help}▏", without="No action matches")

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-pytest.register_assert_rewrite("tests.ui.seat")
+pytest.register_assert_rewrite("tests.ui.driver")
 
 
 @pytest.fixture(autouse=True)

@@ -30,7 +30,7 @@ class Terminal:
         room = ["env", *(["-u", "TMUX"] * (where == "outside")), *env, sys.executable, "-P", "-m", "orcui", *args]
         line = f"{shlex.join(room)}; echo ended with $?; sleep 600"
         if where == "inside":
-            line = shlex.join(["env", "-u", "TMUX", "tmux", "-u", "-S", str(box.socket), "new", "-s", "desk", line])
+            line = shlex.join(["env", "-u", "TMUX", "tmux", "-u", "-S", str(box.socket), "new", "-s", "outer", line])
         resize = ("resize-window", "-x", size[0], "-y", size[1])  # tmux 3.2a ignores a size given to `new`
         self.pane = self.tmux("new", "-dP", "-F", "#D", "-c", box.project, line, ";", *resize).strip()
 

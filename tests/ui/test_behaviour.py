@@ -8,12 +8,12 @@ from orcui.client.preferences import load_preferences, preferences_file
 from orcui.model import command as to
 from orcui.model.command import Reply
 from orcui.ui.actions import ACTIONS, key_table
-from orcui.ui.ink import Ink
 from orcui.ui.panes.live import live_rows
 from orcui.ui.spans import screen_lines, text_of
+from orcui.ui.theme import SpanStyles
 from tests.support.sandbox import REPO
 from tests.ui.canned import crowd, shop
-from tests.ui.seat import in_loop, seated
+from tests.ui.driver import in_loop, open_room
 
 slow = pytest.mark.slow
 
@@ -45,19 +45,19 @@ def test_a_wider_screen_keeps_its_words_and_a_short_pane_only_those():
 @pytest.mark.parametrize("codes", ["38;5;231", "38;5;16", "48;5;237", "48;2;250;250;250"])
 def test_an_agents_colours_can_be_read_in_a_theme_that_it_did_not_expect(theme, codes):
     (line,) = screen_lines(f"\x1b[{codes}mword")
-    (segment,) = Ink(load_preferences().themes[theme]).strip(line, 4)
-    ink, paper = (sum(each.get_truecolor()) / 3 for each in (segment.style.color, segment.style.bgcolor))
-    assert abs(ink - paper) > 90
+    (segment,) = SpanStyles(load_preferences().themes[theme]).strip(line, 4)
+    front, back = (sum(each.get_truecolor()) / 3 for each in (segment.style.color, segment.style.bgcolor))
+    assert abs(front - back) > 90
 
 
 @slow
 @in_loop
 async def test_one_key_goes_round_what_needs_you():
-    async with seated() as seat:
-        await seat.press("3")
+    async with open_room() as room:
+        await room.press("3")
         for text in ("npm install", "t2 is blocked", "npm install"):
-            await seat.press("!")
-            assert text in seat.cursor and "2 need you" in seat.screen
+            await room.press("!")
+            assert text in room.cursor and "2 need you" in room.screen
 
 
 @slow
@@ -79,10 +79,10 @@ async def test_one_key_goes_round_what_needs_you():
 )
 @in_loop
 async def test_keys_give_the_command_that_the_cli_would(keys, command):
-    async with seated() as seat:
-        await seat.press(*keys.split())
-        await seat.gave(command)
-        assert threading.main_thread() not in seat.commander.threads | seat.reader.threads
+    async with open_room() as room:
+        await room.press(*keys.split())
+        await room.gave(command)
+        assert threading.main_thread() not in room.commander.threads | room.reader.threads
 
 
 @slow
@@ -90,93 +90,93 @@ async def test_keys_give_the_command_that_the_cli_would(keys, command):
 async def test_pausing_on_a_paused_team_resumes_it():
     state = shop()
     state.teams["main"].paused = "it spins"
-    async with seated(state) as seat:
-        await seat.press("g", "p")
-        await seat.gave(to.Resume())
+    async with open_room(state) as room:
+        await room.press("g", "p")
+        await room.gave(to.Resume())
 
 
 @slow
 @in_loop
 async def test_an_unavailable_action_says_why():
-    async with seated() as seat:
-        await seat.press("u")
-        await seat.sees("pm holds no task.")
-        await seat.press(":", *"answer")
-        await seat.sees("pm shows no dialog")
-        assert not seat.commander.given
+    async with open_room() as room:
+        await room.press("u")
+        await room.sees("pm holds no task.")
+        await room.press(":", *"answer")
+        await room.sees("pm shows no dialog")
+        assert not room.commander.given
 
 
 @slow
 @in_loop
 async def test_a_slow_command_shows_progress_and_a_refused_one_keeps_what_was_typed():
-    async with seated() as seat:
-        commander = seat.commander
+    async with open_room() as room:
+        commander = room.commander
         commander.gate.clear()
         commander.receipt, commander.reply = Reply(True, "Typing it in", final=False), Reply(False, "pm has gone.")
-        await seat.press("s", *"precious", "enter")
-        await seat.sees("Typing it in")
+        await room.press("s", *"precious", "enter")
+        await room.sees("Typing it in")
         commander.gate.set()
-        await seat.sees("pm has gone.")
-        await seat.press("s")
-        await seat.sees("Send to pm", "precious")
+        await room.sees("pm has gone.")
+        await room.press("s")
+        await room.sees("Send to pm", "precious")
 
 
 @slow
 @in_loop
 async def test_a_filter_finds_one_of_a_hundred_agents():
-    async with seated(crowd(), size=(80, 24)) as seat:
-        await seat.press("/", *"web-97", "enter")
-        assert "web-97" in seat.cursor and "api-12" not in seat.screen
-        await seat.press("escape")
-        await seat.sees("web-93")
-        assert "web-97" in seat.cursor
+    async with open_room(crowd(), size=(80, 24)) as room:
+        await room.press("/", *"web-97", "enter")
+        assert "web-97" in room.cursor and "api-12" not in room.screen
+        await room.press("escape")
+        await room.sees("web-93")
+        assert "web-97" in room.cursor
 
 
 @slow
 @in_loop
 async def test_tab_reaches_the_live_output_of_the_selected_agent_past_other_panes():
-    async with seated() as seat:
-        await seat.press("G", "tab", "tab", "tab", "p")
-        await seat.sees("┏━ docs")
-        await seat.gave(to.Pause("docs"))
+    async with open_room() as room:
+        await room.press("G", "tab", "tab", "tab", "p")
+        await room.sees("┏━ docs")
+        await room.gave(to.Pause("docs"))
 
 
 @slow
 @in_loop
 async def test_live_output_scrolls_back_searches_and_zooms():
-    async with seated() as seat:
-        seat.reader.scrollback = "".join(f"old line {number}\n" for number in range(300))
-        await seat.press("shift+tab", "shift+tab", "z", "/", *"e 170", "enter")
-        await seat.sees("old line 171", "scrollback")
-        assert "Retry ladders" not in seat.screen
-        await seat.press("escape", "escape")
-        await seat.sees("Running the tests", "Retry ladders")
+    async with open_room() as room:
+        room.reader.scrollback = "".join(f"old line {number}\n" for number in range(300))
+        await room.press("shift+tab", "shift+tab", "z", "/", *"e 170", "enter")
+        await room.sees("old line 171", "scrollback")
+        assert "Retry ladders" not in room.screen
+        await room.press("escape", "escape")
+        await room.sees("Running the tests", "Retry ladders")
 
 
 @slow
 @in_loop
 async def test_the_mouse_selects_opens_and_changes_view():
-    async with seated() as seat:
-        row = next(y for y, line in enumerate(seat.screen.split("\n")) if "◔ limited" in line)
-        await seat.pilot.click(offset=(8, row))
-        await seat.until(lambda: "docs" in seat.cursor)
-        await seat.pilot.double_click(offset=(8, row))
-        await seat.sees("ephemeral codex worker")
-        await seat.pilot.click(offset=(seat.screen.index("Tasks"), 0))
-        await seat.sees("1 of 6 done")
+    async with open_room() as room:
+        row = next(y for y, line in enumerate(room.screen.split("\n")) if "◔ limited" in line)
+        await room.pilot.click(offset=(8, row))
+        await room.until(lambda: "docs" in room.cursor)
+        await room.pilot.double_click(offset=(8, row))
+        await room.sees("ephemeral codex worker")
+        await room.pilot.click(offset=(room.screen.index("Tasks"), 0))
+        await room.sees("1 of 6 done")
 
 
 @slow
 @in_loop
 async def test_a_stopped_engine_and_stale_data_are_plain_and_never_all_clear():
-    async with seated(crowd(3)) as seat:
-        assert "all clear" in seat.screen
-        seat.reader.running = False
-        await seat.poll()
-        assert "NOT SUPERVISING" in seat.screen and "all clear" not in seat.screen
-        seat.reader.running, seat.reader.fault = True, "the disk has gone"
-        await seat.poll()
-        assert "STALE" in seat.screen and "the disk has gone" in seat.screen and "all clear" not in seat.screen
+    async with open_room(crowd(3)) as room:
+        assert "all clear" in room.screen
+        room.reader.running = False
+        await room.poll()
+        assert "NOT SUPERVISING" in room.screen and "all clear" not in room.screen
+        room.reader.running, room.reader.fault = True, "the disk has gone"
+        await room.poll()
+        assert "STALE" in room.screen and "the disk has gone" in room.screen and "all clear" not in room.screen
 
 
 @slow
@@ -184,10 +184,10 @@ async def test_a_stopped_engine_and_stale_data_are_plain_and_never_all_clear():
 async def test_keys_are_rebound_and_a_bad_file_gives_a_notice():
     prefer('[keys]\npause = "f5"\nkill = []\nfly = "w"\n')
     prefer("[colors]\ntext = 3", "themes/mine.toml")
-    async with seated() as seat:
-        await seat.sees("f5 pause", "no such action", "ignored")
-        await seat.press("p", "x", "f5")
-        await seat.gave(to.Pause("pm"))
+    async with open_room() as room:
+        await room.sees("f5 pause", "no such action", "ignored")
+        await room.press("p", "x", "f5")
+        await room.gave(to.Pause("pm"))
 
 
 @slow
@@ -195,25 +195,25 @@ async def test_keys_are_rebound_and_a_bad_file_gives_a_notice():
 async def test_a_theme_of_ones_own_is_offered_and_remembered():
     prefer("# mine\n")
     prefer((REPO / "themes/light.toml").read_text(), "themes/paper.toml")
-    async with seated() as seat:
-        await seat.press("T", *"jjjjj", "enter")
-        await seat.until(lambda: load_preferences().theme == "paper")
+    async with open_room() as room:
+        await room.press("T", *"jjjjj", "enter")
+        await room.until(lambda: load_preferences().theme == "paper")
         assert "# mine" in preferences_file().read_text()
 
 
 @slow
 @in_loop
 async def test_a_summary_has_no_live_pane_and_reads_no_screen():
-    async with seated(acting=False, summary=True, size=(80, 39)) as seat:
-        assert "Team" in seat.screen.split("\n")[5] and not seat.reader.captured
+    async with open_room(acting=False, summary=True, size=(80, 39)) as room:
+        assert "Team" in room.screen.split("\n")[5] and not room.reader.captured
 
 
 @slow
 @in_loop
 async def test_every_view_survives_every_size():
-    async with seated() as seat:
+    async with open_room() as room:
         for size in ((250, 70), (120, 24), (72, 12), (40, 10), (20, 5), (3, 2), (80, 24)):
-            await seat.pilot.resize_terminal(*size)
-            seat.burst("\r4?23\r1")
-            await seat.pilot.pause()
-        await seat.sees("perm-backend", "Running the tests")
+            await room.pilot.resize_terminal(*size)
+            room.burst("\r4?23\r1")
+            await room.pilot.pause()
+        await room.sees("perm-backend", "Running the tests")

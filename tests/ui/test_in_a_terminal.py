@@ -144,7 +144,7 @@ def test_with_no_config_it_lists_agents_types_nothing_and_adopts_on_a_key(crew):
     room.sees("Adopt this agent first.")
     room.type("1q")
     until(lambda: not rooms_and_engines(crew), "only looking leaves no engine behind")
-    box.tmux("kill-session", "-t", "desk")
+    box.tmux("kill-session", "-t", "outer")
 
     room = Terminal(box, where="inside")
     room.sees(f"work {pane}")

@@ -11,7 +11,7 @@ from orcui.model.task import Task
 from orcui.model.team import Team
 from orcui.rules import attention
 from tests.ui.canned import NOW, agent, project
-from tests.ui.seat import in_loop, seated
+from tests.ui.driver import in_loop, open_room
 
 DIALOG = Reading("waiting", question="Run it?", choices=(Choice("Yes", ("1",)), Choice("No", ("2",))))
 SAID, ATTACHED = to.Send("w1", "go"), ("attach", "%1")
@@ -69,19 +69,19 @@ def judged(state):
 async def test_a_remedy_is_on_one_key(case):
     state, typed, command = CASES[case]
     assert judged(state).kind == case.split()[0]
-    async with seated(state) as seat:
-        await seat.press("!", "f")
+    async with open_room(state) as room:
+        await room.press("!", "f")
         for letter in typed:
-            await seat.press("enter" if letter == "\r" else letter)
-        await seat.gave(command)
+            await room.press("enter" if letter == "\r" else letter)
+        await room.gave(command)
 
 
 @in_loop
 async def test_the_key_shows_an_item_before_it_settles_one_and_a_fault_opens_the_doctor():
     state = project(faults={"tmux": "tmux does not answer."})
     judged(state)
-    async with seated(state) as seat:
-        await seat.press("f")
-        assert "tmux does not answer" in seat.cursor and "f doctor" in seat.screen
-        await seat.press("f")
-        await seat.sees("orcui doctor", "ok  tmux 3.4")
+    async with open_room(state) as room:
+        await room.press("f")
+        assert "tmux does not answer" in room.cursor and "f doctor" in room.screen
+        await room.press("f")
+        await room.sees("orcui doctor", "ok  tmux 3.4")

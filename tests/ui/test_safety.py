@@ -8,7 +8,7 @@ from orcui.model.event import Attention, Event
 from orcui.model.observation import Choice, Reading
 from orcui.ui.actions import ACTIONS
 from tests.ui.canned import NOW, CannedReader, shop
-from tests.ui.seat import in_loop, seated
+from tests.ui.driver import in_loop, open_room
 
 HOSTILE = (
     "[/x] [@click=app.quit]q[/] \x1b[2J\x1b]0;title\x07\x1b]52;c;eA==\x07\x9b2J\r\b\u202e日本語👩‍💻e\u0301\t"
@@ -19,52 +19,52 @@ HOSTILE = (
 @pytest.mark.slow
 @in_loop
 async def test_text_meant_for_a_shell_confirms_nothing():
-    async with seated() as seat:
+    async with open_room() as room:
         for line in ("x\r", "xxxx\r", "ry\r", "xk\r", "rm lock\r", "rm -r proj\r", "xjq\r", "rjx\r"):
-            seat.burst(line)
-        await seat.press("x", "m", "tab", "enter", "x", "up", "enter", "x", "j", "escape", "p")
-        await seat.gave(to.Pause("pm"))
+            room.burst(line)
+        await room.press("x", "m", "tab", "enter", "x", "up", "enter", "x", "j", "escape", "p")
+        await room.gave(to.Pause("pm"))
 
 
 @in_loop
 async def test_a_kill_keeps_its_target_while_the_list_changes_and_is_given_once():
-    async with seated() as seat:
-        await seat.press("j", "x")
-        await seat.sees("Kill perm-backend?", "goes back to the board")
-        del seat.reader.state.agents["pm"]
-        seat.reader.state.agents = dict(reversed(seat.reader.state.agents.items()))
-        await seat.poll()
-        seat.burst("j\r\r\r1p")
-        await seat.gave(to.Kill("perm-backend", force=True), to.Pause("perm-backend"))
+    async with open_room() as room:
+        await room.press("j", "x")
+        await room.sees("Kill perm-backend?", "goes back to the board")
+        del room.reader.state.agents["pm"]
+        room.reader.state.agents = dict(reversed(room.reader.state.agents.items()))
+        await room.poll()
+        room.burst("j\r\r\r1p")
+        await room.gave(to.Kill("perm-backend", force=True), to.Pause("perm-backend"))
 
 
 @pytest.mark.slow
 @in_loop
 async def test_the_palette_runs_what_was_typed_however_fast():
-    async with seated() as seat:
-        seat.burst(":pause\rj")
-        await seat.gave(to.Pause("pm"))
-        seat.burst(":kill\rj\r")
-        await seat.gave(to.Pause("pm"), to.Kill("perm-backend", force=True))
+    async with open_room() as room:
+        room.burst(":pause\rj")
+        await room.gave(to.Pause("pm"))
+        room.burst(":kill\rj\r")
+        await room.gave(to.Pause("pm"), to.Kill("perm-backend", force=True))
 
 
 @pytest.mark.slow
 @in_loop
 async def test_the_cursor_stays_on_its_agent_when_the_order_changes():
-    async with seated() as seat:
-        await seat.press("j", "o")
-        seat.reader.state.agents["perm-backend"].want = "failed"
-        await seat.poll()
-        assert "perm-backend" in seat.cursor and "failed" in seat.cursor
+    async with open_room() as room:
+        await room.press("j", "o")
+        room.reader.state.agents["perm-backend"].want = "failed"
+        await room.poll()
+        assert "perm-backend" in room.cursor and "failed" in room.cursor
 
 
 @in_loop
 async def test_a_read_only_room_has_no_action_that_changes_anything():
-    async with seated(acting=False) as seat:
-        before = seat.screen
-        for action in (each for each in ACTIONS.values() if each.order):
-            await seat.app.room.act(action.name)
-        assert seat.screen == before and "read-only" in before and "kill" not in before
+    async with open_room(acting=False) as room:
+        before = room.screen
+        for action in (each for each in ACTIONS.values() if each.first_step):
+            await room.app.room.act(action.name)
+        assert room.screen == before and "read-only" in before and "kill" not in before
 
 
 @pytest.mark.parametrize("size", [(80, 24), *(pytest.param(s, marks=pytest.mark.slow) for s in [(40, 20), (250, 70)])])
@@ -78,16 +78,16 @@ async def test_what_an_agent_prints_stays_text_and_breaks_no_frame(size):
     evidence = dict.fromkeys(("screen", "reply", "sent"), HOSTILE)
     reader = CannedReader(state, [Event(NOW, "rung", "rule", HOSTILE, "pm", evidence=evidence, seq=1)], HOSTILE)
     reader.text = HOSTILE
-    async with seated(reader=reader, size=size) as seat:
+    async with open_room(reader=reader, size=size) as room:
         for keys in ("1", "\r", "1d", "2", "3\r", "1y"):
-            seat.burst(keys)
-            await seat.pilot.pause()
-            await seat.settle()
-            await seat.sees("[/x]")
-            lines = seat.screen.split("\n")
-            assert not set(seat.screen) & set("\x1b\x07\x9b\r\b\t\u202e\u200d"), keys
+            room.burst(keys)
+            await room.pilot.pause()
+            await room.settle()
+            await room.sees("[/x]")
+            lines = room.screen.split("\n")
+            assert not set(room.screen) & set("\x1b\x07\x9b\r\b\t\u202e\u200d"), keys
             assert {cell_len(line) for line in lines} == {size[0]}, keys
             assert all(line[-1] in "┃█" for line in lines if line[0] == "┃" and size[0] < 120 and keys != "1y"), keys
-        seat.app.notify(HOSTILE)
-        await seat.until(lambda: seat.app.screen.query("Toast"))
-        assert seat.app.is_running
+        room.app.notify(HOSTILE)
+        await room.until(lambda: room.app.screen.query("Toast"))
+        assert room.app.is_running

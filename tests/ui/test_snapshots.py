@@ -9,23 +9,23 @@ from orcui.model.event import Attention
 from orcui.model.task import Setback
 from orcui.ui.app import ControlRoom
 from tests.ui.canned import NOW, CannedReader, RecordingCommander, crowd, history, project, shop, unconfigured
-from tests.ui.seat import Seat
+from tests.ui.driver import RoomDriver
 
 SMALL, WIDE, PHONE = (80, 24), (150, 42), (40, 36)
 slow = pytest.mark.slow
 
 
 @pytest.fixture
-def looks_right(snap_compare):
+def matches_snapshot(snap_compare):
     def compare(size, keys="", *, sources=None, state=None, acting=True, then=None, **options):
         async def prepare(pilot):
-            seat = Seat(pilot)
-            await seat.settle()
+            room = RoomDriver(pilot)
+            await room.settle()
             for key in keys.split():
-                await seat.press(key)
-                await seat.settle()
+                await room.press(key)
+                await room.settle()
             if then:
-                await then(seat)
+                await then(room)
 
         sources = sources or {"shop": CannedReader(state or shop(), [] if state else history())}
         app = ControlRoom(sources, RecordingCommander() if acting else None, **options)
@@ -47,59 +47,59 @@ VIEWS = {
 
 
 @pytest.mark.parametrize("view", VIEWS)
-def test_80x24(looks_right, view):
-    assert looks_right(SMALL, VIEWS[view])
+def test_80x24(matches_snapshot, view):
+    assert matches_snapshot(SMALL, VIEWS[view])
 
 
 @slow
 @pytest.mark.parametrize("view", VIEWS)
-def test_wide(looks_right, view):
-    assert looks_right(WIDE, VIEWS[view])
+def test_wide(matches_snapshot, view):
+    assert matches_snapshot(WIDE, VIEWS[view])
 
 
 @slow
 @pytest.mark.parametrize("view", ["room", "tasks", "report"])
-def test_one_column(looks_right, view):
-    assert looks_right(PHONE, VIEWS[view])
+def test_one_column(matches_snapshot, view):
+    assert matches_snapshot(PHONE, VIEWS[view])
 
 
 @slow
 @pytest.mark.parametrize("keys", ["j x", "! f", "2 j e", "ctrl+p"], ids=["kill", "answer", "edit", "palette"])
-def test_dialog(looks_right, keys):
-    assert looks_right(SMALL, keys)
+def test_dialog(matches_snapshot, keys):
+    assert matches_snapshot(SMALL, keys)
 
 
 @slow
 @pytest.mark.parametrize("theme", ["light", "high-contrast", "colour-blind"])
-def test_theme(looks_right, theme):
-    assert looks_right(SMALL, "j", preferences=replace(load_preferences(), theme=theme))
+def test_theme(matches_snapshot, theme):
+    assert matches_snapshot(SMALL, "j", preferences=replace(load_preferences(), theme=theme))
 
 
 @slow
-def test_no_color(looks_right, monkeypatch):
+def test_no_color(matches_snapshot, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
-    assert looks_right(SMALL, "j")
+    assert matches_snapshot(SMALL, "j")
 
 
-def test_empty(looks_right):
-    assert looks_right(SMALL, state=project())
-
-
-@slow
-def test_no_config(looks_right):
-    assert looks_right(SMALL, state=unconfigured())
+def test_empty(matches_snapshot):
+    assert matches_snapshot(SMALL, state=project())
 
 
 @slow
-def test_a_hundred_agents(looks_right):
-    assert looks_right(WIDE, state=crowd())
+def test_no_config(matches_snapshot):
+    assert matches_snapshot(SMALL, state=unconfigured())
 
 
-def test_read_only(looks_right):
-    assert looks_right(SMALL, "j", acting=False)
+@slow
+def test_a_hundred_agents(matches_snapshot):
+    assert matches_snapshot(WIDE, state=crowd())
 
 
-def test_failed(looks_right):
+def test_read_only(matches_snapshot):
+    assert matches_snapshot(SMALL, "j", acting=False)
+
+
+def test_failed(matches_snapshot):
     state = shop()
     state.meta.paused = True
     state.teams["main"].red = ["test_tax"]
@@ -110,17 +110,17 @@ def test_failed(looks_right):
     state.attention = {"f": Attention("f", "failed", "pm failed: 3 restarts in an hour", ("spawn", "pm"), "pm")}
     reader = CannedReader(state, history())
     reader.running = False
-    assert looks_right((100, 30), "!", sources={"shop": reader})
+    assert matches_snapshot((100, 30), "!", sources={"shop": reader})
 
 
 @slow
-def test_two_hosts_with_one_dropped(looks_right):
+def test_two_hosts_with_one_dropped(matches_snapshot):
     far = CannedReader(crowd(3))
 
-    async def drop(seat):
+    async def drop(room):
         far.fault = "ssh: the connection closed; trying again"
-        await seat.poll()
-        await seat.sees("STALE")
+        await room.poll()
+        await room.sees("STALE")
 
     sources = {"laptop": CannedReader(shop(), history()), "server": far}
-    assert looks_right(WIDE, sources=sources, acting=False, summary=True, then=drop)
+    assert matches_snapshot(WIDE, sources=sources, acting=False, summary=True, then=drop)

@@ -1,1 +1,1 @@
-"""What each pane shows: pure functions from the data and a width to a sheet of rows."""
+"""What each pane shows: pure functions from the data and a width to rows."""

@@ -1,29 +1,29 @@
 """What only the human can settle, oldest first, each with its remedy."""
 
 from orcui.model.text import gist
-from orcui.ui.looks import age
-from orcui.ui.sheet import Row, Scene, Sheet, matches
-from orcui.ui.source import Target
+from orcui.ui.content import PaneContent, RoomContext, Row, matches
+from orcui.ui.source import ActionTarget
 from orcui.ui.spans import Line, spread
+from orcui.ui.symbols import age
 
 
-def attention_sheet(scene: Scene, width: int, needle: str) -> Sheet:
-    items = [(source, item) for source in scene.sources for item in source.state.attention.values()]
+def attention_content(context: RoomContext, width: int, search_text: str) -> PaneContent:
+    items = [(source, item) for source in context.sources for item in source.state.attention.values()]
     rows = []
     for source, item in sorted(items, key=lambda each: each[1].time):
-        if not matches(needle, item.text, item.kind, item.agent, item.task, source.label):
+        if not matches(search_text, item.text, item.kind, item.agent, item.task, source.label):
             continue
-        left = (("◆ ", "warn"), (scene.prefix(source), "bold"), (gist(item.text, 400), ""))
+        left = (("◆ ", "warn"), (context.prefix(source), "bold"), (gist(item.text, 400), ""))
         right: Line = ((item.command + " ", "accent"),) if width >= 110 and item.remedy else ()
         right += ((f"{age(source.now - item.time, 10):>4}", "muted"),) if width >= 60 and item.time else ()
-        target = Target(source, item.agent, item.task, item.team, item=item)
+        target = ActionTarget(source, item.agent, item.task, item.team, item=item)
         rows.append(Row(spread(left, right, width), target, (source.label, item.key)))
     offers = [("attention", "next"), ("remedy", "settle"), ("open", "why")]
     foot = [
         span
         for name, word in offers
-        if scene.keys.get(name)
-        for span in ((scene.keys[name], "bold warn"), (f" {word}  ", "muted"))
+        if context.keys.get(name)
+        for span in ((context.keys[name], "bold warn"), (f" {word}  ", "muted"))
     ]
     foot[-1:] = [(text.rstrip(), style) for text, style in foot[-1:]]
-    return Sheet("Needs you", rows, note=((str(len(items)), "bold warn"),), foot=tuple(foot), tone="warn")
+    return PaneContent("Needs you", rows, note=((str(len(items)), "bold warn"),), foot=tuple(foot), tone="warn")

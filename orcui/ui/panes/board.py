@@ -5,32 +5,34 @@ from collections import Counter
 from orcui.model.state import State
 from orcui.model.task import LAST_ATTEMPT, Task
 from orcui.model.text import counted
-from orcui.ui.looks import STATUSES, score_span, status_span
-from orcui.ui.sheet import Row, Scene, Sheet, matches
-from orcui.ui.source import Target
+from orcui.ui.content import PaneContent, RoomContext, Row, matches
+from orcui.ui.source import ActionTarget
 from orcui.ui.spans import Line, Span, cell, joined, spread, width_of
+from orcui.ui.symbols import STATUSES, score_span, status_span
 
 CLOSED_SHOWN = 200
 _ORDER = list(STATUSES)
 _PRIORITIES = {"critical": ("‼", "bold bad"), "high": ("↑", "warn"), "medium": (" ", ""), "low": ("↓", "muted")}
 
 
-def board_sheet(scene: Scene, width: int, needle: str) -> Sheet:
+def board_content(context: RoomContext, width: int, search_text: str) -> PaneContent:
     rows = []
     counts: Counter[str] = Counter()
-    for source in scene.sources:
+    for source in context.sources:
         state = source.state
         counts.update(task.status for task in state.tasks.values())
         tasks = [
             task
             for task in state.tasks.values()
-            if matches(needle, task.id, task.title, task.status, task.priority, task.assignee, task.team, task.role)
+            if matches(
+                search_text, task.id, task.title, task.status, task.priority, task.assignee, task.team, task.role
+            )
         ]
         id_width = max((len(task.id) for task in tasks), default=0)
         teams = sorted({task.team for task in tasks})
         for team in teams:
-            if len(teams) > 1 or len(scene.sources) > 1:
-                rows.append(Row(((scene.titled(source, team), "bold accent"),)))
+            if len(teams) > 1 or len(context.sources) > 1:
+                rows.append(Row(((context.titled(source, team), "bold accent"),)))
             own = [task for task in tasks if task.team == team]
             opened = sorted(
                 (task for task in own if task.open), key=lambda task: (_ORDER.index(task.status), task.rank)
@@ -38,15 +40,19 @@ def board_sheet(scene: Scene, width: int, needle: str) -> Sheet:
             closed = sorted((task for task in own if not task.open), key=lambda task: -task.changed)
             for task in opened + closed[:CLOSED_SHOWN]:
                 rows.append(
-                    Row(_line(state, task, id_width, width), Target(source, task_id=task.id), (source.label, task.id))
+                    Row(
+                        _line(state, task, id_width, width),
+                        ActionTarget(source, task_id=task.id),
+                        (source.label, task.id),
+                    )
                 )
             if closed[CLOSED_SHOWN:]:
                 rows.append(Row(((f"and {len(closed) - CLOSED_SHOWN} closed earlier; filter to find one", "muted"),)))
     total = counts.total() - counts["cancelled"]
     filled = 12 * counts["done"] // max(1, total)
     note = (("━" * filled, "ok"), ("─" * (12 - filled), "border"), (f" {counts['done']} of {total} done", "muted"))
-    empty = "No tasks yet." + scene.hint("add", "to add one") + scene.hint("import", "to import a checklist")
-    return Sheet("Tasks", rows, note=note if total else (), empty=empty)
+    empty = "No tasks yet." + context.hint("add", "to add one") + context.hint("import", "to import a checklist")
+    return PaneContent("Tasks", rows, note=note if total else (), empty=empty)
 
 
 def _line(state: State, task: Task, id_width: int, width: int) -> Line:

@@ -6,12 +6,12 @@ from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.event import Event, EvidenceKey
 from orcui.model.task import Task
-from orcui.ui.looks import EVENT_TONES, age, clock, score_span, state_span, status_span
+from orcui.ui.content import Row, facts, heading, paragraph
 from orcui.ui.panes.ladders import subject_rows
 from orcui.ui.panes.log import event_row
-from orcui.ui.sheet import Row, facts, heading, paragraph
-from orcui.ui.source import Source, Target
+from orcui.ui.source import ActionTarget, DataSource
 from orcui.ui.spans import Line, joined, rewrap, screen_lines
+from orcui.ui.symbols import EVENT_TONES, age, clock, score_span, state_span, status_span
 
 LEFT_OUT = "This is a summary: screens, replies and diffs are left out."
 _PARTS: dict[EvidenceKey, str] = {
@@ -24,7 +24,7 @@ _PARTS: dict[EvidenceKey, str] = {
 Layout = Callable[[int], list[Row]]
 
 
-def title_of(target: Target) -> str:
+def title_of(target: ActionTarget) -> str:
     if target.event:
         return f"Evidence: {target.event.kind}"
     if target.item:
@@ -32,7 +32,7 @@ def title_of(target: Target) -> str:
     return target.about or target.task_id or target.agent_name or target.team_name or target.found_pane or ""
 
 
-def fetch(target: Target) -> Layout:
+def fetch(target: ActionTarget) -> Layout:
     """Read the events behind a target. It blocks."""
     source, reader = target.source, target.source.reader
     if target.event or target.refs is not None:
@@ -60,7 +60,7 @@ def _quoted(lines: Iterable[Line]) -> list[Row]:
     return [Row((("│ ", "border"), *line)) for line in lines]
 
 
-def story_rows(source: Source, events: list[Event], width: int) -> list[Row]:
+def story_rows(source: DataSource, events: list[Event], width: int) -> list[Row]:
     """The screens come last, since each is long enough to push the rest out of sight."""
     rows: list[Row] = []
     for event in events:
@@ -78,7 +78,7 @@ def story_rows(source: Source, events: list[Event], width: int) -> list[Row]:
     return rows[1:] or paragraph("No events are recorded for this.", width, "muted")
 
 
-def describe(target: Target, width: int) -> list[Row]:
+def describe(target: ActionTarget, width: int) -> list[Row]:
     """What the snapshot alone says of a target."""
     if target.event:
         return story_rows(target.source, [target.event], width)
@@ -115,7 +115,7 @@ def describe(target: Target, width: int) -> list[Row]:
     return rows or paragraph("It is gone.", width, "muted")
 
 
-def _agent_rows(target: Target, agent: Agent, width: int) -> list[Row]:
+def _agent_rows(target: ActionTarget, agent: Agent, width: int) -> list[Row]:
     source, seen, spec, task = target.source, agent.seen, agent.spec, target.task
     tenure = "adopted" if agent.adopted else "permanent" if agent.permanent else "ephemeral"
     context = agent.session.context_percent
@@ -141,7 +141,7 @@ def _agent_rows(target: Target, agent: Agent, width: int) -> list[Row]:
     return [Row(((agent.name + "  ", "bold"), state_span(agent.state), (lasted, "muted"))), *facts(pairs, width)]
 
 
-def _task_rows(target: Target, task: Task, width: int) -> list[Row]:
+def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
     run = task.run
     verdict = ("verified", "ok") if task.verified else ("unverified" * (task.status == "done"), "warn")
     status = [status_span(task), (task.reason or "", "bad"), verdict, score_span(task), (task.priority, "muted")]

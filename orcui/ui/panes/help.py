@@ -3,9 +3,9 @@
 from itertools import zip_longest
 
 from orcui.ui.actions import GROUPS, Keymap
-from orcui.ui.looks import STATES, rung_marks, state_span
-from orcui.ui.sheet import Row, heading
+from orcui.ui.content import Row, heading
 from orcui.ui.spans import fit, wrap
+from orcui.ui.symbols import STATES, rung_marks, state_span
 
 _COLUMN = 68
 

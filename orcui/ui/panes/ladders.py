@@ -2,41 +2,45 @@
 
 from orcui.model.task import LAST_ATTEMPT, ULTRATHINK, Ladder, Rung
 from orcui.model.text import gist
-from orcui.ui.looks import rung_marks, score_span, status_span
-from orcui.ui.sheet import Row, Scene, Sheet, matches
-from orcui.ui.source import Target
+from orcui.ui.content import PaneContent, RoomContext, Row, matches
+from orcui.ui.source import ActionTarget
 from orcui.ui.spans import Line, joined, spread, wrap
+from orcui.ui.symbols import rung_marks, score_span, status_span
 
 CLOSED_SHOWN_S = 600
 _STAGES = {ULTRATHINK: "ultrathink", LAST_ATTEMPT: "blocked"}
 
 
-def ladders_sheet(scene: Scene, width: int, needle: str) -> Sheet:
-    climbs: list[tuple[bool, float, Target, Ladder]] = []
-    for source in scene.sources:
+def ladders_content(context: RoomContext, width: int, search_text: str) -> PaneContent:
+    ladders: list[tuple[bool, float, ActionTarget, Ladder]] = []
+    for source in context.sources:
         reviewed = {agent.setback.task for agent in source.state.agents.values() if agent.setback}
         for task in source.state.tasks.values():
             if (task.ladder.rungs or task.id in reviewed) and (task.open or source.now - task.changed < CLOSED_SHOWN_S):
-                climbs.append((not task.open, _latest(task.ladder), Target(source, task_id=task.id), task.ladder))
+                ladders.append(
+                    (not task.open, _latest(task.ladder), ActionTarget(source, task_id=task.id), task.ladder)
+                )
         for agent in source.state.agents.values():
             if agent.ladder.rungs or (agent.setback and not agent.setback.task):
-                climbs.append((False, _latest(agent.ladder), Target(source, agent.name), agent.ladder))
-    climbs.sort(key=lambda climb: (climb[0], -climb[1]))
-    rows = [row for _, _, target, ladder in climbs for row in _climb_rows(scene, target, ladder, width, needle)]
-    return Sheet("Retry ladders", rows)
+                ladders.append((False, _latest(agent.ladder), ActionTarget(source, agent.name), agent.ladder))
+    ladders.sort(key=lambda each: (each[0], -each[1]))
+    rows = [
+        row for _, _, target, ladder in ladders for row in _ladder_rows(context, target, ladder, width, search_text)
+    ]
+    return PaneContent("Retry ladders", rows)
 
 
-def _climb_rows(scene: Scene, target: Target, ladder: Ladder, width: int, needle: str) -> list[Row]:
+def _ladder_rows(context: RoomContext, target: ActionTarget, ladder: Ladder, width: int, search_text: str) -> list[Row]:
     task, agent = target.task if target.task_id else None, target.agent
     owner = agent.name if agent else ""
     name, title = (task.id, task.title) if task else (owner, "no task")
-    if not matches(needle, owner, name, title, *(rung.subject for rung in ladder.rungs)):
+    if not matches(search_text, owner, name, title, *(rung.subject for rung in ladder.rungs)):
         return []
     right: Line = ()
     if task:
         ended = task.needs_human or not task.open
         right = joined([score_span(task), status_span(task) if ended else (owner * (width >= 50), "muted")], " ")
-    line = spread(((scene.titled(target.source, name) + " ", "bold"), (title, "")), right, width)
+    line = spread(((context.titled(target.source, name) + " ", "bold"), (title, "")), right, width)
     rows = [Row(line, target, (target.source.label, name)), *subject_rows(target, ladder, width)]
     advice = ladder.last_advice
     if agent and agent.setback and agent.setback.task == target.task_id:
@@ -51,7 +55,7 @@ def _latest(ladder: Ladder) -> float:
     return ladder.rungs[-1].time if ladder.rungs else float("inf")
 
 
-def subject_rows(owner: Target, ladder: Ladder, width: int) -> list[Row]:
+def subject_rows(owner: ActionTarget, ladder: Ladder, width: int) -> list[Row]:
     subjects: dict[str, list[Rung]] = {}
     for rung in ladder.rungs:
         subjects.setdefault(rung.subject, []).append(rung)
@@ -61,7 +65,7 @@ def subject_rows(owner: Target, ladder: Ladder, width: int) -> list[Row]:
         stage = "solved" if solved else _STAGES.get(attempts, rungs[-1].cause)
         left = (*rung_marks(attempts), (f"{attempts}/{LAST_ATTEMPT} ", "bold"), (subject, ""))
         refs = tuple(rung.ref for rung in rungs if rung.ref)
-        target = Target(owner.source, owner.agent_name, owner.task_id, refs=refs, about=f"Ladder for {subject}")
+        target = ActionTarget(owner.source, owner.agent_name, owner.task_id, refs=refs, about=f"Ladder for {subject}")
         key = (owner.source.label, owner.task_id or owner.agent_name, subject)
         rows.append(Row(spread(left, ((stage, "muted"),) if width >= 50 else (), width), target, key))
     return rows

@@ -7,17 +7,17 @@ from orcui.client.usage import Usage
 from orcui.model.durations import format_duration
 from orcui.model.event import Event
 from orcui.model.text import gist
-from orcui.ui.looks import EVENT_TONES, clock
-from orcui.ui.sheet import Row, facts, heading, paragraph
-from orcui.ui.source import Source, Target
+from orcui.ui.content import Row, facts, heading, paragraph
+from orcui.ui.source import ActionTarget, DataSource
 from orcui.ui.spans import Line, cell, joined, spread
+from orcui.ui.symbols import EVENT_TONES, clock
 
 LISTED = 100
 _TONES = {"complete": "ok", "open": "accent", "blocked": "bad", "failing": "bad", "nothing done": "muted"}
 _SHADES = {"busy": ("█", "ok"), "idle": ("░", "muted"), "limited": ("▒", "special"), "other": ("▓", "warn")}
 
 
-def report_rows(source: Source, report: Report, events: Mapping[int, Event], width: int) -> list[Row]:
+def report_rows(source: DataSource, report: Report, events: Mapping[int, Event], width: int) -> list[Row]:
     """`events` are those behind the latest interventions, by `seq`."""
     rows = paragraph(report.headline, width, f"bold {_TONES[report.standing]}")
     lost = {"sleep": report.lost.sleep, "dialogs": report.lost.dialogs, "limits": report.lost.limits}
@@ -43,7 +43,7 @@ def report_rows(source: Source, report: Report, events: Mapping[int, Event], wid
                 (task.reason, "bad") if task.reason else ("verified", "ok") if task.verified else ("unverified", "warn")
             )
             line = spread(((task.id + " ", "bold"), (task.title, "")), (verdict,), width)
-            rows.append(Row(line, Target(source, task_id=task.id), (source.label, task.id)))
+            rows.append(Row(line, ActionTarget(source, task_id=task.id), (source.label, task.id)))
     rows += heading("What orcui did", width) if report.interventions else []
     for each in report.interventions[::-1][:LISTED]:
         left = (
@@ -53,7 +53,7 @@ def report_rows(source: Source, report: Report, events: Mapping[int, Event], wid
             (gist(each.text), ""),
         )
         line = spread(left, ((each.outcome, "muted"),) if width >= 70 else (), width)
-        target = Target(source, each.agent, each.task, event=events[each.seq]) if each.seq in events else None
+        target = ActionTarget(source, each.agent, each.task, event=events[each.seq]) if each.seq in events else None
         rows.append(Row(line, target, (source.label, each.seq)))
     rows += heading("Permanent workers", width) if report.break_even else []
     for worker in report.break_even:

@@ -5,10 +5,10 @@ from itertools import groupby
 from orcui.model.durations import format_duration
 from orcui.model.settings import Deadlines
 from orcui.model.team import Team
-from orcui.ui.looks import clock
-from orcui.ui.sheet import Row, Scene, Sheet, matches
-from orcui.ui.source import Source, Target
+from orcui.ui.content import PaneContent, RoomContext, Row, matches
+from orcui.ui.source import ActionTarget, DataSource
 from orcui.ui.spans import Line, Span
+from orcui.ui.symbols import clock
 
 _NEXT = ("strike 1", "strike 2", "replacement")
 _TONES = ("info", "warn", "bad")
@@ -22,19 +22,19 @@ _MARKS = {
 MARKS_SHOWN = 4
 
 
-def strikes_sheet(scene: Scene, width: int, needle: str) -> Sheet:
+def strikes_content(context: RoomContext, width: int, search_text: str) -> PaneContent:
     led = [
         (source, team, lead.name)
-        for source in scene.sources
+        for source in context.sources
         for team in source.state.teams.values()
-        if (lead := source.state.pm(team.name)) and matches(needle, team.name, lead.name, source.label)
+        if (lead := source.state.pm(team.name)) and matches(search_text, team.name, lead.name, source.label)
     ]
     rows = []
     for source, team, pm in sorted(led, key=lambda each: (-each[1].strikes.level, bool(each[1].standing))):
         deadlines = source.state.settings.strikes.deadlines
         refs = tuple(mark.ref for mark in team.marks[-MARKS_SHOWN:] if mark.ref)
-        target = Target(source, pm, team_name=team.name, refs=refs, about=f"Strikes of {pm}")
-        line = ((scene.titled(source, pm) + "  ", "bold"), _countdown(source, team, deadlines))
+        target = ActionTarget(source, pm, team_name=team.name, refs=refs, about=f"Strikes of {pm}")
+        line = ((context.titled(source, pm) + "  ", "bold"), _countdown(source, team, deadlines))
         rows.append(Row(line, target, (source.label, team.name)))
         if len(led) == 1 or team.strikes.elapsed or not team.standing:
             rows += [Row(each) for each in _axis(team, deadlines, width)]
@@ -45,12 +45,12 @@ def strikes_sheet(scene: Scene, width: int, needle: str) -> Sheet:
                 (f"{glyph} {mark.kind}", tone),
                 (f" at {format_duration(mark.elapsed)}", "muted"),
             )
-            story = Target(source, pm, refs=(mark.ref,) if mark.ref else (), about=f"{pm}: {mark.kind}")
+            story = ActionTarget(source, pm, refs=(mark.ref,) if mark.ref else (), about=f"{pm}: {mark.kind}")
             rows.append(Row(line_of_mark, story, (source.label, team.name, mark)))
-    return Sheet("PM strikes", rows)
+    return PaneContent("PM strikes", rows)
 
 
-def _countdown(source: Source, team: Team, deadlines: Deadlines) -> Span:
+def _countdown(source: DataSource, team: Team, deadlines: Deadlines) -> Span:
     standing = team.standing if source.snapshot.running else "nothing is supervising"
     if standing:
         return f"‖ {standing}", "muted"

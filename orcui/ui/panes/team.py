@@ -7,10 +7,10 @@ from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.message import Message
 from orcui.model.text import gist
-from orcui.ui.looks import STATES, age, score_span, state_span
-from orcui.ui.sheet import Row, Scene, Sheet, matches
-from orcui.ui.source import Source, Target
+from orcui.ui.content import PaneContent, RoomContext, Row, matches
+from orcui.ui.source import ActionTarget, DataSource
 from orcui.ui.spans import Line, Span, cell, joined, spread
+from orcui.ui.symbols import STATES, age, score_span, state_span
 
 _URGENCY = list(STATES)
 SORTS: dict[str, Callable[[Agent], tuple[object, ...]]] = {
@@ -21,57 +21,57 @@ SORTS: dict[str, Callable[[Agent], tuple[object, ...]]] = {
 }
 
 
-def team_sheet(scene: Scene, width: int, needle: str) -> Sheet:
-    everyone = [agent for source in scene.sources for agent in source.state.agents.values()]
+def team_content(context: RoomContext, width: int, search_text: str) -> PaneContent:
+    everyone = [agent for source in context.sources for agent in source.state.agents.values()]
     name_width = min(max((len(agent.name) for agent in everyone), default=0), max(12, width // 4))
     grain_s = 1 if len(everyone) <= 5 else 10 if len(everyone) <= 30 else 30
     rows: list[Row] = []
-    for source in scene.sources:
+    for source in context.sources:
         held = defaultdict(list)
         for message in source.state.messages.values():
             if message.status == "held" and message.why:
                 held[message.to].append(message)
-        for team, agents in _groups(source, needle).items():
-            rows += _team_rows(scene, source, team, agents, width)
-            for agent in sorted(agents, key=SORTS[scene.sort]):
+        for team, agents in _groups(source, search_text).items():
+            rows += _team_rows(context, source, team, agents, width)
+            for agent in sorted(agents, key=SORTS[context.sort]):
                 line = _agent_line(source, agent, name_width, grain_s, width)
-                rows.append(Row(line, Target(source, agent.name), (source.label, agent.name)))
+                rows.append(Row(line, ActionTarget(source, agent.name), (source.label, agent.name)))
                 rows += [_held_row(held[agent.name])] if agent.name in held else []
-        rows += _found_rows(scene, source, width, needle)
+        rows += _found_rows(context, source, width, search_text)
     first = next((row.key for row in rows if row.target and not row.target.team_name), None)
-    loading = not all(source.loaded or source.error for source in scene.sources)
+    loading = not all(source.loaded or source.error for source in context.sources)
     empty = "No agents yet. One that you start in tmux appears here, and `orcui init` sets up a team."
-    return Sheet(
+    return PaneContent(
         "Team",
         rows,
-        note=_census(everyone),
-        foot=((f"by {scene.sort}", "muted"),) if scene.sort != "role" else (),
-        empty="Reading…" if loading else empty + scene.hint("spawn", "to start one now"),
+        note=_state_counts(everyone),
+        foot=((f"by {context.sort}", "muted"),) if context.sort != "role" else (),
+        empty="Reading…" if loading else empty + context.hint("spawn", "to start one now"),
         start=first,
     )
 
 
-def _groups(source: Source, needle: str) -> dict[str, list[Agent]]:
+def _groups(source: DataSource, search_text: str) -> dict[str, list[Agent]]:
     """By team. Adopted agents with none come last, under the empty name."""
     groups = defaultdict(list)
     for agent in source.state.agents.values():
         task, spec = source.state.task_of(agent), agent.spec
         team = spec.team if agent.teamed else ""
         words = (agent.name, agent.state, spec.role, spec.kind, team, agent.task, task.title if task else None)
-        if matches(needle, *words, source.label):
+        if matches(search_text, *words, source.label):
             groups[team].append(agent)
     return dict(sorted(groups.items(), key=lambda group: (not group[0], group[0])))
 
 
-def _census(agents: Iterable[Agent]) -> Line:
+def _state_counts(agents: Iterable[Agent]) -> Line:
     counts = Counter(agent.state for agent in agents)
     return joined((f"{counts[state]} {state}", tone) for state, (_, tone) in STATES.items() if counts[state])
 
 
-def _team_rows(scene: Scene, source: Source, name: str, agents: list[Agent], width: int) -> list[Row]:
+def _team_rows(context: RoomContext, source: DataSource, name: str, agents: list[Agent], width: int) -> list[Row]:
     team = source.state.teams.get(name)
     parts: list[Span] = [
-        (scene.titled(source, name or "no team"), "bold accent"),
+        (context.titled(source, name or "no team"), "bold accent"),
         ("STALE" * bool(source.stale), "bold bad"),
     ]
     if team:
@@ -81,11 +81,11 @@ def _team_rows(scene: Scene, source: Source, name: str, agents: list[Agent], wid
             (f"merging {team.merging}" if team.merging else "", "info"),
             (gist(team.goal or ""), "italic muted"),
         ]
-    line = spread(joined(parts, "  "), _census(agents) if len(agents) > 8 and width >= 70 else (), width)
-    return [Row(line, Target(source, team_name=name) if team else None, (source.label, "team", name))]
+    line = spread(joined(parts, "  "), _state_counts(agents) if len(agents) > 8 and width >= 70 else (), width)
+    return [Row(line, ActionTarget(source, team_name=name) if team else None, (source.label, "team", name))]
 
 
-def _agent_line(source: Source, agent: Agent, name_width: int, grain_s: int, width: int) -> Line:
+def _agent_line(source: DataSource, agent: Agent, name_width: int, grain_s: int, width: int) -> Line:
     grain_s = max(grain_s, 5) if agent.state == "idle" else grain_s  # a quiet team costs a watcher next to nothing
     lasted = age(source.now - agent.since_time, grain_s) if agent.since_time else ""
     line: Line = (
@@ -99,7 +99,7 @@ def _agent_line(source: Source, agent: Agent, name_width: int, grain_s: int, wid
     return (*line, *joined(_doing(source, agent)))
 
 
-def _doing(source: Source, agent: Agent) -> list[Span]:
+def _doing(source: DataSource, agent: Agent) -> list[Span]:
     """The most pressing first, since the end may be cut off."""
     state, seen = source.state, agent.seen
     parts: list[Span] = [("‖ paused" * agent.paused, "bold warn")]
@@ -129,16 +129,16 @@ def _held_row(messages: list[Message]) -> Row:
     return Row((("  └ ", "border"), (f"{which} held: ", "warn"), (messages[0].why, "muted")))
 
 
-def _found_rows(scene: Scene, source: Source, width: int, needle: str) -> list[Row]:
+def _found_rows(context: RoomContext, source: DataSource, width: int, search_text: str) -> list[Row]:
     found = [
         each
         for each in source.state.meta.found
-        if matches(needle, each.pane, each.kind, each.session, each.folder, each.state)
+        if matches(search_text, each.pane, each.kind, each.session, each.folder, each.state)
     ]
     if not found:
         return []
-    hint = f"  {scene.keys['adopt']} adopts" if scene.keys.get("adopt") else ""
-    rows = [Row(((scene.titled(source, "not supervised"), "bold special"), (hint, "muted")))]
+    hint = f"  {context.keys['adopt']} adopts" if context.keys.get("adopt") else ""
+    rows = [Row(((context.titled(source, "not supervised"), "bold special"), (hint, "muted")))]
     place_width = min(max(len(each.session + each.pane) + 1 for each in found), width // 3)
     for each in sorted(found, key=lambda each: (each.session, len(each.pane), each.pane)):
         line = (
@@ -147,5 +147,5 @@ def _found_rows(scene: Scene, source: Source, width: int, needle: str) -> list[R
             (f"{each.kind:<9}", ""),
             (each.folder, "muted"),
         )
-        rows.append(Row(line, Target(source, found_pane=each.pane), (source.label, each.pane)))
+        rows.append(Row(line, ActionTarget(source, found_pane=each.pane), (source.label, each.pane)))
     return rows

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from orcui.ui.source import Source, Target
+from orcui.ui.source import ActionTarget, DataSource
 from orcui.ui.spans import Line, wrap
 
 
@@ -12,12 +12,12 @@ class Row(NamedTuple):
     """The cursor rests only on rows with a target, and keeps to its row's key."""
 
     line: Line = ()
-    target: Target | None = None
+    target: ActionTarget | None = None
     key: Hashable = None
 
 
 @dataclass
-class Sheet:
+class PaneContent:
     title: str
     rows: list[Row] = field(default_factory=list)
     note: Line = ()  # beside the title
@@ -31,16 +31,16 @@ class Sheet:
 
 
 @dataclass
-class Scene:
-    sources: list[Source]
+class RoomContext:
+    sources: list[DataSource]
     summary: bool = False
     sort: str = "role"
     keys: dict[str, str] = field(default_factory=dict)  # how to press each action that is on offer
 
-    def titled(self, source: Source, name: str) -> str:
+    def titled(self, source: DataSource, name: str) -> str:
         return f"{source.label}/{name}" if len(self.sources) > 1 else name
 
-    def prefix(self, source: Source) -> str:
+    def prefix(self, source: DataSource) -> str:
         """Before a sentence about one of several projects."""
         return f"{source.label}: " if len(self.sources) > 1 else ""
 
@@ -48,12 +48,12 @@ class Scene:
         return f" Press {self.keys[action]} {text}." if self.keys.get(action) else ""
 
 
-def matches(needle: str, *fields: str | None) -> bool:
+def matches(search_text: str, *fields: str | None) -> bool:
     """Every word of the filter is in some field."""
-    if not needle:
+    if not search_text:
         return True
-    haystack = " ".join(filter(None, fields)).casefold()
-    return all(word in haystack for word in needle.casefold().split())
+    text = " ".join(filter(None, fields)).casefold()
+    return all(word in text for word in search_text.casefold().split())
 
 
 def paragraph(text: str, width: int, style: str = "", indent: int = 0) -> list[Row]:

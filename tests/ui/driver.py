@@ -1,4 +1,4 @@
-"""Sitting at a control room: pressing its keys, and reading its screen."""
+"""Pressing a control room's keys, and reading its screen."""
 
 import asyncio
 import functools
@@ -19,7 +19,7 @@ def in_loop(test):
     return run
 
 
-class Seat:
+class RoomDriver:
     def __init__(self, pilot, reader=None, commander=None):
         self.pilot, self.app, self.reader, self.commander = pilot, pilot.app, reader, commander
 
@@ -67,18 +67,18 @@ class Seat:
 
     async def settle(self):
         room = self.app.room
-        await self.until(lambda: all(source.loaded or source.error for source in room.scene.sources))
+        await self.until(lambda: all(source.loaded or source.error for source in room.context.sources))
         await self.until(lambda: all(page.layout for page in [*room.pages, room.report] if page))
         await self.loses("Reading…")
         await self.loses("Nothing is on its screen yet")
 
 
 @asynccontextmanager
-async def seated(state=None, *, size=(100, 30), acting=True, sources=None, reader=None, **options):
+async def open_room(state=None, *, size=(100, 30), acting=True, sources=None, reader=None, **options):
     reader = reader or CannedReader(state or shop(), history())
     commander = RecordingCommander() if acting else None
     app = ControlRoom(sources or {"shop": reader}, commander, **options)
     async with app.run_test(size=size, notifications=True) as pilot:
-        seat = Seat(pilot, reader, commander)
-        await seat.settle()
-        yield seat
+        room = RoomDriver(pilot, reader, commander)
+        await room.settle()
+        yield room

@@ -7,34 +7,34 @@ from textual.geometry import Region
 from textual.screen import Screen
 
 from orcui.model.bounds import CAPTURE_LINES
-from orcui.ui import chrome, layout
+from orcui.ui import bars, layout
 from orcui.ui.actions import Keymap
-from orcui.ui.desk import Desk
-from orcui.ui.feed import Captured, OutputPoller
-from orcui.ui.ink import Ink
+from orcui.ui.content import PaneContent, RoomContext, Row
+from orcui.ui.dispatcher import Dispatcher
 from orcui.ui.layout import ENDLESS, Want
 from orcui.ui.pages import Page
-from orcui.ui.pane import FRAME, Bar, Canvas, Pane
+from orcui.ui.pane import FRAME, Bar, LineView, PaneView
 from orcui.ui.panes import evidence
-from orcui.ui.panes.attention import attention_sheet
-from orcui.ui.panes.board import board_sheet
-from orcui.ui.panes.ladders import ladders_sheet
-from orcui.ui.panes.live import TIGHT_BELOW, live_rows, live_sheet
-from orcui.ui.panes.log import activity_sheet, log_sheet
-from orcui.ui.panes.strikes import strikes_sheet
-from orcui.ui.panes.team import team_sheet
-from orcui.ui.sheet import Row, Scene, Sheet
-from orcui.ui.source import Target
+from orcui.ui.panes.attention import attention_content
+from orcui.ui.panes.board import board_content
+from orcui.ui.panes.ladders import ladders_content
+from orcui.ui.panes.live import TIGHT_BELOW, live_content, live_rows
+from orcui.ui.panes.log import activity_content, log_content
+from orcui.ui.panes.strikes import strikes_content
+from orcui.ui.panes.team import team_content
+from orcui.ui.pollers import Captured, OutputPoller
+from orcui.ui.source import ActionTarget
 from orcui.ui.spans import Line
+from orcui.ui.theme import SpanStyles
 
-_LISTS: dict[str, Callable[[Scene, int, str], Sheet]] = {
-    "attention": attention_sheet,
-    "team": team_sheet,
-    "strikes": strikes_sheet,
-    "ladders": ladders_sheet,
-    "activity": activity_sheet,
-    "tasks": board_sheet,
-    "log": log_sheet,
+_LISTS: dict[str, Callable[[RoomContext, int, str], PaneContent]] = {
+    "attention": attention_content,
+    "team": team_content,
+    "strikes": strikes_content,
+    "ladders": ladders_content,
+    "activity": activity_content,
+    "tasks": board_content,
+    "log": log_content,
 }
 _FOLLOWERS = ("live", "detail")  # they show what is selected in another pane
 _RANKED = ("strikes", "ladders", "activity")  # the most pressing is first, and shown unless they have the keys
@@ -43,21 +43,25 @@ _GROWING = ("live", "activity", "tasks", "log", "detail")
 HOME = {"room": "team", "tasks": "tasks", "log": "log", "report": "report"}
 
 
-class Stage(Screen[None]):
-    def __init__(self, scene: Scene, keymap: Keymap, ink: Ink, desk: Desk | None) -> None:
+class PaneScreen(Screen[None]):
+    def __init__(
+        self, context: RoomContext, keymap: Keymap, span_styles: SpanStyles, dispatcher: Dispatcher | None
+    ) -> None:
         super().__init__()
-        self.scene, self.keymap, self.desk = scene, keymap, desk
-        self.panes = {name: Pane(name, ink) for name in (*_LISTS, *_FOLLOWERS, "report", "page")}
-        self._header, self._footer = Bar("header", ink), Bar("footer", ink)
-        self._banner, self._progress = Canvas("banner", ink), Canvas("progress", ink)
+        self.context, self.keymap, self.dispatcher = context, keymap, dispatcher
+        self.panes = {name: PaneView(name, span_styles) for name in (*_LISTS, *_FOLLOWERS, "report", "page")}
+        self._header, self._footer = Bar("header", span_styles), Bar("footer", span_styles)
+        self._banner, self._progress = LineView("banner", span_styles), LineView("progress", span_styles)
         self.view, self.current, self.zoomed = "room", "team", False
         self.pages: list[Page] = []
         self.report: Page | None = None
         self.engine_note = ""
         self.scrollback = False
         self.output = OutputPoller(self.post_message)
-        self._subject: Target | None = None
-        self._picked: Target | None = None  # the live pane keeps to it, whichever panes Tab passed on its way there
+        self._subject: ActionTarget | None = None
+        self._picked: ActionTarget | None = (
+            None  # the live pane keeps to it, whichever panes Tab passed on its way there
+        )
         self._live: tuple[list[Line], str] = ([], "")
         self._laid: tuple[tuple[object, ...], list[Row]] = ((), [])  # the live rows, after what they were made from
         self._tight = False
@@ -85,31 +89,31 @@ class Stage(Screen[None]):
         self.redraw(only=("live",))
 
     @property
-    def pane(self) -> Pane:
+    def pane(self) -> PaneView:
         """The one that has the keys."""
         return self.panes["page" if self.pages else self.current]
 
     @property
-    def target(self) -> Target | None:
+    def target(self) -> ActionTarget | None:
         """What an action applies to."""
         own = self.pane.target
         if self.pages:
             own = own or self.pages[-1].target
         elif self.current in _FOLLOWERS:
             own = self._subject if self.current == "live" else self.panes[self.view].target
-        return own or next((Target(source) for source in self.scene.sources), None)
+        return own or next((ActionTarget(source) for source in self.context.sources), None)
 
-    def set_ink(self, ink: Ink) -> None:
-        for canvas in self.query(Canvas):
-            canvas.ink = ink
-            canvas.refresh()
+    def set_span_styles(self, span_styles: SpanStyles) -> None:
+        for view in self.query(LineView):
+            view.span_styles = span_styles
+            view.refresh()
 
     def plan(self) -> layout.Node:
         return layout.plan(self.view, *self.app.size)
 
     def redraw(self, only: Collection[str] | None = None) -> None:
-        """`only` names the panes whose sheets may have changed. The rest keep theirs, unless their width changes."""
-        if self.desk and self.desk.attached:
+        """`only` names the panes whose contents may have changed. The rest keep theirs, unless their width changes."""
+        if self.dispatcher and self.dispatcher.attached:
             return None
         area = self._edges()
         node = "page" if self.pages else self.current if self.zoomed else self.plan()
@@ -134,21 +138,21 @@ class Stage(Screen[None]):
                 pane.draw()
         if "live" not in places:
             self.output.follow(None)
-        first = "next_match previous_match" * bool(self.pane.needle and self.pane.sheet.prose)
-        first += " back" * bool(self.zoomed or self.pane.needle)
-        self._footer.show(chrome.footer(self.keymap, str(self.pane.id), self.target, area.width, first=first))
+        first = "next_match previous_match" * bool(self.pane.search_text and self.pane.content.prose)
+        first += " back" * bool(self.zoomed or self.pane.search_text)
+        self._footer.show(bars.footer(self.keymap, str(self.pane.id), self.target, area.width, first=first))
         return None
 
     def _edges(self) -> Region:
         """Draw what surrounds the panes, and give the area that is left."""
         width, height = self.app.size
-        notes = chrome.banner(self.scene, self.engine_note, width)
-        waits = chrome.progress(self.desk.under_way if self.desk else [], width)
+        notes = bars.banner(self.context, self.engine_note, width)
+        waits = bars.progress(self.dispatcher.under_way if self.dispatcher else [], width)
         self._header.put(Region(0, 0, width, 1))
         self._banner.put(Region(0, 1, width, len(notes)))
         self._progress.put(Region(0, height - 1 - len(waits), width, len(waits)))
         self._footer.put(Region(0, height - 1, width, 1))
-        self._header.show(chrome.header(self.scene, self.keymap, self.view, width, acting=self.desk is not None))
+        self._header.show(bars.header(self.context, self.keymap, self.view, width, acting=self.dispatcher is not None))
         self._banner.paint(notes)
         self._progress.paint(waits)
         return Region(0, 1 + len(notes), width, max(1, height - 2 - len(notes) - len(waits)))
@@ -157,8 +161,8 @@ class Stage(Screen[None]):
         wants = {}
         for name in names:
             pane = self.panes[name]
-            if pane.sheet.rows or pane.sheet.empty or pane.needle:
-                height = ENDLESS if name in _GROWING else len(pane.sheet.rows) + 2 if pane.sheet.rows else 6
+            if pane.content.rows or pane.content.empty or pane.search_text:
+                height = ENDLESS if name in _GROWING else len(pane.content.rows) + 2 if pane.content.rows else 6
                 wants[name] = Want(height, _WEIGHTS.get(name, 1) * (2 if pane is self.pane else 1))
         return wants
 
@@ -168,32 +172,32 @@ class Stage(Screen[None]):
         if name in _LISTS:
             if name in _RANKED and name != self.current:
                 pane.rewind()
-            pane.fill(_LISTS[name](self.scene, inner, pane.needle))
+            pane.fill(_LISTS[name](self.context, inner, pane.search_text))
         elif name == "live":
             self._follow()
             lines, fault = self._live
             if self._laid[0] != (lines, inner, self._tight):
                 self._laid = (lines, inner, self._tight), live_rows(lines, inner, tight=self._tight)
-            pane.fill(live_sheet(self.scene, self._subject, self._laid[1], fault, frozen=self.scrollback))
+            pane.fill(live_content(self.context, self._subject, self._laid[1], fault, frozen=self.scrollback))
         elif name == "detail":
             chosen = self.panes[self.view].target
             rows = evidence.describe(chosen, inner) if chosen else []
-            pane.fill(Sheet(evidence.title_of(chosen) if chosen else "", rows, prose=True))
+            pane.fill(PaneContent(evidence.title_of(chosen) if chosen else "", rows, prose=True))
         elif page := self.report if name == "report" else self.pages[-1]:
-            pane.fill(page.sheet(inner))
+            pane.fill(page.content(inner))
 
     def _follow(self) -> None:
         """Point the live pane at the selected agent, or leave it on the last one."""
-        rows = self.panes["team"].sheet.rows
+        rows = self.panes["team"].content.rows
         own = self._picked if self.current == "live" else self.pane.target
         candidates = (own, self._subject, *(row.target for row in rows))
         subject = next((each for each in candidates if each and (each.agent or each.found)), None)
-        subject = subject and Target(
+        subject = subject and ActionTarget(
             subject.source, subject.agent.name if subject.agent else None, found_pane=subject.found_pane
         )
         if subject != self._subject or not (subject and subject.pane):
             self._subject, self._live, self.scrollback = subject, ([], ""), False
             self.panes["live"].rewind()
-        shown = subject and subject.pane and not self.scene.summary
+        shown = subject and subject.pane and not self.context.summary
         history = CAPTURE_LINES * self.scrollback
         self.output.follow((subject.source, subject.pane, history) if subject and subject.pane and shown else None)

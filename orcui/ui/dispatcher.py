@@ -1,4 +1,4 @@
-"""Carrying out the human's orders. A read-only room has no desk, and so no way to reach a commander."""
+"""Carrying out the human's actions. A read-only room has no dispatcher, and so no way to reach a commander."""
 
 import time
 from collections.abc import Callable
@@ -10,11 +10,11 @@ from textual.app import App, SuspendNotSupported
 from orcui.client.interface import Commander
 from orcui.model.command import Command, Reply
 from orcui.model.errors import OrcuiError
-from orcui.ui.feed import Finished, in_background
-from orcui.ui.steps import Attach, Call, Choose, Form, Step
+from orcui.ui.dialog_specs import Attach, Call, Choose, Form, Step
+from orcui.ui.pollers import CallDone, in_background
 
 
-class Desk:
+class Dispatcher:
     def __init__(self, app: App[Any], commander: Commander, changed: Callable[[], None]) -> None:
         self._app, self._commander, self._changed = app, commander, changed
         self.examine = commander.examine
@@ -51,7 +51,7 @@ class Desk:
             token = object()
 
             def receipt(reply: Reply) -> None:
-                self._app.post_message(Finished(lambda: self._progress(token, reply.text)))
+                self._app.post_message(CallDone(lambda: self._progress(token, reply.text)))
 
             self._under_way[token] = "", time.monotonic()
             self._app.set_timer(0.5, lambda: self._progress(token, ""))

@@ -16,7 +16,7 @@ from orcui.ui.spans import Line, fit
 LEAST_CONTRAST = 0.4  # in brightness, from 0 to 1
 
 
-class Ink:
+class SpanStyles:
     """For each colour NAME there are the styles `NAME`, `on-NAME` and `chip-NAME`."""
 
     def __init__(self, scheme: Scheme) -> None:
@@ -49,14 +49,14 @@ def _readable(base: Style, printed: Style) -> Style:
     style = base + printed.without_color + Style.from_color(colour, ground)
     if any(each and each.is_system_defined for each in (colour, ground)):  # Textual suits these to the theme
         return style
-    ink, paper = Color.from_rich_color(style.color), Color.from_rich_color(style.bgcolor)
-    lack = LEAST_CONTRAST - abs(ink.brightness - paper.brightness)
+    front, back = Color.from_rich_color(style.color), Color.from_rich_color(style.bgcolor)
+    lack = LEAST_CONTRAST - abs(front.brightness - back.brightness)
     if lack <= 0:
         return style
-    away = Color(0, 0, 0) if paper.brightness > 0.5 else Color(255, 255, 255)
-    wanted = paper.brightness + math.copysign(LEAST_CONTRAST, away.brightness - paper.brightness)
-    share = (wanted - ink.brightness) / (away.brightness - ink.brightness)
-    return style + Style.from_color(ink.blend(away, share).rich_color)
+    away = Color(0, 0, 0) if back.brightness > 0.5 else Color(255, 255, 255)
+    wanted = back.brightness + math.copysign(LEAST_CONTRAST, away.brightness - back.brightness)
+    share = (wanted - front.brightness) / (away.brightness - front.brightness)
+    return style + Style.from_color(front.blend(away, share).rich_color)
 
 
 def textual_theme(name: str, scheme: Scheme) -> Theme:

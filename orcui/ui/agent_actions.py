@@ -1,4 +1,4 @@
-"""The human's orders about agents and the project. Each raises RefusedError, with the reason, when it cannot apply.
+"""The actions on agents and the project. Each raises RefusedError, with the reason, when it cannot apply.
 
 A step is built from names when the key is pressed, so it stays bound to the target that its dialog names.
 """
@@ -10,17 +10,17 @@ from orcui.model import command as to
 from orcui.model.agent import Agent
 from orcui.model.errors import RefusedError
 from orcui.model.settings import Kind
-from orcui.ui.source import Target
-from orcui.ui.steps import Attach, Call, Choose, Examine, Field, Form, Step
+from orcui.ui.dialog_specs import Attach, Call, Choose, Examine, Field, Form, Step
+from orcui.ui.source import ActionTarget
 
 
-def agent_of(target: Target) -> Agent:
+def agent_of(target: ActionTarget) -> Agent:
     if target.agent:
         return target.agent
     raise RefusedError("Adopt this agent first." if target.found else "Select an agent first.")
 
 
-def _running(target: Target) -> Agent:
+def _running(target: ActionTarget) -> Agent:
     agent = agent_of(target)
     if agent.want != "running":
         raise RefusedError(f"{agent.name} is {agent.want}. Start it first.")
@@ -31,19 +31,19 @@ def confirm(verb: str, text: str, command: to.Command, *, danger: bool = False) 
     return Choose(f"{verb}?", text, [(verb, command)], danger)
 
 
-def _holding(target: Target, fate: str) -> str:
+def _holding(target: ActionTarget, fate: str) -> str:
     task = target.state.task_of(agent_of(target))
     return f"\n\n{task.id} “{task.title}” {fate}." if task else ""
 
 
-def send(target: Target) -> Step:
+def send(target: ActionTarget) -> Step:
     agent = agent_of(target)
     asked = f"It asked: {agent.question.text}" if agent.question else ""
     field = Field("text", "Message", required=True, long=True)
     return Form(f"Send to {agent.name}", [field], lambda given: to.Send(agent.name, given["text"]), asked)
 
 
-def answer(target: Target) -> Step:
+def answer(target: ActionTarget) -> Step:
     agent = agent_of(target)
     seen = agent.seen
     if not seen.choices:
@@ -55,24 +55,24 @@ def answer(target: Target) -> Step:
     return Choose(f"Answer {agent.name}", seen.question, options)
 
 
-def attach(target: Target) -> Step:
+def attach(target: ActionTarget) -> Step:
     if target.pane is None:
         raise RefusedError(f"{agent_of(target).name} has no pane. Start it first.")
     return Attach(target.pane)
 
 
-def reset(target: Target) -> Step:
+def reset(target: ActionTarget) -> Step:
     name = _running(target).name
     text = "Its conversation is archived, and it starts afresh in the same pane. Uncommitted work is untouched."
     return confirm(f"Reset {name}", text + _holding(target, "stays with it"), to.Reset(name), danger=True)
 
 
-def compact(target: Target) -> Step:
+def compact(target: ActionTarget) -> Step:
     name = _running(target).name
     return confirm(f"Compact {name}", "Its CLI replaces the conversation with a summary.", to.Compact(name))
 
 
-def kill(target: Target) -> Step:
+def kill(target: ActionTarget) -> Step:
     agent = agent_of(target)
     protected = not agent.ephemeral
     text = "Its process is ended, and stays down until you start it again."
@@ -80,7 +80,7 @@ def kill(target: Target) -> Step:
     return confirm(f"Kill {agent.name}", text, to.Kill(agent.name, force=protected), danger=True)
 
 
-def pause(target: Target) -> Step:
+def pause(target: ActionTarget) -> Step:
     team = target.state.teams.get(target.team_name or "")
     if team and team.paused:
         return to.Resume()
@@ -88,24 +88,24 @@ def pause(target: Target) -> Step:
     return to.Resume(agent.name) if agent.paused else to.Pause(agent.name)
 
 
-def pause_all(target: Target) -> Step:
+def pause_all(target: ActionTarget) -> Step:
     return to.Resume() if target.state.meta.paused else to.Pause()
 
 
-def dry_run(target: Target) -> Step:
+def dry_run(target: ActionTarget) -> Step:
     if target.state.meta.dry_run:
         return confirm("End the dry run", "orcui will act on its agents again.", to.DryRun(False))
     return confirm("Begin a dry run", "orcui will record what it would do, and do none of it.", to.DryRun(True))
 
 
-def start(target: Target) -> Step:
+def start(target: ActionTarget) -> Step:
     agent = agent_of(target)
     if agent.want == "running" and (agent.process or agent.cycle):
         raise RefusedError(f"{agent.name} is already started.")
     return to.Spawn(agent.name)
 
 
-def spawn(target: Target) -> Step:
+def spawn(target: ActionTarget) -> Step:
     fields = [
         Field("name", "Name", required=True),
         Field("kind", "Kind", options=get_args(Kind)),
@@ -124,7 +124,7 @@ def spawn(target: Target) -> Step:
     return Form("Start a new agent", fields, command)
 
 
-def adopt(target: Target) -> Step:
+def adopt(target: ActionTarget) -> Step:
     found = target.found
     if found is None:
         raise RefusedError("Select an agent under “not supervised” first.")
@@ -141,7 +141,7 @@ def adopt(target: Target) -> Step:
     )
 
 
-def adopt_session(target: Target) -> Step:
+def adopt_session(target: ActionTarget) -> Step:
     found = target.found
     if found is None:
         raise RefusedError("Select an agent under “not supervised” first.")
@@ -154,7 +154,7 @@ def adopt_session(target: Target) -> Step:
     return Choose(f"Adopt session {found.session} as a team?", ", ".join(each.pane for each in peers), options)
 
 
-def release(target: Target) -> Step:
+def release(target: ActionTarget) -> Step:
     name = agent_of(target).name
     if not agent_of(target).adopted:
         raise RefusedError(f"orcui started {name}, so there is nobody to release it to.")
@@ -162,7 +162,7 @@ def release(target: Target) -> Step:
     return confirm(f"Release {name}", text, to.Release(name))
 
 
-def demote(target: Target) -> Step:
+def demote(target: ActionTarget) -> Step:
     agent = agent_of(target)
     if not agent.permanent or agent.is_pm:
         raise RefusedError(f"{agent.name} is not a permanent worker.")
@@ -173,7 +173,7 @@ def demote(target: Target) -> Step:
     return Choose(f"Demote {agent.name}?", "It becomes ephemeral: no longer kept running or protected.", options, True)
 
 
-def goal(target: Target) -> Step:
+def goal(target: ActionTarget) -> Step:
     team = target.state.teams.get(target.team or "")
     if team is None:
         raise RefusedError("Select a team first.")
@@ -181,7 +181,7 @@ def goal(target: Target) -> Step:
     return Form(f"Goal of {team.name}", [field], lambda given: to.SetGoal(given["goal"] or None, team.name))
 
 
-def merge(target: Target) -> Step:
+def merge(target: ActionTarget) -> Step:
     if target.team is None:
         raise RefusedError("Select a team first.")
     return confirm(
@@ -189,18 +189,18 @@ def merge(target: Target) -> Step:
     )
 
 
-def note(target: Target) -> Step:
+def note(target: ActionTarget) -> Step:
     field = Field("text", "Note", required=True, long=True)
     return Form("Write in the journal", [field], lambda given: to.WriteNote(given["text"]))
 
 
-def reload(target: Target) -> Step:
+def reload(target: ActionTarget) -> Step:
     return Call(lambda commander: commander.reload())
 
 
-def doctor(target: Target) -> Step:
+def doctor(target: ActionTarget) -> Step:
     return Examine()
 
 
-def down(target: Target) -> Step:
+def down(target: ActionTarget) -> Step:
     return confirm("Stop the whole team", "The engine stops, with every agent that it started.", to.Down(), danger=True)

@@ -1,29 +1,29 @@
-"""The human's orders about tasks, built as those in orders.py are."""
+"""The actions on tasks, built as those in agent_actions.py are."""
 
 from typing import cast
 
 from orcui.model import command as to
 from orcui.model.errors import RefusedError
 from orcui.model.task import PRIORITIES, Priority, Task, ids_in
-from orcui.ui.orders import confirm
-from orcui.ui.source import Target
-from orcui.ui.steps import Call, Choose, Field, Form, Step
+from orcui.ui.agent_actions import confirm
+from orcui.ui.dialog_specs import Call, Choose, Field, Form, Step
+from orcui.ui.source import ActionTarget
 
 
-def task_of(target: Target) -> Task:
+def task_of(target: ActionTarget) -> Task:
     if target.task:
         return target.task
     raise RefusedError(f"{target.agent.name} holds no task." if target.agent else "Select a task first.")
 
 
-def _open(target: Target) -> Task:
+def _open(target: ActionTarget) -> Task:
     task = task_of(target)
     if not task.open:
         raise RefusedError(f"{task.id} is {task.status}.")
     return task
 
 
-def assign(target: Target) -> Step:
+def assign(target: ActionTarget) -> Step:
     """On a task it asks who; anywhere else it asks what."""
     if target.task_id:
         task = _open(target)
@@ -57,7 +57,7 @@ def _fields(task: Task) -> list[Field]:
     ]
 
 
-def add(target: Target) -> Step:
+def add(target: ActionTarget) -> Step:
     def command(given: dict[str, str]) -> Step:
         role, team, check = (given.get(key) or None for key in ("role", "team", "check"))
         return to.AddTask(given["text"], cast(Priority, given["priority"]), role, team, ids_in(given["after"]), check)
@@ -66,7 +66,7 @@ def add(target: Target) -> Step:
     return Form("Add a task", _fields(Task("", "")) + teams, command)
 
 
-def edit(target: Target) -> Step:
+def edit(target: ActionTarget) -> Step:
     task = _open(target)
     fields = _fields(task)
 
@@ -79,7 +79,7 @@ def edit(target: Target) -> Step:
     return Form(f"Edit {task.id}", fields, command)
 
 
-def _neighbours(target: Target, step: int) -> tuple[Task, Task]:
+def _neighbours(target: ActionTarget, step: int) -> tuple[Task, Task]:
     task = task_of(target)
     if task.status != "pending":
         raise RefusedError(f"Only pending tasks have an order, and {task.id} is {task.status.replace('_', ' ')}.")
@@ -92,17 +92,17 @@ def _neighbours(target: Target, step: int) -> tuple[Task, Task]:
     return task, queue[place]
 
 
-def earlier(target: Target) -> Step:
+def earlier(target: ActionTarget) -> Step:
     task, above = _neighbours(target, -1)
     return to.EditTask(task.id, before=above.id)
 
 
-def later(target: Target) -> Step:
+def later(target: ActionTarget) -> Step:
     task, below = _neighbours(target, 1)
     return to.EditTask(below.id, before=task.id)
 
 
-def unblock(target: Target) -> Step:
+def unblock(target: ActionTarget) -> Step:
     task = task_of(target)
     if not task.needs_human:
         raise RefusedError(f"{task.id} does not wait for you.")
@@ -111,31 +111,31 @@ def unblock(target: Target) -> Step:
     return Form(f"Unblock {task.id}", [field], lambda given: to.UnblockTask(task.id, given["text"]), text)
 
 
-def block(target: Target) -> Step:
+def block(target: ActionTarget) -> Step:
     task = _open(target)
     field = Field("text", "Why", required=True)
     return Form(f"Block {task.id}", [field], lambda given: to.BlockTask(task.id, given["text"]), task.title)
 
 
-def finish(target: Target) -> Step:
+def finish(target: ActionTarget) -> Step:
     task = _open(target)
     return confirm(
         f"Finish {task.id}", f"{task.title}\n\nIt counts as done if its check passes.", to.FinishTask(task.id)
     )
 
 
-def accept(target: Target) -> Step:
+def accept(target: ActionTarget) -> Step:
     task = _open(target)
     return confirm(f"Accept {task.id}", f"{task.title}\n\nIt is closed as done, unverified.", to.AcceptTask(task.id))
 
 
-def cancel(target: Target) -> Step:
+def cancel(target: ActionTarget) -> Step:
     task = _open(target)
     options: list[tuple[str, Step]] = [(f"Drop {task.id} from the board", to.CancelTask(task.id))]
     return Choose(f"Drop {task.id}?", f"{task.title}\n\nIt is closed as cancelled.", options, danger=True)
 
 
-def import_list(target: Target) -> Step:
+def import_list(target: ActionTarget) -> Step:
     fields = [
         Field("path", "File", hint="a Markdown checklist", required=True),
         Field("sync", "Tick it off", options=("no", "yes")),

@@ -5,11 +5,11 @@ from pathlib import PurePath
 from orcui.model.durations import format_duration
 from orcui.model.text import gist
 from orcui.ui.actions import Keymap, why_not
-from orcui.ui.looks import clock
+from orcui.ui.content import RoomContext
 from orcui.ui.remedies import verb_of
-from orcui.ui.sheet import Scene
-from orcui.ui.source import Source, Target
+from orcui.ui.source import ActionTarget, DataSource
 from orcui.ui.spans import Line, Span, fit, width_of, wrap
+from orcui.ui.symbols import clock
 
 Part = tuple[Line, str]  # and the action that a click on it runs
 
@@ -37,14 +37,14 @@ def _size(parts: list[Part]) -> int:
     return sum(width_of(line) for line, _ in parts)
 
 
-def header(scene: Scene, keymap: Keymap, view: str, width: int, *, acting: bool) -> list[Part]:
-    sources = scene.sources
+def header(context: RoomContext, keymap: Keymap, view: str, width: int, *, acting: bool) -> list[Part]:
+    sources = context.sources
     count = sum(len(source.state.attention) for source in sources)
     need: Span = (f" ◆ {count} need{'s' * (count == 1)} you ", "chip-warn") if count else ("✓ all clear ", "ok")
     glyph, word, tone = _health(sources)
     if not count and word not in ("supervising", "paused", "dry run"):
         need = ("", "")
-    mode = "" if acting else "summary" if scene.summary else "read-only"
+    mode = "" if acting else "summary" if context.summary else "read-only"
     project = (
         PurePath(sources[0].state.meta.root).name or sources[0].label
         if len(sources) == 1
@@ -56,7 +56,7 @@ def header(scene: Scene, keymap: Keymap, view: str, width: int, *, acting: bool)
         left = [(((" orcui ", "chip-accent"),), "help")] if detail else []
         left.append((((f" {gist(project, 24)} " if detail == 3 else "", "bold"),), ""))
         for name in VIEWS:
-            key, label = scene.keys[name], keymap.actions[name].label
+            key, label = context.keys[name], keymap.actions[name].label
             if name == view:
                 left.append((((f" {key} {label} ", "bold accent on-selection"),), name))
             elif detail:
@@ -71,7 +71,7 @@ def header(scene: Scene, keymap: Keymap, view: str, width: int, *, acting: bool)
     return [*left, (((" " * (width - _size(left + right)), ""),), ""), *right]
 
 
-def _health(sources: list[Source]) -> tuple[str, str, str]:
+def _health(sources: list[DataSource]) -> tuple[str, str, str]:
     if any(source.stale for source in sources):
         return "▲", "stale", "bold bad"
     if not all(source.loaded for source in sources):
@@ -87,11 +87,11 @@ def _health(sources: list[Source]) -> tuple[str, str, str]:
     return "●", "supervising", "ok"
 
 
-def banner(scene: Scene, engine_note: str, width: int) -> list[Line]:
+def banner(context: RoomContext, engine_note: str, width: int) -> list[Line]:
     """Whatever means that orcui is not simply at work."""
     notes = []
-    for source in scene.sources:
-        who, meta = scene.prefix(source), source.state.meta
+    for source in context.sources:
+        who, meta = context.prefix(source), source.state.meta
         if source.stale and not source.loaded:
             notes.append((f"{who}NO DATA: {source.stale}", "bad"))
         elif source.stale:
@@ -102,10 +102,10 @@ def banner(scene: Scene, engine_note: str, width: int) -> list[Line]:
         elif source.loaded and not source.snapshot.running:
             notes.append((f"{who}NOT SUPERVISING. {engine_note or '`orcui run --detach` starts an engine.'}", "bad"))
         if meta.paused:
-            notes.append((f"{who}PAUSED: no automatic action.{scene.hint('pause_all', 'to resume')}", "warn"))
+            notes.append((f"{who}PAUSED: no automatic action.{context.hint('pause_all', 'to resume')}", "warn"))
         if meta.dry_run:
             notes.append(
-                (f"{who}DRY RUN: orcui only records what it would do.{scene.hint('dry_run', 'to end it')}", "special")
+                (f"{who}DRY RUN: orcui only records what it would do.{context.hint('dry_run', 'to end it')}", "special")
             )
         if meta.over_budget:
             notes.append((f"{who}OVER BUDGET: {meta.over_budget}", "warn"))
@@ -118,7 +118,7 @@ def banner(scene: Scene, engine_note: str, width: int) -> list[Line]:
     ]
 
 
-def footer(keymap: Keymap, pane: str, target: Target | None, width: int, *, first: str = "") -> list[Part]:
+def footer(keymap: Keymap, pane: str, target: ActionTarget | None, width: int, *, first: str = "") -> list[Part]:
     def part(name: str) -> Part:
         label = keymap.actions[name].label
         if name == "remedy" and target and target.item:

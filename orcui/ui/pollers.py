@@ -12,7 +12,7 @@ from textual.message import Message
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Event
 from orcui.model.state import Snapshot
-from orcui.ui.source import Source
+from orcui.ui.source import DataSource
 from orcui.ui.spans import Line, screen_lines
 
 EVENTS_KEPT = 500
@@ -25,7 +25,7 @@ Post = Callable[[Message], object]
 
 
 class Polled(Message):
-    def __init__(self, source: Source, snapshot: Snapshot | None, events: list[Event], error: str) -> None:
+    def __init__(self, source: DataSource, snapshot: Snapshot | None, events: list[Event], error: str) -> None:
         super().__init__()
         self.source, self.snapshot, self.events, self.error = source, snapshot, events, error
 
@@ -36,13 +36,13 @@ class Captured(Message):
         self.wanted, self.lines, self.error = wanted, lines, error
 
 
-class Finished(Message):
+class CallDone(Message):
     def __init__(self, then: Callable[[], object]) -> None:
         super().__init__()
         self.then = then
 
 
-Wanted = tuple[Source, str, int]  # a pane, and how much of its scrollback
+Wanted = tuple[DataSource, str, int]  # a pane, and how much of its scrollback
 
 
 def in_background(post: Post, call: Callable[[], Result], then: Callable[[Result | OrcuiError], object]) -> None:
@@ -54,7 +54,7 @@ def in_background(post: Post, call: Callable[[], Result], then: Callable[[Result
             result = call()
         except Exception as error:
             result = _explained(error)
-        post(Finished(lambda: then(result)))
+        post(CallDone(lambda: then(result)))
 
     threading.Thread(target=run, daemon=True).start()
 
@@ -95,7 +95,7 @@ class Poller(threading.Thread):
 
 
 class SnapshotPoller(Poller):
-    def __init__(self, post: Post, source: Source) -> None:
+    def __init__(self, post: Post, source: DataSource) -> None:
         super().__init__(post)
         self._source = source
         self._events: list[Event] = []
