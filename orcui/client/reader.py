@@ -53,7 +53,8 @@ class StoreReader:
         tags = [state.tag(agent) for agent in state.agents.values() if agent.pane == pane]
         if not state.meta.socket or not (tags or any(found.pane == pane for found in state.meta.found)):
             raise OrcuiError(f"Pane {pane} holds no agent of this project.")
-        screen = Tmux(state.meta.socket).capture([pane], min(history, CAPTURE_LINES), next(iter(tags), "")).get(pane)
+        tmux = Tmux(state.meta.socket, quick_start=True)
+        screen = tmux.capture([pane], min(history, CAPTURE_LINES), next(iter(tags), "")).get(pane)
         if screen is None:
             raise OrcuiError(f"Pane {pane} has gone.")
         return self._secrets.mask_screen(screen.screen)

@@ -54,7 +54,9 @@ class Supervisor:
             if automatic:
                 verify(paths.database)
             store.share()
-            host = Host(paths, Tmux(self._prepare(store)), Processes(), adapter_for, time.time)
+            host = Host(
+                paths, Tmux(self._prepare(store), quick_start=not automatic), Processes(), adapter_for, time.time
+            )
             with closing(ThreadRunner(host, lambda: ring(paths))) as runner:
                 self._loop(Engine(host, store, runner, automatic=automatic), doorbell)
 

@@ -1,0 +1,71 @@
+"""What tmux is asked about its panes, and reading its answers.
+
+It may also print what `.tmux.conf` displayed or got wrong, so only a row that begins with a pane's id counts.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from orcui.model.observation import Screen
+
+PLACE_FORMAT = "#{pane_id}\t#{pane_pid}\t#{@orcui}\t#{session_name}\t#{window_name}"
+_PLACE_ROW = re.compile(r"^(%\d+)\t(\d+)\t(.*?)\t(.*?)\t(.*)", re.MULTILINE)
+_PANE_ROW = re.compile(r"^(%\d+) (\d+) ([01])(\d*) (\d+) (\S+) (.*)", re.MULTILINE)
+PANE_FORMAT = (
+    "#{pane_id} #{pane_pid} #{pane_dead}#{pane_dead_status} #{window_activity} #{pane_width}x#{pane_height} #{@orcui}"
+)
+_VIEW = (
+    "#{pane_id} #{pane_width} #{pane_height} #{alternate_on} #{cursor_x} #{cursor_y} #{cursor_flag} "
+    "#{@orcui} #{pane_current_command}\t#{pane_title}"
+)
+
+
+class Pane(NamedTuple):
+    id: str
+    pid: int
+    dead: bool
+    exit_status: str  # empty while it lives, and after a signal
+    activity: int  # the second in which its window last had output
+    size: str
+    tag: str
+
+
+class Place(NamedTuple):
+    pane: str
+    pid: int
+    tag: str
+    session: str
+    window: str
+
+
+def panes_in(output: str) -> list[Pane]:
+    rows = _PANE_ROW.findall(output)
+    return [
+        Pane(id, int(pid), dead == "1", status, int(at), size, tag) for id, pid, dead, status, at, size, tag in rows
+    ]
+
+
+def places_in(output: str) -> list[Place]:
+    """A window that is linked into several sessions is listed once."""
+    return list({id: Place(id, int(pid), *rest) for id, pid, *rest in _PLACE_ROW.findall(output)}.values())
+
+
+def capturing(panes: Iterable[str], nonce: str, history: int = 0) -> list[str]:
+    start = f" -S -{history}" if history else ""
+    return [f"capture-pane -ep -t '{id}'{start}\ndisplay -p -t '{id}' '{nonce}{_VIEW}'" for id in panes]
+
+
+def screens_in(output: str, nonce: str, tag: str | None = None) -> dict[str, Screen]:
+    screens = {}
+    text, *parts = output.split(nonce)
+    for part in parts:
+        facts, _, following = part.partition("\n")
+        if text and facts.startswith("%"):
+            id, width, height, alternate, x, y, cursor, borne, names = facts.split(" ", 8)
+            command, _, title = names.partition("\t")
+            view = (title, command, alternate == "1", int(x), int(y), cursor == "1")
+            if tag in (None, borne):
+                screens[id] = Screen(text.removesuffix("\n"), int(width), int(height), *view)
+        text = following
+    return screens

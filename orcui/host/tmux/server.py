@@ -1,0 +1,82 @@
+"""libtmux's server, with a timeout on every call, and the sessions and windows that agents get."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from libtmux import Server, Session, Window
+from libtmux._internal.query_list import QueryList
+from libtmux.common import tmux_cmd
+
+from orcui.host.paths import private
+from orcui.host.tmux.connection import Connection, NoServerError, TmuxError
+from orcui.host.tmux.script import PLACEHOLDER, line, literal
+
+WIDTH, HEIGHT = "160", "48"
+
+
+class TmuxOutput(tmux_cmd):
+    """Of a command that has run. libtmux's own class would run it, with no timeout."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.stdout, self.stderr, self.returncode = text, text.splitlines(), [], 0
+
+
+class TimedServer(Server):
+    """A call that fails raises TmuxError, where libtmux would say that there is nothing.
+
+    libtmux's listings, and so its `new_session` and `new_window`, go round `cmd`: they hang on a frozen server and fail
+    in a C locale. They are given no program to run, so that a use of one fails at once.
+    """
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(socket_path=connection.socket, tmux_bin=os.devnull)
+        self._connection = connection
+
+    def cmd(  # type: ignore[override]  # libtmux also declares it as an attribute
+        self, cmd: str, *args: Any, target: str | int | None = None, script: str = "", strict: bool = True
+    ) -> TmuxOutput:
+        words = map(str, args if target is None else ("-t", target, *args))
+        return TmuxOutput(self._connection.call(cmd, *words, script=script, strict=strict))
+
+    @property
+    def sessions(self) -> QueryList[Session]:
+        try:
+            rows = [row.split(" ", 1) for row in self.cmd("list-sessions", "-F", "#{session_id} #S").stdout]
+        except NoServerError:
+            rows = []
+        return QueryList(Session(server=self, session_id=id, session_name=name) for id, name in rows)
+
+    def add_window(self, session_name: str, name: str) -> Window:
+        """A window that runs the placeholder, in that session, which is made if it is not there."""
+        private(Path(self._connection.socket).parent)
+        if session := self.sessions.get(session_name=session_name, default=None):
+            place: tuple[str, ...] = ("new-window", "-t", f"{session.session_id}:")
+        else:
+            place = ("new-session", "-s", literal(session_name), "-x", WIDTH, "-y", HEIGHT)
+        mark = os.urandom(8).hex()  # the output may also hold what `.tmux.conf` printed
+        form = f"{mark} #{{window_id}} #{{pane_id}} #{{window_width}} #{{window_height}} "
+        lines = [
+            line(*place, "-d", "-P", "-F", form, "-n", literal(name), "--", *PLACEHOLDER),
+            line("set", "-t", f"={session_name}:", "destroy-unattached", "off"),
+        ]
+        if self._crashes_on_new_window():  # one script lifts the option and restores it
+            lines = ["set -gw window-size latest", *lines, "set -gw window-size manual"]
+        made = re.search(rf"{mark} (@\d+) (%\d+) (\d+) (\d+) ", self._start(*lines).text)
+        if not made:
+            raise TmuxError(f"tmux made no window for {name}.")
+        window = Window(server=self, window_id=made[1], pane_id=made[2])
+        if made.group(3, 4) != (WIDTH, HEIGHT):  # 3.2a ignores the size, and others take that of any attached terminal
+            window.cmd("resize-window", "-x", WIDTH, "-y", HEIGHT)
+            window.unset_option("window-size")  # or it would not fit itself to a human who attaches
+        return window
+
+    def _crashes_on_new_window(self) -> bool:
+        """As tmux 3.3 to 3.6 do while `window-size` is `manual`."""
+        facts = self._start("show -gw window-size", "display -p 'version #{version}'").stdout
+        return "window-size manual" in facts and any("version 3.3" <= fact < "version 3.7" for fact in facts)
+
+    def _start(self, *lines: str) -> TmuxOutput:
+        """Run a script, first starting the server if there is none."""
+        return self.cmd("start-server", ";", "source-file", "-", script="\n".join(lines) + "\n")
