@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -73,12 +74,16 @@ def private(folder: Path) -> Path:
     return folder
 
 
-def write_private(path: Path, data: str | bytes, mode: int = 0o600) -> None:
+def write_private(path: Path, data: str | bytes | Iterator[bytes], mode: int = 0o600) -> None:
     """Replace a file in one step, so that no reader sees half of it."""
     draft = private(path.parent) / f".{path.name}.{os.urandom(4).hex()}"
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-        file.write(data.encode() if isinstance(data, str) else data)
-    draft.replace(path)
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            file.writelines([data.encode()] if isinstance(data, str) else [data] if isinstance(data, bytes) else data)
+        draft.replace(path)
+    except OSError:  # half of a large file would keep a full disk full
+        draft.unlink(missing_ok=True)
+        raise
 
 
 def git_dir(top: Path) -> Path:

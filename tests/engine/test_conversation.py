@@ -34,3 +34,16 @@ def test_a_turn_that_is_drawn_before_it_is_written_ends_once_and_its_tokens_coun
     assert [each.text for each in entries if isinstance(each, Heard)] == ["[orcui m1] Go.", "[orcui m2] Again."]
     assert [each.reply for each in entries if isinstance(each, Turn)] == ["I give up.", "Done."]
     assert sum(each.tokens.output for each in entries if isinstance(each, Spent)) == 14
+
+
+def test_a_row_that_is_too_long_is_passed_over_and_one_half_written_waits(tmp_path, monkeypatch):
+    monkeypatch.setattr(conversation, "ROW_BYTES", 500)
+    monkeypatch.setattr(conversation, "BATCH_BYTES", 1)
+    agent, transcript = Agent("a1", "w1", AgentSpec()), tmp_path / "talk.jsonl"
+    text = exchange(101, "Go. " * 400, "One.") + exchange(103, "Again.", "Two.")
+    replies = []
+    for written in (text[:-10], text):
+        transcript.write_text(written)
+        entries, agent.cursor = conversation.from_transcript(adapter_for("claude"), str(transcript), agent)
+        replies.append([each.reply for each in entries if isinstance(each, Turn)])
+    assert replies == [["One."], ["Two."]]

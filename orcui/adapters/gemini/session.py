@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from glob import escape
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from orcui.model.observation import Session
 _START_S = 120
 _CLEAR_S = 10
 _ID_LENGTH = 36
+_PART_BYTES = 1_000_000  # of a long row, whose type stands near its start
 _CLEARS = ("/clear", "/new")
 _SWITCHES = ("/resume", "/chat resume")
 
@@ -45,7 +46,12 @@ def can_resume(env: Mapping[str, str], folder: Path, conversation: str) -> bool:
     """The CLI exits if it is asked for a conversation of another folder, or one in which nothing was said."""
     project = project_folder(env, folder)
     files = project.glob(f"chats/session-*-{escape(conversation[:8])}.jsonl") if project else ()
-    return any(b'"type":"gemini"' in file.read_bytes() for file in files)
+    return any(map(_has_answer, files))
+
+
+def _has_answer(file: Path) -> bool:
+    with file.open("rb") as rows:
+        return any(b'"type":"gemini"' in part for part in iter(partial(rows.readline, _PART_BYTES), b""))
 
 
 def _named(args: list[str]) -> str | None:

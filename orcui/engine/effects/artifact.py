@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from orcui.engine.context import Context
+from orcui.engine.masked_copy import copy_masked
 from orcui.git import repo
 from orcui.host.paths import write_private
 from orcui.model.durations import moment
@@ -34,8 +35,9 @@ def write_artifact(effect: WriteArtifact, ctx: Context) -> str:
         branch, modified = repo.describe(Path(target.folder)) if target.folder else (None, [])
     output = secrets.mask_screen("\n".join(last_lines(screen, OUTPUT_LINES))).splitlines()
     if target.transcript and Path(target.transcript).is_file():
-        archive = path.with_suffix(".conversation.jsonl")
-        write_private(archive, secrets.mask_json(Path(target.transcript).read_text("utf-8", errors="replace")))
+        with suppress(OSError):
+            copy_masked(Path(target.transcript), copy := path.with_suffix(".conversation.jsonl"), secrets)
+            archive = copy
     facts = {
         "format": FORMAT,
         "agent": target.name,

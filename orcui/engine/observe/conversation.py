@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 from msgspec.structs import replace
@@ -15,7 +15,9 @@ from orcui.model.observation import Cursor, Entry, Heard, Reading, Spent, Turn
 from orcui.model.text import squeezed
 
 FIRST_READ_BYTES = 2_000_000  # of a conversation that was under way before orcui watched
-READ_BYTES = 20_000_000
+READ_BYTES = 20_000_000  # in one look
+BATCH_BYTES = 1_000_000  # in memory at once, besides the row that ends the batch
+ROW_BYTES = 8_000_000  # a longer row is passed over
 _REMEMBERED_CHARS = 300
 
 
@@ -47,11 +49,13 @@ def _read(adapter: Adapter, path: str | None, cursor: Cursor, *, begun: bool) ->
     if path != cursor.path or size < cursor.offset:
         start = max(0, size - FIRST_READ_BYTES) if begun and cursor.path is None else 0
         cursor = replace(cursor, since=max(cursor.since, cursor.last + 1e-6), path=path, offset=start, memo={})
+    entries, memo, whole = list[Entry](), cursor.memo, 0
     with open(path, "rb") as file:
         file.seek(cursor.offset)
-        data = file.read(READ_BYTES)
-    whole = data.rfind(b"\n") + 1 or (len(data) if len(data) == READ_BYTES else 0)
-    entries, memo = _entries_of(adapter, list(_rows(data[:whole])), cursor.memo)
+        while whole < READ_BYTES and (lines := _batch(file)):
+            more, memo = _entries_of(adapter, list(_rows(lines)), memo)
+            entries += more
+            whole += sum(map(len, lines))
     failed = cursor.failed
     for entry in entries:
         if isinstance(entry, Heard | Turn):
@@ -62,11 +66,24 @@ def _read(adapter: Adapter, path: str | None, cursor: Cursor, *, begun: bool) ->
     return [entry for entry in entries if entry.time >= cursor.since], cursor
 
 
+def _batch(file: BinaryIO) -> list[bytes]:
+    """The next lines, without one that is still being written. A line that is too long comes in parts."""
+    lines, size = [], 0
+    while size < BATCH_BYTES:
+        line = file.readline(ROW_BYTES)
+        if not line.endswith(b"\n") and len(line) < ROW_BYTES:
+            file.seek(-len(line), os.SEEK_CUR)
+            break
+        lines.append(line)
+        size += len(line)
+    return lines
+
+
 def tool_calls(adapter: Adapter, path: str | None) -> list[tuple[str, str]]:
     """Those near the end of a transcript."""
     with suppress(OSError, AttributeError, KeyError, TypeError), open(path or os.devnull, "rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - FIRST_READ_BYTES))
-        return adapter.tool_calls(list(_rows(file.read())))
+        return adapter.tool_calls(list(_rows(file.read(FIRST_READ_BYTES).split(b"\n"))))
     return []
 
 
@@ -84,8 +101,8 @@ def _entries_of(
     return first + second, memo
 
 
-def _rows(data: bytes) -> Iterator[dict[str, Any]]:
-    for line in data.split(b"\n"):
+def _rows(lines: list[bytes]) -> Iterator[dict[str, Any]]:
+    for line in lines:
         with suppress(msgspec.DecodeError, UnicodeDecodeError):
             yield msgspec.json.decode(line, type=dict[str, Any])
 
