@@ -6,6 +6,7 @@ was looked at.
 
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -34,6 +35,8 @@ class Tmux:
 
     @cached_property
     def _server(self) -> "TimedServer":
+        if not hasattr(sys.stdout, "encoding"):  # libtmux reads it as it loads, and the room's stdout has none
+            sys.stdout.encoding = "utf-8"  # type: ignore[misc]
         from orcui.host.tmux.server import TimedServer
 
         return TimedServer(self._connection)
