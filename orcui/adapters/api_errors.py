@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from orcui.adapters.resets import reset_time
+from orcui.adapters.reset_times import reset_time
 from orcui.model.observation import Fault, Reading, Seen
 
 _STATUS = r"(?:status|code)\W{1,4}"

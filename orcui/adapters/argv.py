@@ -37,12 +37,6 @@ def invocation(argv: Sequence[str]) -> Invocation:
     return Invocation(list(argv[: at + 1]), args if any(args) else [])
 
 
-def split_at(command: Sequence[str], program: re.Pattern[str]) -> tuple[list[str], list[str]]:
-    """The words that start a CLI, with any wrapper such as `npx`, and its own arguments."""
-    end = next((at + 1 for at, word in enumerate(command) if program.search(word)), len(command))
-    return list(command[:end]), list(command[end:])
-
-
 class Argument(NamedTuple):
     name: str | None  # an option as it was spelled, without `=value`; None for a prompt or a subcommand
     values: tuple[str, ...]

@@ -8,7 +8,7 @@ import pytest
 
 from orcui.adapters import adapter_for
 from orcui.adapters.base import Plan
-from orcui.adapters.claims import claim, peers
+from orcui.adapters.owners import claim, peers
 from orcui.model.errors import OrcuiError
 from orcui.model.settings import AgentSpec
 

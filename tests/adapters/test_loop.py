@@ -7,8 +7,8 @@ import time
 import pytest
 
 from orcui.adapters.loop import ADAPTER
-from orcui.adapters.loop.job import Recap
-from orcui.adapters.loop.output import Output
+from orcui.adapters.loop.output import RunOutput
+from orcui.adapters.loop.prompt import Recap
 from orcui.model.observation import Heard, Spent, Turn
 from orcui.model.settings import AgentSpec
 from tests.support.anthropic_api import AnthropicApi, bash, error, say, tool, usage_limit
@@ -109,7 +109,7 @@ def test_the_recap_keeps_the_task_and_starts_anew_with_the_next():
     ],
 )
 def test_a_denied_tool_gives_the_rules_that_would_allow_it(name, given, rules):
-    output = Output()
+    output = RunOutput()
     list(output.read(json.dumps({"type": "result", "permission_denials": [{"tool_name": name, "tool_input": given}]})))
     assert output.denied == rules
 

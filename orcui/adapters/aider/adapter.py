@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 
 from orcui.adapters.aider.screen import read_screen
 from orcui.adapters.argv import Options, invocation
-from orcui.adapters.base import Adapter, Launch, Plan, Running
+from orcui.adapters.base import Launch, Plan, Running
 from orcui.adapters.cells import shows_whole_or_end
-from orcui.adapters.own_files import folder_of, text_in
+from orcui.adapters.command_line import SCRIPT, CommandLine
+from orcui.adapters.interactive import InteractiveAdapter
 from orcui.adapters.readiness import Setup, Stall, asks
-from orcui.model.observation import Reading, Screen
-from orcui.model.settings import AgentSpec
+from orcui.adapters.settings_files import folder_of, text_in
+from orcui.model.observation import Screen
 from orcui.model.text import last_lines, squeezed
 
 # Its positional words are files to edit, never a prompt, so only the options that matter here are listed.
@@ -22,19 +22,18 @@ _TALL_LINE = 500
 _FAREWELL = re.compile(r"^(\^C KeyboardInterrupt|[a-z -]*>( /(exit|quit))?)$", re.MULTILINE)
 
 
-class Aider(Adapter):
+class Aider(InteractiveAdapter):
     kind = "aider"
     program = ("aider",)
     interrupt_keys = ("C-c",)  # a second within two seconds quits it
+
+    command_line = CommandLine(re.compile(rf"(^|/)aider(\.main)?{SCRIPT}$"), _OPTIONS, (*_ONE_SHOT, *_NO_PROMPT))
+    screen_reader = staticmethod(read_screen)
 
     def launch(self, plan: Plan) -> Launch:
         """A URL in a message would otherwise raise a dialog, or be fetched."""
         command = self.command(plan.spec)
         return Launch(command, env={"AIDER_DETECT_URLS": plan.env.get("AIDER_DETECT_URLS", "false")})
-
-    def recognises(self, argv: Sequence[str], spec: AgentSpec) -> bool:
-        called = invocation(argv)
-        return called.name in ("aider", "aider.main") and not _OPTIONS.has(called.args, (*_ONE_SHOT, *_NO_PROMPT))
 
     def restart_command(self, argv: Sequence[str]) -> list[str]:
         """Without `--load`, which replays a file of commands."""
@@ -48,9 +47,6 @@ class Aider(Adapter):
         given = _OPTIONS.has(setup.args, ("--yes-always", "--yes"))
         if not (saved or given or setup.env.get("AIDER_YES_ALWAYS", "").lower() == "true"):
             yield asks("before it adds or creates a file", '"--yes-always"')
-
-    def read_own_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
-        return read_screen(screen, now)
 
     def left_cleanly(self, running: Running, screen: Screen) -> bool:
         """It was at its prompt or was told to go, and neither it nor the shell has reported a fault since."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from orcui.adapters import readings
 from orcui.adapters.api_errors import failed
 from orcui.adapters.cells import Cell, flatten
 from orcui.adapters.lines import PLAIN, Lines
@@ -30,7 +31,7 @@ _LAUNCH = re.compile(r"Aider v\d|(.*[$%#❯➜] +)?(\S+ )*?(\S*/)?aider( -|$| \S
 _EDIT = re.compile(r"(^\S+\n+)?^<{5,9} SEARCH$.*?^>{5,9} REPLACE$", re.MULTILINE | re.DOTALL)
 
 
-class _Prompt(NamedTuple):
+class _PromptRows(NamedTuple):
     head: int  # the row of its rule
     top: int
     end: int
@@ -62,8 +63,8 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
     return replace(reading, last_prompt=told.text if told else None)
 
 
-def _prompts(rows: list[str], pretty: bool) -> list[_Prompt]:
-    found: list[_Prompt] = []
+def _prompts(rows: list[str], pretty: bool) -> list[_PromptRows]:
+    found: list[_PromptRows] = []
     row = 0
     while row < len(rows):
         top, row = row, row + 1
@@ -73,7 +74,7 @@ def _prompts(rows: list[str], pretty: bool) -> list[_Prompt]:
             row += 1
         if (head := _head(rows, top, pretty)) is not None:
             text = "\n".join(each[sign.end() + 1 :] for each in rows[top:row]).strip()
-            prompt = _Prompt(head, top, row, sign[0], text)
+            prompt = _PromptRows(head, top, row, sign[0], text)
             if pretty or not found or not _is_quoted(prompt, found[-1], rows):
                 found.append(prompt)
     return found
@@ -91,14 +92,14 @@ def _head(rows: list[str], top: int, pretty: bool) -> int | None:
     return 0 if all(_FILES.match(text) for text in rows[:top]) else None
 
 
-def _is_quoted(prompt: _Prompt, before: _Prompt, rows: list[str]) -> bool:
+def _is_quoted(prompt: _PromptRows, before: _PromptRows, rows: list[str]) -> bool:
     """With --no-pretty a reply's quotation looks like a prompt, but the turn before it has not ended."""
     between = rows[before.end : prompt.top]
     ended = any(_TOKENS.match(text) or _ERROR.match(text) or text == _INTERRUPT for text in between)
     return not ended and before.text[:1] not in "/!" and before.top > 0 and (prompt.end < len(rows) or not between)
 
 
-def _is_live(prompt: _Prompt, rows: list[str], screen: Screen, pretty: bool) -> bool:
+def _is_live(prompt: _PromptRows, rows: list[str], screen: Screen, pretty: bool) -> bool:
     if not (screen.cursor_visible and prompt.top <= screen.cursor_y < prompt.end):
         return False
     # Under a draft there may be a menu of completions. An empty prompt keeps rows free for one.
@@ -113,7 +114,7 @@ def _outcome(lines: Lines, rows: list[str], body: range, width: int, now: dateti
     counts = [row for row in body if _TOKENS.match(rows[row])]
     tail = rows[counts[-1] + 1 if counts else body.start : body.stop]
     if _INTERRUPT in tail:
-        return Reading("idle", "the last turn was cut off", interrupted=True)
+        return readings.CUT_OFF
     if not any(text.startswith("Running ") for text in tail) and (failure := _failure(tail, now)):
         return failure
     if not counts:

@@ -1,19 +1,18 @@
 """The adapter for Claude Code, and how text gets into and out of its input box."""
 
 import re
-from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 
-from orcui.adapters.base import Adapter, Launch, Plan, Running
-from orcui.adapters.claude import command_line, config, review
+from orcui.adapters.base import Launch, Plan, Running
+from orcui.adapters.claude import config, review
+from orcui.adapters.claude.command_line import COMMAND_LINE
 from orcui.adapters.claude.launch import launch
 from orcui.adapters.claude.layout import HIDDEN
 from orcui.adapters.claude.screen import read_screen
 from orcui.adapters.claude.session import session, status_file
 from orcui.adapters.claude.transcript import read_transcript, tool_calls
-from orcui.model.observation import Reading, Screen, Session, Traits
-from orcui.model.settings import AgentSpec
+from orcui.adapters.interactive import InteractiveAdapter
+from orcui.model.observation import Screen, Session, Traits
 from orcui.model.text import squeezed
 
 # A paste of several lines, or of some 800 UTF-16 units, reaches the model marked as not the user's own words.
@@ -25,27 +24,23 @@ _UNMISTAKABLE = 24  # characters that nobody types by chance
 _NARROWEST_ROW = 16
 
 
-class Claude(Adapter):
+class Claude(InteractiveAdapter):
     kind = "claude"
     program = ("claude",)
     traits = Traits(takes_role=True, queues=True, resumes=True, compacts=True, think_word="ultrathink")
     compact_command = "/compact"
 
-    restart_command = staticmethod(command_line.restart_command)
+    command_line = COMMAND_LINE
+    screen_reader = staticmethod(read_screen)
     stalls = staticmethod(config.stalls)
     session = staticmethod(session)
     read_transcript = staticmethod(read_transcript)
     tool_calls = staticmethod(tool_calls)
+    read_only_run = staticmethod(review.read_only_run)
     read_review = staticmethod(review.read_review)
 
     def launch(self, plan: Plan) -> Launch:
         return launch(plan, self.program)
-
-    def recognises(self, argv: Sequence[str], spec: AgentSpec) -> bool:
-        return command_line.is_session(argv)
-
-    def read_own_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
-        return read_screen(screen, now)
 
     def last_session(self, running: Running) -> Session:
         return session(running) if status_file(running).exists() else Session()
@@ -78,6 +73,3 @@ class Claude(Adapter):
         """C-u clears one row as it is drawn, and the pane's width is not known here. Spare presses do nothing."""
         rows = sum(len(line.expandtabs(4).encode()) // _NARROWEST_ROW + 1 for line in text.split("\n"))
         return ["C-u", "BSpace"] * rows
-
-    def reviewer(self, spec: AgentSpec | None, scratch: Path) -> Launch:
-        return review.reviewer(spec or AgentSpec(), self.program)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from orcui.adapters.claude import command_line
-from orcui.adapters.own_files import dig, folder_of, table_in
 from orcui.adapters.readiness import Setup, Stall, asks, untrusted
+from orcui.adapters.settings_files import dig, folder_of, table_in
 
 
 def config_folder(env: Mapping[str, str]) -> Path:

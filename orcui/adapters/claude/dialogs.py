@@ -19,7 +19,7 @@ _MORE = re.compile(r" *[↑↓] \d+ more")
 _QUOTA = re.compile(r"Stop and wait|Wait here|Upgrade your plan|Switch to (extra )?usage|Add funds")
 
 
-class Dialog(NamedTuple):
+class ShownDialog(NamedTuple):
     top: int
     question: str
     choices: tuple[Choice, ...]
@@ -29,7 +29,7 @@ class Dialog(NamedTuple):
         return any(_QUOTA.match(choice.label) for choice in self.choices)
 
 
-def dialog_at_foot(rows: Sequence[str]) -> Dialog | None:
+def dialog_at_foot(rows: Sequence[str]) -> ShownDialog | None:
     """One that has taken the place of the input box."""
     end = next((row + 1 for row in reversed(range(len(rows))) if rows[row].strip()), 0)
     if end and NAMED_RULE.match(rows[end - 1]):  # a named session keeps its name under a dialog
@@ -45,10 +45,10 @@ def dialog_at_foot(rows: Sequence[str]) -> Dialog | None:
     panel = frame is not None and "▔" in rows[frame]
     if not (choices or panel or _HINT.search(flatten(body[-4:]))):
         return None
-    return Dialog(top, _question(body[:first]), choices)
+    return ShownDialog(top, _question(body[:first]), choices)
 
 
-def dialog_above_box(rows: Sequence[str], end: int) -> Dialog | None:
+def dialog_above_box(rows: Sequence[str], end: int) -> ShownDialog | None:
     """One that a draft holds back. Keys would go to the draft, so it offers no choices."""
     frame = _frame(rows, end)
     if frame is None:
@@ -59,7 +59,7 @@ def dialog_above_box(rows: Sequence[str], end: int) -> Dialog | None:
             return None
     body = rows[frame or 0 : end]
     first = max((at for at, row in enumerate(body) if row.lstrip(" ❯").startswith("1. ")), default=len(body))
-    return Dialog(frame or 0, _question(body[:first]), ())
+    return ShownDialog(frame or 0, _question(body[:first]), ())
 
 
 def _frame(rows: Sequence[str], end: int) -> int | None:

@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
-from orcui.adapters.resets import reset_time
+from orcui.adapters.reset_times import reset_time
 from orcui.model.observation import Fault, Reading, Seen
 
 

@@ -1,16 +1,14 @@
 """Claude Code as a reviewer: one run in print mode, with no tool that writes or runs anything."""
 
 import json
-from collections.abc import Sequence
+from pathlib import Path
 
 from orcui.adapters.base import Launch
 from orcui.adapters.claude import command_line
 from orcui.adapters.claude.transcript import tokens
-from orcui.host.run import words
+from orcui.adapters.reviews import ROLE, failed_review, no_review
 from orcui.model.effect import Advice
-from orcui.model.errors import OrcuiError
 from orcui.model.settings import AgentSpec
-from orcui.model.text import gist
 
 _CARRIED_OVER = ("--model", "--fallback-model", "--betas")
 _READ_ONLY = (
@@ -22,15 +20,12 @@ _READ_ONLY = (
     "--safe-mode",
     "--strict-mcp-config",
     "--no-session-persistence",
-    "--system-prompt=You are a read-only reviewer of another coding agent's work. You can read and search files in "
-    "the current folder, and change nothing.",
+    f"--system-prompt={ROLE} You can read and search files in the current folder, and change nothing.",
 )
 
 
-def reviewer(spec: AgentSpec, program: Sequence[str]) -> Launch:
-    launcher, args = command_line.split(words(spec.command or program))
-    args += spec.args
-    return Launch([*launcher, *command_line.options(args).only(args, _CARRIED_OVER), *_READ_ONLY], env=dict(spec.env))
+def read_only_run(args: list[str], spec: AgentSpec, scratch: Path) -> Launch:
+    return Launch([*command_line.options(args).only(args, _CARRIED_OVER), *_READ_ONLY])
 
 
 def read_review(output: str) -> Advice:
@@ -42,8 +37,8 @@ def read_review(output: str) -> Advice:
     if isinstance(result, list) and result:  # the user's `verbose` setting gives every message
         result = result[-1]
     if not isinstance(result, dict):
-        raise OrcuiError(f"Claude Code gave no review: {gist(output) or 'it printed nothing'}")
+        raise no_review("Claude Code", output)
     text = str(result.get("result") or "").strip()
     if result.get("is_error") or not text:
-        raise OrcuiError(f"Claude Code's review failed: {gist(text) or 'its answer was empty'}")
+        raise failed_review("Claude Code", text)
     return Advice(text, tokens(result.get("usage") or {}), result.get("total_cost_usd"))

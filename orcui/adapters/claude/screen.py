@@ -7,8 +7,9 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from orcui.adapters import readings
 from orcui.adapters.cells import flatten
-from orcui.adapters.claude.dialogs import Dialog, dialog_above_box, dialog_at_foot
+from orcui.adapters.claude.dialogs import ShownDialog, dialog_above_box, dialog_at_foot
 from orcui.adapters.claude.failures import Failure, classify, failed
 from orcui.adapters.claude.layout import (
     Block,
@@ -62,10 +63,10 @@ def _without_box(lines: Lines, screen: Screen, now: datetime) -> Reading:
         return _at_dialog(lines, dialog, screen, now)
     shown = [row for row in rows if row.strip()]
     if not shown:
-        return Reading("starting", "nothing is drawn yet")
+        return readings.BLANK
     if _LAUNCH.search(flatten(shown[-3:])):
-        return Reading("starting", "it was launched, and has drawn no input box yet")
-    return Reading("unknown", "neither an input box nor a dialog is at the foot of the screen")
+        return readings.LAUNCHED
+    return readings.UNRECOGNISED
 
 
 def _in_transcript_view(last: Block) -> Reading:
@@ -77,7 +78,7 @@ def _in_transcript_view(last: Block) -> Reading:
     return Reading("unknown", "the transcript view is open, and does not show how the last turn ended")
 
 
-def _at_dialog(lines: Lines, dialog: Dialog, screen: Screen, now: datetime) -> Reading:
+def _at_dialog(lines: Lines, dialog: ShownDialog, screen: Screen, now: datetime) -> Reading:
     reading = Reading("waiting", "a dialog is up")
     if dialog.about_quota:
         last = next(blocks_above(lines.text, dialog.top), None)
@@ -167,7 +168,7 @@ def _failure(box: Box, last: Block, footer: str, now: datetime) -> Reading | Non
 
 def _at_rest(rows: Sequence[str], end: int, last: Block, width: int) -> Reading:
     if _notice(last).startswith("Interrupted"):
-        return Reading("idle", "the last turn was interrupted", interrupted=True)
+        return readings.INTERRUPTED
     if any(line.startswith("❯ /") for line in last.lines):
         return Reading("idle", "the list of commands covers the conversation, and the input box's mark is not grey")
     # Notices, such as a survey, may follow the line that ends a turn.

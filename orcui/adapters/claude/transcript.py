@@ -3,13 +3,11 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 from orcui.adapters.claude.failures import classify
+from orcui.adapters.transcripts import Row, time_of
 from orcui.model.observation import Compacted, Entry, Fault, Heard, Spent, Tokens, Turn
-
-Row = dict[str, Any]
 
 _INTERRUPT = "[Request interrupted by user"
 _OWN_PROMPT = re.compile(r"\s*<(command-|local-command-|bash-|task-notification|system-reminder)")
@@ -33,7 +31,7 @@ def read_transcript(rows: Sequence[Row], memo: dict[str, str]) -> list[Entry]:
     for row in rows:
         reader = (_SUBAGENT_READERS if row.get("isSidechain") else _READERS).get(row.get("type", ""))
         if reader and "timestamp" in row:
-            entries.extend(reader(row, datetime.fromisoformat(row["timestamp"]).timestamp(), memo))
+            entries.extend(reader(row, time_of(row), memo))
     return entries
 
 

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
 
-from orcui.adapters.argv import Options, invocation, split_at
+from orcui.adapters.argv import Options
+from orcui.adapters.command_line import SCRIPT, CommandLine, names
 
 CONFIG = ("-c", "--config")
 MODEL = ("-m", "--model")
@@ -22,34 +22,29 @@ OPTIONS = Options(
     ),
     variadic=_IMAGE,
 )
-_NO_SESSION = frozenset(
-    {"exec", "e", "review", "login", "logout", "mcp", "mcp-server", "plugin", "app-server", "remote-control", "app"}
-    | {"completion", "update", "doctor", "sandbox", "debug", "queue", "archive", "unarchive", "delete", "apply", "a"}
-    | {"migrate-rollouts", "migrate-nfs-db", "exec-server", "features", "help", "cloud", "agents"}
-)
-_PROGRAM = re.compile(r"codex[^/]*$")
-_ONE_START_ONLY = (*_IMAGE, "--last", "--all", "--include-non-interactive", "--worktree")
 
 
-def is_session(argv: Sequence[str]) -> bool:
-    program = invocation(argv)
+class _CodexCommandLine(CommandLine):
+    def is_session(self, argv: Sequence[str]) -> bool:
+        runs_tool = any(word.startswith(("--codex-run-as", "--sandbox-policy")) for word in argv)
+        return not runs_tool and super().is_session(argv)
+
+
+COMMAND_LINE = _CodexCommandLine(
     # Release archives name the binary after its platform.
-    if program.name != "codex" and not program.name.startswith(("codex-x86_64", "codex-aarch64")):
-        return False
-    if any(word.startswith(("--codex-run-as", "--sandbox-policy")) for word in program.args):  # its own tool runners
-        return False
-    command = OPTIONS.positionals(program.args)[:1]
-    return _NO_SESSION.isdisjoint(command) and not OPTIONS.has(program.args, ("-h", "--help", "-V", "--version"))
+    program=re.compile(rf"(^|/)codex({SCRIPT}|-(x86_64|aarch64)[^/]*)$"),
+    package=re.compile(r"codex[^/]*$"),
+    options=OPTIONS,
+    no_session=names("-h --help -V --version"),
+    subcommands=names(
+        """exec e review login logout mcp mcp-server plugin app-server remote-control app completion update doctor
+        sandbox debug queue archive unarchive delete apply a migrate-rollouts migrate-nfs-db exec-server features help
+        cloud agents"""
+    ),
+    one_start_only=(*_IMAGE, "--last", "--all", "--include-non-interactive", "--worktree"),
+)
 
 
 def embedded(argv: Sequence[str]) -> list[str]:
     """The shared server would go on with a turn after its pane was killed."""
     return list(argv) if "--no-daemon" in argv else [*argv, "--no-daemon"]
-
-
-def restart_command(argv: Sequence[str]) -> list[str]:
-    program = invocation(argv)
-    return embedded([*program.launcher, *OPTIONS.without(program.args, _ONE_START_ONLY)])
-
-
-split = partial(split_at, program=_PROGRAM)

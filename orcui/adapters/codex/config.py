@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from orcui.adapters.codex.command_line import CONFIG, OPTIONS, PROFILE
-from orcui.adapters.own_files import folder_of, text_in
 from orcui.adapters.readiness import Setup, Stall, asks, untrusted
+from orcui.adapters.settings_files import folder_of, text_in
 
 
 def codex_home(env: Mapping[str, str]) -> Path:

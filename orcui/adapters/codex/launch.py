@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from orcui.adapters.base import Launch, Plan
-from orcui.adapters.codex.command_line import MODEL, OPTIONS, SANDBOX, embedded, split
+from orcui.adapters.codex.command_line import COMMAND_LINE, MODEL, OPTIONS, SANDBOX, embedded
 from orcui.adapters.codex.config import codex_home, overrides, settings
 from orcui.adapters.codex.session import is_held, rollout
 
@@ -18,7 +18,7 @@ _FIRST_WITH_MAX = (5, 6)
 
 
 def launch(plan: Plan, command: list[str]) -> Launch:
-    launcher, args = split(command)
+    launcher, args = COMMAND_LINE.split(command)
     theirs = settings(plan.env, args, plan.folder)
     path = (theirs.get(_PATH) or plan.env.get("PATH") or os.defpath).split(os.pathsep)
     ours: dict[str, object] = {

@@ -2,15 +2,15 @@
 
 import json
 import os
-from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from orcui.adapters.base import Launch
-from orcui.adapters.codex.command_line import CONFIG, MODEL, OPTIONS, PROFILE, split
+from orcui.adapters.codex.command_line import CONFIG, MODEL, OPTIONS, PROFILE
 from orcui.adapters.codex.config import overrides, settings
 from orcui.adapters.codex.transcript import tokens
+from orcui.adapters.reviews import ROLE, failed_review
 from orcui.model.effect import Advice
-from orcui.model.errors import OrcuiError
 from orcui.model.observation import Tokens
 from orcui.model.settings import AgentSpec
 from orcui.model.text import gist
@@ -20,21 +20,19 @@ _MODEL_KEYS = ("model", "openai_base_url", "service_tier")
 # A command that one of the user's rules allows would run outside the sandbox.
 _READ_ONLY = ("exec", "--sandbox=read-only", "--ignore-rules", "--ephemeral", "--skip-git-repo-check", "--json")
 _SETTINGS = {
-    "developer_instructions": "You are a read-only reviewer of another coding agent's work. Change nothing.",
+    "developer_instructions": f"{ROLE} Change nothing.",
     "approval_policy": "never",
     "notify": [],
     **{f"features.{name}": False for name in ("hooks", "apps", "plugins", "multi_agent")},
 }
 
 
-def reviewer(spec: AgentSpec, command: Sequence[str]) -> Launch:
-    launcher, args = split(command)
-    args += spec.args
+def read_only_run(args: list[str], spec: AgentSpec, scratch: Path) -> Launch:
     pairs = [pair for pair in OPTIONS.values(args, CONFIG) if pair.startswith(_MODEL_KEYS)]
     kept = [*OPTIONS.only(args, _CARRIED_OVER), *(word for pair in pairs for word in ("-c", pair))]
     servers = {key.split(".")[1] for key in settings(os.environ | spec.env, kept) if key.startswith("mcp_servers.")}
     off = {f"mcp_servers.{name}.enabled": False for name in sorted(servers)}
-    return Launch([*launcher, *_READ_ONLY, *kept, *overrides(_SETTINGS | off), "-"], env=dict(spec.env))
+    return Launch([*_READ_ONLY, *kept, *overrides(_SETTINGS | off), "-"])
 
 
 def read_review(output: str) -> Advice:
@@ -50,5 +48,5 @@ def read_review(output: str) -> Advice:
                 case {"type": "turn.failed", "error": {"message": str(message)}}:
                     failure = gist(message) or failure
     if failure:
-        raise OrcuiError(f"Codex's review failed: {failure}")
+        raise failed_review("Codex", failure)
     return Advice(text, spent)

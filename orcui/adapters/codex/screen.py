@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from orcui.adapters import readings
 from orcui.adapters.api_errors import failed
 from orcui.adapters.cells import Cell, cells, menu
 from orcui.adapters.lines import Lines
@@ -36,7 +37,7 @@ _QUOTA_HEADING = re.compile(r"(You.ve (hit|reached) your )?usage limit|(You.re|Y
 _LAUNCHED = re.compile(r"OpenAI Codex \(v|[$%#>] .*\bcodex\b")
 
 
-class _Box(NamedTuple):
+class _BoxEdges(NamedTuple):
     top: int
     bottom: int
 
@@ -69,12 +70,12 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
     return replace(reading, draft=draft, last_prompt=prompt, background=background)
 
 
-def _find_box(rows: list[str], screen: Screen) -> _Box | None:
+def _find_box(rows: list[str], screen: Screen) -> _BoxEdges | None:
     margin = [row for row, text in enumerate(rows) if text[:1].strip()][-3:]
     if len(margin) == 3:
         top, first, bottom = margin
         if _RULE.match(rows[top]) and first == top + 1 and _BOX_MARK.match(rows[first]) and _RULE.match(rows[bottom]):
-            return _Box(top, bottom)
+            return _BoxEdges(top, bottom)
     # With blank rows for rules, only the cursor tells it from a past prompt, and only the footer from a question.
     if not margin or not (first := margin[-1]) or rows[first - 1] or not _BOX_MARK.match(rows[first]):
         return None
@@ -83,10 +84,14 @@ def _find_box(rows: list[str], screen: Screen) -> _Box | None:
     if _SCROLLED.search(rows[first]) and screen.cursor_y >= last:  # a tall draft leaves no room for the footer
         bottom = len(rows)
     asks = "Action Required" in screen.title or any(_SUBMIT_HINT.search(row) for row in rows[bottom:])
-    return _Box(first - 1, bottom) if screen.cursor_visible and first <= screen.cursor_y < bottom and not asks else None
+    return (
+        _BoxEdges(first - 1, bottom)
+        if screen.cursor_visible and first <= screen.cursor_y < bottom and not asks
+        else None
+    )
 
 
-def _draft(lines: Lines, rows: list[str], box: _Box) -> str:
+def _draft(lines: Lines, rows: list[str], box: _BoxEdges) -> str:
     text = "\n".join(_SCROLLED.sub("", row[2:]) for row in rows[box.top + 1 : box.bottom]).strip()
     plain = not any(style.bold for style in lines.styles(box.top + 1))  # a capture without styles
     return "" if lines.style(box.top + 1, 2).dim or (plain and text == _PLACEHOLDER) else text
@@ -151,14 +156,14 @@ def _at_rest(lines: Lines, turn: list[Cell], width: int, now: datetime) -> Readi
     for cell in reversed(turn):
         if cell.mark == "■" or (not cell.mark and _is_red(lines, cell)):
             if _INTERRUPTED.match(cell.flat):
-                return Reading("idle", "the last turn was interrupted", interrupted=True)
+                return readings.INTERRUPTED
             return failed(cell.flat, "the last turn ended in an error cell", now)
         if cell.mark in ("•", ""):
             if _is_reply(lines, cell, turn):
-                return Reading("idle", "a reply is last, and no turn runs", last_reply=cell.prose(width))
+                return readings.replied(cell.prose(width))
             if not _NOTICE.match(cell.flat):
                 break
-    return Reading("idle", "the input box is ready, and no turn runs")
+    return readings.READY
 
 
 def _is_red(lines: Lines, cell: Cell) -> bool:
@@ -177,7 +182,7 @@ def _is_reply(lines: Lines, cell: Cell, turn: list[Cell]) -> bool:
 def _without_box(lines: Lines, rows: list[str], screen: Screen, now: datetime) -> Reading:
     shown = [row for row in rows if row]
     if not shown:
-        return Reading("starting", "nothing is drawn yet")
+        return readings.BLANK
     start, choices = menu(rows)
     if any(row[:1].strip() and row[0] not in "›↓↑" for row in rows[start:]):  # a prompt that begins "1. "
         start, choices = len(rows), ()
@@ -190,16 +195,13 @@ def _without_box(lines: Lines, rows: list[str], screen: Screen, now: datetime) -
     if asks or hinted or (choices and not screen.cursor_visible):
         top = _dialog_top(lines, rows, start)
         question = "\n".join(row.strip() for row in rows[top:start] if row)
-        reading = Reading("waiting", "a dialog has taken the place of the input box")
-        if _QUOTA_HEADING.match(question):
-            reading = replace(failed(" ".join(question.split()), "a menu is about a usage limit", now), state="limited")
         prompt, _ = _last_turn(lines, rows[:top], screen.width)
-        return replace(reading, question=question, choices=choices, last_prompt=prompt)
+        return readings.asking(question, choices, prompt, _QUOTA_HEADING, now)
     if any(row.startswith(("To continue this session", "Token usage: total")) for row in shown[-4:]):
-        return Reading("exited", "it has said how to resume the session")
+        return readings.QUIT
     if any(_LAUNCHED.search(row) for row in shown[-3:]):
-        return Reading("starting", "it was launched, and has drawn no input box yet")
-    return Reading("unknown", "neither an input box nor a dialog is at the foot of the screen")
+        return readings.LAUNCHED
+    return readings.UNRECOGNISED
 
 
 def _dialog_top(lines: Lines, rows: list[str], end: int) -> int:

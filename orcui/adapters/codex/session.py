@@ -1,7 +1,6 @@
 """Which thread a Codex process shows, and where its rollout file is."""
 
 import fcntl
-import json
 from contextlib import suppress
 from functools import lru_cache
 from glob import escape
@@ -11,14 +10,14 @@ from typing import Any
 import psutil
 
 from orcui.adapters.base import Running
-from orcui.adapters.claims import claim, peers
-from orcui.adapters.codex.command_line import is_session
+from orcui.adapters.codex.command_line import COMMAND_LINE
 from orcui.adapters.codex.config import codex_home
+from orcui.adapters.owners import claim, peers
+from orcui.adapters.transcripts import ID_LENGTH, first_row
 from orcui.model.observation import Session
 
 _LOCKS = "thread-writer-locks"
 _SHOWN = "tui-thread-reference-capabilities"  # an empty file for each thread, touched when a terminal opens it
-_ID_LENGTH = 36
 _START_S = 15
 
 
@@ -50,13 +49,13 @@ def _open_files(pid: int) -> list[Path]:
     """Of the binary behind npm's launcher. Its children are tools, or the shared server, with everyone's threads."""
     process = psutil.Process(pid)
     if "codex" not in Path(process.exe()).name:
-        process = next((child for child in process.children() if is_session(child.cmdline())), process)
+        process = next((child for child in process.children() if COMMAND_LINE.is_session(child.cmdline())), process)
     return [Path(file.path) for file in process.open_files()]
 
 
 def _embedded(home: Path, files: list[Path]) -> Session:
     """After /clear the old thread stays open beside the new, as do those of subagents."""
-    rollouts = {file.stem[-_ID_LENGTH:]: file for file in files if file.name.startswith("rollout-")}
+    rollouts = {file.stem[-ID_LENGTH:]: file for file in files if file.name.startswith("rollout-")}
     opened = {thread: file.stat().st_mtime for thread, file in rollouts.items() if _is_main(file)}
     for lock in (file for file in files if file.parent.name == _LOCKS):
         shown = home / _SHOWN / lock.stem
@@ -70,7 +69,7 @@ def _embedded(home: Path, files: list[Path]) -> Session:
 
 def _on_shared_server(home: Path, running: Running) -> Session:
     """The process holds no file of the thread, which only its folder and its time can tie to it."""
-    here = peers(running.pid, running.cwd, is_session)
+    here = peers(running.pid, running.cwd, COMMAND_LINE.is_session)
     ours = next((peer for peer in here if peer.ours), None)
     if not ours:
         return Session()
@@ -97,6 +96,5 @@ def _is_main(file: Path) -> bool:
 
 @lru_cache(maxsize=256)
 def _header(file: Path) -> dict[str, Any]:
-    with file.open("rb") as rows:
-        payload = json.loads(rows.readline()).get("payload", {})
+    payload = first_row(file).get("payload", {})
     return {key: payload[key] for key in ("source", "cwd") if key in payload}

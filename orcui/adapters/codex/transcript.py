@@ -1,13 +1,10 @@
 """Reading a Codex rollout file."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
-from typing import Any
 
 from orcui.adapters.api_errors import classify
+from orcui.adapters.transcripts import Row, time_of
 from orcui.model.observation import Compacted, Entry, Heard, Spent, Tokens, Turn
-
-Row = dict[str, Any]
 
 
 def read_transcript(rows: Sequence[Row], memo: dict[str, str]) -> list[Entry]:
@@ -15,7 +12,7 @@ def read_transcript(rows: Sequence[Row], memo: dict[str, str]) -> list[Entry]:
     for row in rows:
         if isinstance(payload := row.get("payload"), dict) and "timestamp" in row:
             kind = payload.get("type") if row.get("type") == "event_msg" else row.get("type")
-            entries.extend(_read(kind, payload, datetime.fromisoformat(row["timestamp"]).timestamp(), memo))
+            entries.extend(_read(kind, payload, time_of(row), memo))
     return entries
 
 

@@ -1,10 +1,9 @@
 """Gemini CLI's command line."""
 
 import re
-from collections.abc import Sequence
-from functools import partial
 
-from orcui.adapters.argv import Options, invocation, split_at
+from orcui.adapters.argv import Options
+from orcui.adapters.command_line import CommandLine, names
 
 MODEL = ("-m", "--model")
 RESUME = ("-r", "--resume")
@@ -21,28 +20,13 @@ OPTIONS = Options(
 )
 PICKS_CONVERSATION = (*RESUME, "--session-id", "--session-file")
 ONE_START_ONLY = (*PICKS_CONVERSATION, *_FIRST_PROMPT, *_WORKTREE)
-_ONE_SHOT = (
-    *(*_PROMPT, "-h", "--help", "-v", "--version", "--acp", "--experimental-acp", "-l", "--list-extensions"),
-    *("--list-models", "--list-sessions", "--delete-session"),
+COMMAND_LINE = CommandLine(
+    program=re.compile(r"(^|/)(gemini(\.js)?|gemini-cli(@[\w.-]+)?|gemini-cli/dist/index\.js)$"),
+    options=OPTIONS,
+    no_session=names(
+        """-p --prompt -h --help -v --version --acp --experimental-acp -l --list-extensions --list-models
+        --list-sessions --delete-session"""
+    ),
+    subcommands=names("mcp extensions extension skills skill hooks hook gemma models"),
+    one_start_only=ONE_START_ONLY,
 )
-_SUBCOMMANDS = frozenset({"mcp", "extensions", "extension", "skills", "skill", "hooks", "hook", "gemma", "models"})
-_PROGRAM = re.compile(r"(^|/)(gemini(\.js)?|gemini-cli(@[\w.-]+)?|gemini-cli/dist/index\.js)$")
-
-
-def is_program(argv: Sequence[str]) -> bool:
-    return bool(_PROGRAM.search(invocation(argv).path))
-
-
-def is_session(argv: Sequence[str]) -> bool:
-    if not is_program(argv):
-        return False
-    args = invocation(argv).args
-    return not OPTIONS.has(args, _ONE_SHOT) and _SUBCOMMANDS.isdisjoint(OPTIONS.positionals(args)[:1])
-
-
-def restart_command(argv: Sequence[str]) -> list[str]:
-    program = invocation(argv)
-    return [*program.launcher, *OPTIONS.without(program.args, ONE_START_ONLY)]
-
-
-split = partial(split_at, program=_PROGRAM)

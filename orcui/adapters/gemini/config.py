@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from orcui.adapters.gemini.command_line import OPTIONS
-from orcui.adapters.own_files import dig, folder_of, table_in
 from orcui.adapters.readiness import Setup, Stall, asks
+from orcui.adapters.settings_files import dig, folder_of, table_in
 
 TRUST_FILE = "GEMINI_CLI_TRUSTED_FOLDERS_PATH"
 

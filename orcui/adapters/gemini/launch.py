@@ -11,16 +11,16 @@ from pathlib import Path
 import tomli_w
 
 from orcui.adapters.base import Launch, Plan
-from orcui.adapters.gemini.command_line import MODEL, ONE_START_ONLY, OPTIONS, PICKS_CONVERSATION, split
+from orcui.adapters.gemini.command_line import COMMAND_LINE, MODEL, ONE_START_ONLY, OPTIONS, PICKS_CONVERSATION
 from orcui.adapters.gemini.config import TRUST_FILE, gemini_home, is_trusted, trust_rules
 from orcui.adapters.gemini.session import can_resume
-from orcui.adapters.own_files import table_in
+from orcui.adapters.settings_files import table_in
 
 _STRONGEST = "pro"  # every model already thinks as hard as it can
 
 
 def launch(plan: Plan, command: list[str]) -> Launch:
-    launcher, args = split(command)
+    launcher, args = COMMAND_LINE.split(command)
     role, policy, trust_file = plan.home / "role", plan.home / "policy.toml", plan.home / "trustedFolders.json"
     trust = _users_trust(plan, trust_file)
     trusted = is_trusted(plan.folder, trust)

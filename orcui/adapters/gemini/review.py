@@ -6,18 +6,16 @@ those in the user's settings still run.
 
 import json
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 import tomli_w
 
 from orcui.adapters.base import Launch
-from orcui.adapters.gemini.command_line import MODEL, OPTIONS, split
+from orcui.adapters.gemini.command_line import MODEL, OPTIONS
+from orcui.adapters.reviews import ROLE, failed_review, no_review
 from orcui.model.effect import Advice
-from orcui.model.errors import OrcuiError
 from orcui.model.observation import Tokens
 from orcui.model.settings import AgentSpec
-from orcui.model.text import gist
 
 _RULES = (
     {"toolName": "*", "decision": "deny", "priority": 998},
@@ -29,15 +27,14 @@ _READ_ONLY = (
     "--extensions=none",
     "--allowed-mcp-server-names=orcui-none",
     "--output-format=json",
-    "--prompt=You are a read-only reviewer of another coding agent's work. Answer the request above.",
+    f"--prompt={ROLE} Answer the request above.",
 )
 
 
-def reviewer(spec: AgentSpec, command: Sequence[str], scratch: Path) -> Launch:
-    launcher, args = split(command)
+def read_only_run(args: list[str], spec: AgentSpec, scratch: Path) -> Launch:
     policy = scratch / "read-only.toml"
-    argv = [*launcher, *OPTIONS.only([*args, *spec.args], MODEL), f"--policy={policy}", *_READ_ONLY]
-    return Launch(argv, dict(spec.env), {policy: tomli_w.dumps({"rule": _RULES})})
+    argv = [*OPTIONS.only(args, MODEL), f"--policy={policy}", *_READ_ONLY]
+    return Launch(argv, files={policy: tomli_w.dumps({"rule": _RULES})})
 
 
 def read_review(output: str) -> Advice:
@@ -45,11 +42,10 @@ def read_review(output: str) -> Advice:
     try:
         result, _ = json.JSONDecoder().raw_decode(output, start.start() if start else len(output))
     except ValueError:
-        raise OrcuiError(f"Gemini CLI gave no review: {gist(output) or 'it printed nothing'}") from None
+        raise no_review("Gemini CLI", output) from None
     text = (result.get("response") or "").strip()
     if result.get("error") or not text:
-        cause = gist(result.get("error", {}).get("message", "")) or "its answer was empty"
-        raise OrcuiError(f"Gemini CLI's review failed: {cause}")
+        raise failed_review("Gemini CLI", result.get("error", {}).get("message", ""))
     usages = [model.get("tokens", {}) for model in result.get("stats", {}).get("models", {}).values()]
     prompt, cached, said, thought = (
         sum(usage.get(key, 0) for usage in usages) for key in ("prompt", "cached", "candidates", "thoughts")

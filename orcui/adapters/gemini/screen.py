@@ -9,9 +9,10 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from orcui.adapters import readings
 from orcui.adapters.api_errors import failed
 from orcui.adapters.cells import Cell, cells, flatten, menu
-from orcui.adapters.resets import reset_time
+from orcui.adapters.reset_times import reset_time
 from orcui.model.observation import Reading, Screen
 from orcui.model.text import plain
 
@@ -142,7 +143,7 @@ def _at_rest(turn: list[Cell], width: int, now: datetime) -> Reading:
         if cell.mark == "ℹ" and _OVERFLOW.match(cell.flat):
             return Reading("error", "it refused the message as too long", notice=cell.flat, fault="context")
         if cell.mark == "ℹ" and cell.flat.startswith(("Request cancelled", "User cancelled")):
-            return Reading("idle", "the last turn was interrupted", interrupted=True)
+            return readings.INTERRUPTED
         if not cell.mark and any(each.flat.startswith("This request failed") for each in turn[1:2]):
             return failed(cell.flat, "the last turn ended in an error whose start has scrolled away", now)
         if cell.mark == "✦" or (not cell.mark and all(not line[:2].strip() for line in cell.lines)):
@@ -150,18 +151,18 @@ def _at_rest(turn: list[Cell], width: int, now: datetime) -> Reading:
                 break
             if not cell.mark and (_LOGO.search(cell.flat) or any(each.mark == "⚠" for each in turn)):
                 break
-            return Reading("idle", "a reply is last, and no turn runs", last_reply=cell.prose(width))
+            return readings.replied(cell.prose(width))
         if cell.mark == "╰" or (cell.mark == " " and cell.flat[:2] in ("✓ ", "✗ ", "x ", "- ")):
             break
-    return Reading("idle", "the input box is ready, and no turn runs")
+    return readings.READY
 
 
 def _without_box(rows: list[str], screen: Screen, now: datetime) -> Reading:
     shown = [row for row in rows if row]
     if not shown:
-        return Reading("starting", "nothing is drawn yet")
+        return readings.BLANK
     if any("To resume this session" in row or "Agent powering down" in row for row in shown[-4:]):
-        return Reading("exited", "it has said how to resume the session")
+        return readings.QUIT
     top, inside, below = _last_frame(rows)
     if any("is restarting" in row for row in below):
         return Reading("starting", "it is starting again after a dialog")
@@ -173,17 +174,14 @@ def _without_box(rows: list[str], screen: Screen, now: datetime) -> Reading:
     hinted = any(_KEY_HINT.search(row) for row in inside[-6:])
     if screen.title.startswith(_ASKING) or (framed and not tool and (choices or hinted)):
         question = "\n".join(text for row in inside[:start] if (text := row.strip("│╭╮╰╯─ ")))
-        reading = Reading("waiting", "a dialog has taken the place of the input box")
-        if _QUOTA.match(question):
-            reading = replace(failed(" ".join(question.split()), "a menu is about a usage limit", now), state="limited")
-        return replace(reading, question=question, choices=choices, last_prompt=prompt)
+        return readings.asking(question, choices, prompt, _QUOTA, now)
     if heading := next((row.strip() for row in shown if row.startswith(" Chat Sessions (")), None):  # it has no frame
         return Reading("waiting", "the list of sessions is open", question=heading.split("  ")[0])
     if reading_so_far := _in_progress(rows, _last_turn(rows, screen.width)[1], screen, now):
         return replace(reading_so_far, last_prompt=prompt)
     if not prompt and any(_LAUNCHED.search(row) for row in shown):
-        return Reading("starting", "it was launched, and has drawn no input box yet")
-    return Reading("unknown", "neither an input box nor a dialog is at the foot of the screen")
+        return readings.LAUNCHED
+    return readings.UNRECOGNISED
 
 
 def _last_frame(rows: list[str]) -> tuple[int, list[str], list[str]]:

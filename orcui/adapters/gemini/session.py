@@ -3,23 +3,21 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import datetime
-from functools import lru_cache, partial
+from functools import lru_cache
 from glob import escape
 from pathlib import Path
 from typing import NamedTuple
 
 from orcui.adapters.argv import invocation
 from orcui.adapters.base import Running
-from orcui.adapters.claims import claim, peers
-from orcui.adapters.gemini.command_line import OPTIONS, PICKS_CONVERSATION, RESUME, is_program
+from orcui.adapters.gemini.command_line import COMMAND_LINE, OPTIONS, PICKS_CONVERSATION, RESUME
 from orcui.adapters.gemini.config import project_folder
+from orcui.adapters.owners import claim, peers
+from orcui.adapters.transcripts import ID_LENGTH, first_row, has_row_with, time_of
 from orcui.model.observation import Session
 
 _START_S = 120
 _CLEAR_S = 10
-_ID_LENGTH = 36
-_PART_BYTES = 1_000_000  # of a long row, whose type stands near its start
 _CLEARS = ("/clear", "/new")
 _SWITCHES = ("/resume", "/chat resume")
 
@@ -46,17 +44,12 @@ def can_resume(env: Mapping[str, str], folder: Path, conversation: str) -> bool:
     """The CLI exits if it is asked for a conversation of another folder, or one in which nothing was said."""
     project = project_folder(env, folder)
     files = project.glob(f"chats/session-*-{escape(conversation[:8])}.jsonl") if project else ()
-    return any(map(_has_answer, files))
-
-
-def _has_answer(file: Path) -> bool:
-    with file.open("rb") as rows:
-        return any(b'"type":"gemini"' in part for part in iter(partial(rows.readline, _PART_BYTES), b""))
+    return any(has_row_with(file, b'"type":"gemini"') for file in files)
 
 
 def _named(args: list[str]) -> str | None:
     """--resume also takes `latest` or a number."""
-    return next((value for value in OPTIONS.values(args, (*RESUME, "--session-id")) if len(value) == _ID_LENGTH), None)
+    return next((value for value in OPTIONS.values(args, (*RESUME, "--session-id")) if len(value) == ID_LENGTH), None)
 
 
 def _first(running: Running, chats: dict[str, _Chat]) -> str | None:
@@ -64,7 +57,7 @@ def _first(running: Running, chats: dict[str, _Chat]) -> str | None:
     if OPTIONS.has(invocation(running.argv).args, RESUME):
         older = [chat.id for chat in chats.values() if chat.begun < running.started]
         return older[0] if len(older) == 1 else next((each for each in older if each == running.conversation), None)
-    here = [(peer, invocation(peer.argv).args) for peer in peers(running.pid, running.cwd, is_program)]
+    here = [(peer, invocation(peer.argv).args) for peer in peers(running.pid, running.cwd, COMMAND_LINE.is_program)]
     named = {_named(args) for _, args in here}
     starts = {peer.pid: peer.started for peer, args in here if not OPTIONS.has(args, PICKS_CONVERSATION)}
     if len(starts) > 1:  # a neighbour's conversation counts even if it has lain idle since we started
@@ -92,7 +85,7 @@ def _after_clearing(project: Path, first: str, started: float, chats: dict[str, 
 @lru_cache(maxsize=16)
 def _switches(log: Path, modified_ns: int) -> list[tuple[str, float, bool]]:
     return [
-        (row["sessionId"], datetime.fromisoformat(row["timestamp"]).timestamp(), command in _CLEARS)
+        (row["sessionId"], time_of(row), command in _CLEARS)
         for row in json.loads(log.read_bytes())
         if (command := row["message"].strip()) in _CLEARS or command.startswith(_SWITCHES)
     ]
@@ -110,6 +103,5 @@ def _written_since(project: Path, time: float) -> dict[str, _Chat]:
 
 @lru_cache(maxsize=256)
 def _chat(file: Path) -> _Chat:
-    with file.open("rb") as rows:
-        header = json.loads(rows.readline())
-    return _Chat(file, header["sessionId"], datetime.fromisoformat(header["startTime"]).timestamp())
+    header = first_row(file)
+    return _Chat(file, header["sessionId"], time_of(header, "startTime"))

@@ -5,15 +5,12 @@ again with them a moment later. So a turn's id is that of its prompt, and a late
 """
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
-from typing import Any
 
 import msgspec
 
 from orcui.adapters.api_errors import classify
+from orcui.adapters.transcripts import Row, time_of
 from orcui.model.observation import Compacted, Entry, Heard, Spent, Tokens, Turn
-
-Row = dict[str, Any]
 
 _WINDOW_TOKENS = 1_048_576
 _OWN_PROMPTS = ("<session_context>", "<hook_context>", "<state_snapshot>", "Please continue.", "System: ")
@@ -32,7 +29,7 @@ def read_transcript(rows: Sequence[Row], memo: dict[str, str]) -> list[Entry]:
             memo.update(turn=memo.pop("prompt_id"), background="", open="yes")
         if "id" not in row or "timestamp" not in row:
             continue
-        time = datetime.fromisoformat(row["timestamp"]).timestamp()
+        time = time_of(row)
         text = _text(row.get("displayContent") or row.get("content"))
         turn = memo.get("turn") or row["id"]
         match row.get("type"):

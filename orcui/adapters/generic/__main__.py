@@ -19,9 +19,9 @@ from pathlib import Path
 
 import psutil
 
-from orcui.adapters.generic import naming
+from orcui.adapters.generic import process_names
 from orcui.adapters.generic.screen import TITLES
-from orcui.adapters.runs import Journal
+from orcui.adapters.journal import Journal
 from orcui.model.bounds import REPLY_CHARS
 from orcui.model.observation import Seen, Turn
 from orcui.model.text import clip, plain
@@ -85,9 +85,11 @@ class Recorder:
 
     def _script(self) -> psutil.Process:
         with suppress(*_GONE):
-            if self._process and not naming.counts(self._root.cmdline(), (), self._process):
+            if self._process and not process_names.counts(self._root.cmdline(), (), self._process):
                 family = self._root.children(recursive=True)
-                return next((each for each in family if naming.counts(each.cmdline(), (), self._process)), self._root)
+                return next(
+                    (each for each in family if process_names.counts(each.cmdline(), (), self._process)), self._root
+                )
         return self._root
 
 
@@ -105,7 +107,7 @@ def _children(script: psutil.Process) -> Iterator[tuple[psutil.Process, str]]:
                 if (argv := child.cmdline()) == script.cmdline():
                     yield from _children(child)
                 elif argv:
-                    yield child, naming.name(argv)
+                    yield child, process_names.name(argv)
 
 
 def _write(terminal: int, data: bytes) -> None:

@@ -14,7 +14,7 @@ _WORD = re.compile(r"\w")
 _FRAME = " >:❯›│┃"
 
 
-class _Prompt(NamedTuple):
+class _MatchedPrompt(NamedTuple):
     row: int
     sign: str  # the row up to where typing begins
     draft: str
@@ -62,7 +62,7 @@ def _matches(rows: list[str], screen: Screen, pattern: str | None) -> list[tuple
     return sorted(found, key=lambda each: (-each[0], -len(each[1])))
 
 
-def _prompt(rows: list[str], screen: Screen, idle: str) -> _Prompt | None:
+def _prompt(rows: list[str], screen: Screen, idle: str) -> _MatchedPrompt | None:
     cursor = screen.cursor_y if screen.cursor_visible and 0 <= screen.cursor_y < len(rows) else None
     if cursor is not None:
         first = cursor
@@ -72,13 +72,13 @@ def _prompt(rows: list[str], screen: Screen, idle: str) -> _Prompt | None:
         # The pattern describes an empty prompt, so it is tried on each beginning of the line.
         for end in range(1, min(len(line), screen.width) + 1):
             if re.search(idle, line[:end]):
-                return _Prompt(first, line[:end].strip(), line[end:].strip(_FRAME))
+                return _MatchedPrompt(first, line[:end].strip(), line[end:].strip(_FRAME))
     for row, rest in _matches(rows, screen, idle)[:1]:
         if cursor is not None:
             if row >= cursor:  # a footer, under an input line
-                return _Prompt(cursor, "", rows[cursor].strip(_FRAME))
+                return _MatchedPrompt(cursor, "", rows[cursor].strip(_FRAME))
         elif not _WORD.search(rest) and (row == len(rows) - 1 or not screen.cursor_visible):
-            return _Prompt(row, "", "")
+            return _MatchedPrompt(row, "", "")
     return None
 
 

@@ -15,10 +15,10 @@ from pathlib import Path
 
 import msgspec
 
-from orcui.adapters.loop.job import Job, Recap
-from orcui.adapters.loop.output import Output
+from orcui.adapters.journal import Journal
+from orcui.adapters.loop.output import RunOutput
+from orcui.adapters.loop.prompt import LoopSetup, Recap
 from orcui.adapters.loop.screen import ASIDE, INTERRUPTED, PROMPT, Display
-from orcui.adapters.runs import Journal
 from orcui.host.processes import Processes
 from orcui.model.bounds import CHECK_OUTPUT_BYTES, REPLY_CHARS
 from orcui.model.observation import Spent, Turn
@@ -30,8 +30,8 @@ _SHOWN_CHARS = 600  # of a message
 
 
 class Looper:
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, setup: LoopSetup) -> None:
+        self.setup = setup
         self.journal = Journal()
         self.display = Display()
         self.recap = Recap()
@@ -54,12 +54,12 @@ class Looper:
             self.interrupted = False
             if messages := self.journal.take_posts():
                 self._turn(messages)
-                rested = time.monotonic() + self.job.pause_s
+                rested = time.monotonic() + self.setup.pause_s
 
     def _turn(self, messages: Sequence[str]) -> None:
         for text in messages:
             self.display.show(PROMPT, clip(text, _SHOWN_CHARS))
-        output = Output()
+        output = RunOutput()
         status = self._run(messages, output)
         interrupted = self.interrupted
         failure = None if interrupted else output.failure(status)
@@ -81,12 +81,12 @@ class Looper:
         self.journal.report(None if failure else "idle")
         self.display.rest(state, fault, notice)
 
-    def _run(self, messages: Sequence[str], output: Output) -> int:
+    def _run(self, messages: Sequence[str], output: RunOutput) -> int:
         # A file, not a pipe: a command that reads none of its prompt must not block the loop.
         with tempfile.TemporaryFile() as prompt:
-            prompt.write(self.recap.prompt(self.job.role, messages).encode())
+            prompt.write(self.recap.prompt(self.setup.role, messages).encode())
             prompt.seek(0)
-            pipe, argv = subprocess.PIPE, self.job.command(messages)
+            pipe, argv = subprocess.PIPE, self.setup.command(messages)
             with subprocess.Popen(argv, stdin=prompt, stdout=pipe, stderr=pipe, start_new_session=True) as child:
                 try:
                     self.journal.heard(messages)
@@ -95,7 +95,7 @@ class Looper:
                     _end(child)
         return child.returncode
 
-    def _follow(self, child: subprocess.Popen[bytes], output: Output) -> None:
+    def _follow(self, child: subprocess.Popen[bytes], output: RunOutput) -> None:
         assert child.stdout and child.stderr
         readers = {child.stdout.fileno(): output.read, child.stderr.fileno(): output.complain}
         partial = dict.fromkeys(readers, b"")
@@ -135,8 +135,8 @@ def _end(child: subprocess.Popen[bytes]) -> None:
 
 
 def main(path: str) -> None:
-    looper = Looper(msgspec.json.decode(Path(path).read_bytes(), type=Job))
-    if not shutil.which(program := looper.job.argv[0]):
+    looper = Looper(msgspec.json.decode(Path(path).read_bytes(), type=LoopSetup))
+    if not shutil.which(program := looper.setup.argv[0]):
         sys.exit(f"The loop cannot run {program}: there is no such program. Install it, or correct `command`.")
     signal.signal(signal.SIGINT, looper.interrupt)
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):

@@ -1,64 +1,51 @@
 """The adapter for orcui's own loop, which takes messages from a file and never from the keyboard."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from orcui.adapters import claude, runs
+from orcui.adapters import claude, journal
 from orcui.adapters.argv import invocation
-from orcui.adapters.base import Adapter, Launch, Plan, Running
+from orcui.adapters.base import Launch, Plan, Running
 from orcui.adapters.claude import command_line
 from orcui.adapters.claude.command_line import PICKS_CONVERSATION
-from orcui.adapters.loop.job import THINK_WORD, Job
+from orcui.adapters.loop.prompt import THINK_WORD, LoopSetup
 from orcui.adapters.loop.screen import read_screen
 from orcui.model.effect import Advice
-from orcui.model.observation import Entry, Reading, Screen, Session, Traits
+from orcui.model.observation import Reading, Screen, Traits
 from orcui.model.settings import AgentSpec
 
 _MODULE = "orcui.adapters.loop"
 _PRINTING = ("--output-format", "--verbose")
 
 
-class Loop(Adapter):
+class Loop(journal.JournalAdapter):
     kind = "loop"
     program = ("claude", "-p")
     traits = Traits(takes_role=True, queues=True, think_word=THINK_WORD)
     interrupt_keys = ("C-c",)
-    shows_draft = False
 
     def launch(self, plan: Plan) -> Launch:
         command = self.command(plan.spec)
-        job, files = Job(command, command, plan.role, plan.spec.pause), {}
+        setup, files = LoopSetup(command, command, plan.role, plan.spec.pause), {}
         if _is_claude(command):
             launcher, args = command_line.split(command)
             spec = AgentSpec(command=launcher, args=[word for word in args if word not in ("-p", "--print")])
             usual, deep = (
                 claude.ADAPTER.launch(replace(plan, spec=spec, resume=None, deep=on)) for on in (False, True)
             )
-            job, files = Job(_one_shot(usual.argv), _one_shot(deep.argv), "", plan.spec.pause), usual.files
+            setup, files = LoopSetup(_one_shot(usual.argv), _one_shot(deep.argv), "", plan.spec.pause), usual.files
         path = plan.home / "loop.json"
-        return Launch(
-            [sys.executable, "-P", "-m", _MODULE, str(path)],
-            env=runs.new_journal(plan.home),
-            files={**files, path: msgspec.json.encode(job).decode(), plan.home / runs.POSTS: ""},
-        )
+        return journal.launch(plan, _MODULE, path, {**files, path: msgspec.json.encode(setup).decode()})
 
     def recognises(self, argv: Sequence[str], spec: AgentSpec) -> bool:
         return invocation(argv).path == _MODULE
 
     def read_own_screen(self, screen: Screen, now: datetime, spec: AgentSpec) -> Reading:
         return read_screen(screen, now)
-
-    def session(self, running: Running) -> Session:
-        return runs.session(running)
-
-    def read_transcript(self, rows: Sequence[dict[str, Any]], memo: dict[str, str]) -> list[Entry]:
-        return runs.read_transcript(rows)
 
     def left_cleanly(self, running: Running, screen: Screen) -> bool:
         return False
@@ -67,7 +54,7 @@ class Loop(Adapter):
         return True
 
     def post(self, spec: AgentSpec, home: Path, message: str, text: str) -> bool:
-        runs.post(home, message, text)
+        journal.post(home, message, text)
         return True
 
     def reviewer(self, spec: AgentSpec | None, scratch: Path) -> Launch | None:

@@ -20,33 +20,33 @@ _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|<<.*""", re.DOTALL)
 _PROGRAM = re.compile(r"(?:^|&&|[|;\n])\s*(?:\w+=\S* +)*([\w./-]+)")
 
 
-class _Call(msgspec.Struct):
+class _DeniedCall(msgspec.Struct):
     tool_name: str
     tool_input: dict[str, Any] = {}
 
 
-class _Block(msgspec.Struct):
+class _EventBlock(msgspec.Struct):
     text: str = ""
     name: str = ""
     input: dict[str, Any] = {}
 
 
-class _Message(msgspec.Struct):
-    content: list[_Block] | str = []
+class _EventMessage(msgspec.Struct):
+    content: list[_EventBlock] | str = []
 
 
-class _Event(msgspec.Struct):
+class _RunEvent(msgspec.Struct):
     type: str
     subtype: str = ""
-    message: _Message | str = ""
+    message: _EventMessage | str = ""
     result: str | None = None
     is_error: bool = False
     usage: dict[str, Any] = {}
     total_cost_usd: float | None = None
-    permission_denials: list[_Call] = []
+    permission_denials: list[_DeniedCall] = []
 
 
-class Output:
+class RunOutput:
     def __init__(self) -> None:
         self.tokens = Tokens()
         self.cost_usd: float | None = None
@@ -54,7 +54,7 @@ class Output:
         self._printed = ""
         self._complaints = ""
         self._said = ""
-        self._result: _Event | None = None
+        self._result: _RunEvent | None = None
 
     @property
     def reply(self) -> str:
@@ -63,9 +63,9 @@ class Output:
     def read(self, line: str) -> Iterator[tuple[str, str]]:
         """Take a line of standard output, and give what to show for it, with its mark."""
         try:
-            event = msgspec.json.decode(line, type=_Event)
+            event = msgspec.json.decode(line, type=_RunEvent)
         except (msgspec.DecodeError, RecursionError):
-            event = _Event("")
+            event = _RunEvent("")
         if event.type not in _EVENTS:
             self._printed = clip(f"{self._printed}{line}\n", REPLY_CHARS)
             yield REPLY, line
@@ -74,7 +74,7 @@ class Output:
             self.denied = tuple(dict.fromkeys(rule for call in event.permission_denials for rule in _rules(call)))
             if event.result and event.result != self._said:
                 yield REPLY, event.result
-        elif event.type == "assistant" and isinstance(event.message, _Message):
+        elif event.type == "assistant" and isinstance(event.message, _EventMessage):
             for block in event.message.content if isinstance(event.message.content, list) else ():
                 if block.text:
                     self._said = block.text
@@ -98,7 +98,7 @@ class Output:
         return *(failures.classify(notice) or api_errors.classify(notice)), notice
 
 
-def _rules(call: _Call) -> list[str]:
+def _rules(call: _DeniedCall) -> list[str]:
     """The permission rules that would allow a call."""
     if call.tool_name == "Bash":
         programs = _PROGRAM.findall(_QUOTED.sub("", str(call.tool_input.get("command", ""))))

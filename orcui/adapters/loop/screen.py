@@ -12,7 +12,7 @@ from typing import get_args
 
 from orcui.adapters.cells import cells
 from orcui.adapters.lines import Lines
-from orcui.adapters.resets import reset_time
+from orcui.adapters.reset_times import reset_time
 from orcui.model.observation import Fault, Reading, Screen, Seen
 from orcui.model.text import plain
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from rich.cells import set_cell_size
 
+from orcui.adapters import readings
 from orcui.adapters.api_errors import classify, failed
 from orcui.adapters.cells import Cell, flatten, reached
 from orcui.adapters.lines import Lines
@@ -65,7 +66,7 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
     if not (at_start if not draft else focused) and (title := next(filter(_MODAL.search, rows), None)):
         heading = re.split(" {3,}", title[: title.rindex("esc")].strip())[-1]
         return Reading("waiting", "a window lies over the input box", question=heading)
-    turn = _Turn(lines, rows[: last.top], above, last, width)
+    turn = _ShownTurn(lines, rows[: last.top], above, last, width)
     footer = " ".join("\n".join(below).strip(" ╹▀\n").partition("\n\n")[0].split())
     if _SPINNER.search(footer) or _WORKING.search(footer):
         reading = _working(_SPINNER.sub(" ", footer), now)
@@ -135,7 +136,7 @@ def _buttons(lines: Lines, row: int, text: str, column: int) -> tuple[Choice, ..
     return tuple(reached(label[0], at - chosen[0], "Left", "Right") for at, label in enumerate(labels))
 
 
-class _Turn:
+class _ShownTurn:
     """The newest prompt that is not queued, and what follows it."""
 
     def __init__(self, lines: Lines, rows: list[str], panels: list[_Panel], box: _Panel, width: int) -> None:
@@ -167,7 +168,7 @@ class _Turn:
             notice = flatten(last.text) if last and self._is_muted(last) else ""
             if notice and not _TOOL.match(notice) and not any(self._rows[start : self._end]):
                 return _failure(notice, now)
-            return Reading("idle", "the last turn was cut off", interrupted=True)
+            return readings.CUT_OFF
         tools = (row + 1 for row in range(start, self._end) if self._is_tool(row))
         start = max(tools, default=start)
         text = "\n".join(row[5:] for row in self._rows[start : self._end]).strip("\n").split("\n")

@@ -1,6 +1,7 @@
 """The files between the engine and a program that runs an agent again and again: messages in, and turns out."""
 
 import os
+import sys
 import time
 import uuid
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from orcui.adapters.base import Running
+from orcui.adapters.base import Adapter, Launch, Plan, Running
 from orcui.host.files import read_json
 from orcui.host.paths import write_private
 from orcui.model.observation import Entry, Heard, Seen, Session
@@ -20,8 +21,27 @@ POSTS = "posts.jsonl"  # in the agent's home. Each launch empties it, so a messa
 JOURNAL = "ORCUI_RUNS"  # in the agent's environment: the path of this generation's journal
 
 
-def new_journal(home: Path) -> dict[str, str]:
-    return {JOURNAL: str(home / f"runs-{uuid.uuid4().hex[:12]}.jsonl")}
+class JournalAdapter(Adapter):
+    """The engine's side."""
+
+    shows_draft = False
+
+    def session(self, running: Running) -> Session:
+        journal = running.env.get(JOURNAL)
+        return (read_json(Path(journal).with_suffix(".json"), Session) if journal else None) or Session()
+
+    def read_transcript(self, rows: Sequence[dict[str, Any]], memo: dict[str, str]) -> list[Entry]:
+        entries: list[Entry] = []
+        for row in rows:
+            with suppress(msgspec.ValidationError):
+                entries.append(msgspec.convert(row, Entry))
+        return entries
+
+
+def launch(plan: Plan, module: str, setup: Path, files: dict[Path, str], **env: str) -> Launch:
+    """Of a module that keeps a new journal. `setup`, one of the files, tells it what to run."""
+    env[JOURNAL] = str(plan.home / f"runs-{uuid.uuid4().hex[:12]}.jsonl")
+    return Launch([sys.executable, "-P", "-m", module, str(setup)], env, {**files, plan.home / POSTS: ""})
 
 
 def post(home: Path, message: str, text: str) -> bool:
@@ -36,19 +56,6 @@ def post(home: Path, message: str, text: str) -> bool:
 
 def _posts(data: bytes) -> list[tuple[str, str]]:
     return [msgspec.json.decode(line, type=tuple[str, str]) for line in data.split(b"\n")[:-1]]
-
-
-def session(running: Running) -> Session:
-    journal = running.env.get(JOURNAL)
-    return (read_json(Path(journal).with_suffix(".json"), Session) if journal else None) or Session()
-
-
-def read_transcript(rows: Sequence[dict[str, Any]]) -> list[Entry]:
-    entries: list[Entry] = []
-    for row in rows:
-        with suppress(msgspec.ValidationError):
-            entries.append(msgspec.convert(row, Entry))
-    return entries
 
 
 class Journal:

@@ -15,7 +15,7 @@ _RECAP_CHARS = 40_000
 _REPLY_CHARS = 2_000
 
 
-class Job(Struct, frozen=True):
+class LoopSetup(Struct, frozen=True):
     argv: list[str]
     deep_argv: list[str]  # with the strongest reasoning
     role: str  # empty if the command line carries it

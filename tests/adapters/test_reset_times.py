@@ -5,7 +5,7 @@ from dateutil import tz
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orcui.adapters.resets import reset_time
+from orcui.adapters.reset_times import reset_time
 
 BERLIN = tz.gettz("Europe/Berlin")
 NOW = datetime(2026, 1, 14, 15, 0, tzinfo=BERLIN)  # a Wednesday, 14:00 UTC
