@@ -30,13 +30,31 @@ def costs(seconds):
         show("Engine CPU at 500 agents", f"{large:.1f} ms a second, {large / cpu:.1f} times that at 100", "5 times")
 
 
+def closed_tasks(seconds):
+    """The same fleet before and after 20,000 closed tasks are added."""
+    with fleet(100) as crew:
+        costs = []
+        for count in (0, 20_000):
+            engine.add_closed_tasks(crew, count)
+            status = [engine.cpu_ms_of(crew, "status", *form) for form in ((), ("--json",))]
+            costs.append([engine.tick_ms(crew, seconds), *status, room.measure(crew, seconds)[1]])
+        for measure, before, after in zip(
+            ("A tick", "`status`", "`status --json`", "Control room"), *costs, strict=True
+        ):
+            figure = f"{before:.1f}, then {after:.1f}: {after / before - 1:+.0%}"
+            show(f"{measure}: CPU with 0 and 20,000 closed tasks", figure, "+10%")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=60, help="for how long each CPU figure is measured")
     parser.add_argument("--soak", type=int, metavar="MINUTES", help="measure only memory, for this long")
+    parser.add_argument("--closed", action="store_true", help="measure only what closed tasks cost")
     options = parser.parse_args()
     if options.soak is None:
-        costs(options.seconds)
+        if not options.closed:
+            costs(options.seconds)
+        closed_tasks(options.seconds)
         return
     with fleet(100) as crew:
         samples = engine.soak(crew, options.soak)

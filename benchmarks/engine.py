@@ -1,6 +1,7 @@
 """What the engine and the command line cost."""
 
 import random
+import resource
 import sqlite3
 import statistics
 import time
@@ -11,6 +12,9 @@ import psutil
 
 from benchmarks.fleet import cores, cpu_seconds, engine_frozen, name, server_of
 from orcui.engine.engine import CROWD_TICK_S
+from orcui.model.phase import Done
+from orcui.model.task import Task
+from orcui.store.store import Store
 
 WINDOW_S = 3
 
@@ -93,6 +97,33 @@ def add_events(crew, count):
         with closing(sqlite3.connect(crew.paths.database, timeout=30)) as db, db:
             db.executemany("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         time.sleep(0.1)
+
+
+def add_closed_tasks(crew, count):
+    """With the engine stopped, which is then started again."""
+    crew.stop()
+    with closing(Store(crew.paths.database, write=True)) as store:
+        state, done = store.load(), Done(worker=name(1), verified=True)
+        text = {"detail": "The cart must round each line to the cent. " * 5, "summary": "It does, with a test. " * 5}
+        tasks = [Task(f"t{n + 1}", f"Task {n}", team="team0", phase=done, changed=n, **text) for n in range(count)]
+        state.meta.counters["t"], state.teams["team0"].closed = count, {"done": count}
+        store.record(state, [], [], {}, tasks)
+    crew.start(ready=False)
+    time.sleep(10)
+
+
+def tick_ms(crew, seconds):
+    """The engine's own CPU for one tick."""
+    return 1000 * CROWD_TICK_S * cores([psutil.Process(crew.engine.pid)], seconds)[0]
+
+
+def cpu_ms_of(crew, *args, trials=41):
+    def once():
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        crew.orcui(*args)
+        return 1000 * (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+
+    return statistics.median(once() for _ in range(trials))
 
 
 def memory_mb(crew):

@@ -109,16 +109,16 @@ def _agent(name: str, project: Path | None) -> Row:
     agent = now.state.agent(name)
     world = world_of(now.state, paths, now.time, adapter_for, lambda _: "")
     world.automatic = now.running
-    verdict = read_reply(agent.last_reply) if agent.last_reply else None
+    verdict = read_reply(agent.conversation.last_reply) if agent.conversation.last_reply else None
     return {
         "name": name,
         **_reading(agent.seen),
         "state": agent.state,
         "seen_at": iso(now.state.pulse.time),
-        "last_reply": agent.last_reply or agent.seen.last_reply,
+        "last_reply": agent.conversation.last_reply or agent.seen.last_reply,
         "verdict": verdict and f"{verdict.verdict}: {verdict.why}",
-        "turns_from": "its transcript" if agent.cursor.live else "its screen",
-        "status_file": agent.session.status,
+        "turns_from": "its transcript" if agent.observed.cursor.live else "its screen",
+        "status_file": agent.observed.session.status,
         "rules": f"leave it alone: {why}" if (why := gate.closed(world, agent)) else "may act on it",
         "strike_clock": (world.team(agent.spec.team).standing or "running") if agent.is_pm else None,
         "messages": [

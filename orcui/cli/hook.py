@@ -36,5 +36,6 @@ def context() -> None:
         state = stored(paths)
         caller = caller_of(state)
         if caller and (agent := state.agent_with(caller.id)) and agent.generation == caller.generation:
-            text = briefs.after_compaction(world_of(state, paths, time.time(), adapter_for, lambda _: ""), agent)
+            world = world_of(state, paths, time.time(), adapter_for, lambda _: "")
+            text = briefs.after_compaction(world, agent)
             print(json.dumps({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}))

@@ -1,12 +1,13 @@
 """What `status` prints."""
 
+import json as jsonlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from orcui.cli.printing import iso, print_json, print_lines, table
+from orcui.cli.printing import iso, print_lines, table
 from orcui.client.reader import StoreReader
 from orcui.host.paths import Paths, locate
 from orcui.model.agent import Agent
@@ -20,11 +21,12 @@ from orcui.model.text import gist
 def show_status(project: Path | None, json: bool, line: bool) -> None:
     paths = locate(project)
     with closing(StoreReader(paths)) as reader:
-        now = reader.snapshot()
+        now = reader.open_work()
+        tasks = reader.tasks_as_json(now.state) if json else ""
     if not paths.database.exists() and paths.config.exists():
         _show_as_configured(now.state, paths)
     if json:
-        print_json(_status_json(now))
+        print(jsonlib.dumps(_status_json(now), indent=2).removesuffix("\n}"), ',\n  "tasks": ', tasks, "\n}", sep="")
     else:
         print_lines([_one_line(now)] if line else _status_lines(now))
 
@@ -33,7 +35,7 @@ def _show_as_configured(state: State, paths: Paths) -> None:
     from orcui.config.loader import load_config
 
     for number, (name, spec) in enumerate(load_config(paths).settings.agents.items(), 1):
-        state.agents[name] = Agent(f"a{number}", name, spec, want="stopped")
+        state.agents[name] = Agent(f"a{number}", name, spec)
         state.teams.setdefault(spec.team, Team(spec.team))
 
 
@@ -46,7 +48,7 @@ def _agent_json(now: Snapshot, agent: Agent) -> dict[str, Any]:
         "role": spec.role,
         "team": spec.team if agent.teamed else None,
         "state": agent.state,
-        "since": iso(agent.since_time or None),
+        "since": iso(agent.observed.since_time or None),
         "pane": agent.pane,
         "pid": agent.process.pid if agent.process and agent.alive else None,
         "generation": agent.generation,
@@ -57,8 +59,8 @@ def _agent_json(now: Snapshot, agent: Agent) -> dict[str, Any]:
         "role_context": spec.role_context,
         "folder": agent.folder,
         "task": agent.task,
-        "resets_at": iso(agent.resets_time) if agent.state == "limited" else None,
-        "artifact": agent.artifact,
+        "resets_at": iso(agent.limits.resets_time) if agent.state == "limited" else None,
+        "artifact": agent.lifecycle.artifact,
     }
 
 
@@ -77,7 +79,6 @@ def _status_json(now: Snapshot) -> dict[str, Any]:
             for team in state.teams.values()
         ],
         "agents": [_agent_json(now, agent) for agent in state.agents.values()],
-        "tasks": [summary(task) for task in state.tasks.values()],
         "attention": [
             {"agent": item.agent, "task": item.task, "text": f"{item.text} Remedy: {item.command}", "kind": item.kind}
             | {"remedy": item.command, "time": iso(item.time)}
@@ -90,18 +91,19 @@ def _status_json(now: Snapshot) -> dict[str, Any]:
 def _one_line(now: Snapshot) -> str:
     state = now.state
     counts = Counter(agent.state for agent in state.agents.values() if agent.state != "stopped")
-    tasks = [task for task in state.tasks.values() if task.status != "cancelled"]
+    done = state.closed("done")
+    total = done + sum(task.open for task in state.tasks.values())
     needs = len(state.attention)
     parts = [f"{needs} need{'s' * (needs == 1)} you"] * bool(needs)
     parts += ["not running"] if not now.running else ["paused"] * state.meta.paused + ["dry run"] * state.meta.dry_run
     parts += [f"{count} {name}" for name, count in counts.most_common(3) if now.running]
-    parts += [f"{sum(not task.open for task in tasks)}/{len(tasks)} done"] * bool(tasks)
+    parts += [f"{done}/{total} done"] * bool(total)
     return "orcui: " + (", ".join(parts) or "no agents")
 
 
 def _note(now: Snapshot, agent: Agent) -> str:
-    if agent.state == "limited" and agent.resets_time:
-        return f"resets in {format_duration(agent.resets_time - now.time)}"
+    if agent.state == "limited" and agent.limits.resets_time:
+        return f"resets in {format_duration(agent.limits.resets_time - now.time)}"
     if now.state.human_present(agent, now.time):
         return "you are typing there, so rules leave it alone"
     return "paused" * agent.paused
@@ -130,7 +132,7 @@ def _status_lines(now: Snapshot) -> Iterator[str]:
                     agent.name + "*" * agent.permanent,
                     agent.spec.role,
                     agent.state,
-                    format_duration(now.time - agent.since_time) if agent.since_time else "",
+                    format_duration(now.time - agent.observed.since_time) if agent.observed.since_time else "",
                     agent.task or "",
                     _note(now, agent),
                 )
@@ -139,17 +141,12 @@ def _status_lines(now: Snapshot) -> Iterator[str]:
         )
         if team.red:
             yield f"  The check still fails: {gist(', '.join(team.red), 300)}"
-    closed = Counter(task.status for task in state.tasks.values() if not task.open)
+    closed = {status: count for status in ("done", "cancelled") if (count := state.closed(status))}
     yield from table("Open tasks", rows([task for task in state.tasks.values() if task.open]))
     if closed:
         yield "\n" + ", ".join(f"{count} {name}" for name, count in closed.items()) + ". See `orcui task list`."
     found = [(each.pane, each.kind, each.state, each.session, each.folder) for each in meta.found]
     yield from table("Not supervised (`orcui adopt PANE --name NAME`)", found)
-
-
-def summary(each: Task) -> dict[str, Any]:
-    keys = ("id", "title", "status", "reason", "assignee", "team", "role", "priority", "after", "verified")
-    return {key: getattr(each, key) for key in keys}
 
 
 def status_of(each: Task) -> str:

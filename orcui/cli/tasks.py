@@ -19,13 +19,13 @@ from orcui.cli.options import (
     Text,
     Words,
 )
-from orcui.cli.overview import rows, status_of, summary
+from orcui.cli.overview import rows, status_of
 from orcui.cli.printing import iso, print_json, print_lines, table
 from orcui.cli.submit import commander_for, give, human_only, show, text_of
 from orcui.client.reader import StoreReader
 from orcui.host.paths import locate
 from orcui.model import command
-from orcui.model.state import State
+from orcui.model.ladder import history
 from orcui.model.task import Task, ids_in
 
 task = typer.Typer(help="Add, show and end tasks.", rich_markup_mode=None)
@@ -34,9 +34,8 @@ CheckOption = Annotated[str | None, typer.Option("--check", metavar="CMD", help=
 Report = Annotated[list[str] | None, typer.Argument(metavar="[ID] [TEXT]", help="A worker may leave out its own id.")]
 
 
-def _state(project: Path | None) -> State:
-    with closing(StoreReader(locate(project))) as reader:
-        return reader.snapshot().state
+def _reader(project: Path | None) -> closing[StoreReader]:
+    return closing(StoreReader(locate(project)))
 
 
 @task.command(cls=TakesText)
@@ -75,7 +74,8 @@ def import_(
         return
     from orcui.sources.checklist import read_checklist
 
-    sources = [each.source for each in _state(project).tasks.values() if each.source]
+    with _reader(project) as reader:
+        sources = [each.source for each in reader.tasks(str(path)).values() if each.source]
     known = {source.key for source in sources if source.path == str(path)}
     fresh = [item.title for item in read_checklist(path) if not item.done and item.key not in known]
     print_lines([*fresh, f"Would add {len(fresh)}."])
@@ -84,11 +84,10 @@ def import_(
 @task.command("list")
 def list_(team: TeamOption = None, project: ProjectOption = None, json: JsonOption = False) -> None:
     """Show the board."""
-    tasks = sorted(
-        (each for each in _state(project).tasks.values() if team in (None, each.team)), key=lambda t: t.order
-    )
+    with _reader(project) as reader:
+        tasks = sorted((each for each in reader.tasks().values() if team in (None, each.team)), key=lambda t: t.order)
     if json:
-        print_json([summary(each) | {"detail": each.detail} for each in tasks])
+        print_json([each.as_json() | {"detail": each.detail} for each in tasks])
     else:
         print_lines(list(table("", rows(tasks))) or ['There is no task. Add one with `orcui task add "TEXT"`.'])
 
@@ -98,19 +97,18 @@ def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -
     """Show a task with its evidence and its history."""
     import msgspec
 
-    found = _state(project).task(id)
+    with _reader(project) as reader:
+        found = reader.task(id)
     if not json:
         print_lines(_described(found))
         return
     keys = ("detail", "check", "amendments", "summary", "trouble", "branch", "run", "findings", "old_failures")
-    data = summary(found) | {key: msgspec.to_builtins(getattr(found, key)) for key in keys}
+    data = found.as_json() | {key: msgspec.to_builtins(getattr(found, key)) for key in keys}
     data["history"] = [msgspec.to_builtins(rung) | {"time": iso(rung.time)} for rung in found.rungs]
     print_json(data | {"created": iso(found.created)})
 
 
 def _described(each: Task) -> Iterator[str]:
-    from orcui.core.board import history
-
     run = each.run
     score = f", {run.score}" if run and run.score else ""
     facts = {
@@ -130,7 +128,7 @@ def _described(each: Task) -> Iterator[str]:
     yield from (f"{name}: {value}" for name, value in facts.items() if value)
     findings = "\n".join(f"{found.kind} in {found.path}: {found.text}" for found in each.findings)
     parts = {"Detail": each.detail, "The human added": "\n".join(each.amendments), "Findings": findings}
-    yield from (f"\n{name}:\n{text}" for name, text in (parts | {"History": history(each)}).items() if text)
+    yield from (f"\n{name}:\n{text}" for name, text in (parts | {"History": history(each.rungs)}).items() if text)
 
 
 @task.command()

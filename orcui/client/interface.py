@@ -6,6 +6,7 @@ from typing import Protocol, Unpack
 from orcui.model.command import Command, Reply
 from orcui.model.event import Event, EventFilter, Tally
 from orcui.model.state import Snapshot
+from orcui.model.task import Task
 
 
 class Reader(Protocol):
@@ -15,6 +16,9 @@ class Reader(Protocol):
 
     def events(self, **wanted: Unpack[EventFilter]) -> list[Event]:
         """The newest `limit` that match, oldest first."""
+
+    def closed_tasks(self, since: float) -> list[Task]:
+        """Those that were closed since then, and that a snapshot may lack."""
 
     def tallies(self, since: float) -> list[Tally]: ...
 

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec import json
+
 from orcui.host.engine_lock import ring
 from orcui.host.paths import Paths
 from orcui.model.bounds import CAPTURE_LINES
@@ -12,8 +14,10 @@ from orcui.model.errors import OrcuiError
 from orcui.model.event import Tally
 from orcui.model.secrets import MASK, Secrets
 from orcui.model.state import Snapshot, State
+from orcui.model.task import Task
 from orcui.store.store import Store
 
+CLOSED_SHOWN = 200
 _SHOWN_CHECK_BYTES = 500_000
 
 
@@ -23,12 +27,21 @@ class StoreReader:
         self._store = Store(paths.database, write=False)
         self._state: State | None = None
         self._secrets = Secrets()
+        self._latest: tuple[object, list[Task]] = None, []
         self.events = self._store.events
 
     def close(self) -> None:
         self._store.close()
 
     def snapshot(self) -> Snapshot:
+        """With the latest closed tasks, which are read again only when another has closed."""
+        now = self.open_work()
+        if (mark := (self._store.last_closed(), self._secrets.values)) != self._latest[0]:
+            self._latest = mark, self._store.closed_tasks(limit=CLOSED_SHOWN, mask=self._secrets.mask_json)
+        now.state.tasks = _in_order(self._latest[1], now.state)
+        return now
+
+    def open_work(self) -> Snapshot:
         self._state = state = self._store.load(self._masker)
         state.meta.root = state.meta.root or str(self.paths.root)
         _hide_env(state)
@@ -40,7 +53,28 @@ class StoreReader:
         return self._secrets.mask_json if self._secrets.values else None
 
     def _known(self) -> State:
-        return self._state or self.snapshot().state
+        return self._state or self.open_work().state
+
+    def closed_tasks(self, since: float) -> list[Task]:
+        self._known()
+        return self._store.closed_tasks(since=since, mask=self._secrets.mask_json)
+
+    def tasks(self, source: str | None = None) -> dict[str, Task]:
+        """Open and closed. With `source`, of the closed ones only those from that list."""
+        # In this order, one that closes meanwhile is met twice, and not missed.
+        state = self.open_work().state
+        return _in_order(self._store.closed_tasks(source=source, mask=self._secrets.mask_json), state)
+
+    def task(self, id: str) -> Task:
+        state = self.open_work().state
+        state.tasks = _in_order(self._store.closed_tasks(id=id, mask=self._secrets.mask_json), state)
+        return state.task(id)
+
+    def tasks_as_json(self, state: State) -> str:
+        """The public form of those in the state and of all closed ones, as an array."""
+        rows = dict(self._store.closed_as_json())
+        rows |= {task.number: json.encode(task.as_json()).decode() for task in state.tasks.values()}
+        return self._secrets.mask_json(f"[{','.join(map(rows.__getitem__, sorted(rows)))}]")
 
     def tallies(self, since: float) -> list[Tally]:
         return self._store.tallies(since)
@@ -62,7 +96,7 @@ class StoreReader:
     def diff(self, task: str) -> str:
         from orcui.git import repo
 
-        found = self.snapshot().state.task(task)
+        found = self.task(task)
         live = found.status in ("in_progress", "checking")
         if not (found.base and found.folder and (live or found.tip)):
             return ""
@@ -70,10 +104,14 @@ class StoreReader:
         return self._secrets.mask(repo.diff(folder, found.base, None if live else found.tip))
 
     def check_output(self, task: str) -> str:
-        run = self.snapshot().state.task(task).run
+        run = self.task(task).run
         if run and run.log and Path(run.log).exists():
             return self._secrets.mask(Path(run.log).read_bytes()[-_SHOWN_CHECK_BYTES:].decode(errors="replace"))
         return run.excerpt if run else ""
+
+
+def _in_order(closed: list[Task], state: State) -> dict[str, Task]:
+    return {task.id: task for task in sorted([*closed, *state.tasks.values()], key=lambda task: task.number)}
 
 
 def _hide_env(state: State) -> None:

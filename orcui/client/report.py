@@ -88,7 +88,8 @@ def build_report(reader: Reader, since: float) -> Report:
     for tally in tallies:
         by_agent[tally.agent].append(tally)
 
-    tasks = sorted(state.tasks.values(), key=lambda task: task.changed)
+    known = {task.id: task for task in reader.closed_tasks(since)} | state.tasks
+    tasks = sorted(known.values(), key=lambda task: task.changed)
     done = [_result(task) for task in tasks if task.status == "done" and task.changed >= since]
     blocked = [_result(task) for task in tasks if task.needs_human]
     open_tasks = sum(task.open and not task.needs_human for task in tasks)

@@ -4,19 +4,27 @@ Only what is listed here gets through, so a field that is added to the model sta
 """
 
 import hashlib
+from functools import cache
 from typing import Any, TypeVar, Unpack
 
 from msgspec import Struct, structs
 
 from orcui.client.interface import Reader
-from orcui.model.agent import Agent, Cycle
+from orcui.model import phase
+from orcui.model.agent import Agent
 from orcui.model.checks import CheckRun, Finding
+from orcui.model.compaction import Compaction
+from orcui.model.conversation import Conversation
 from orcui.model.event import Attention, Event, EventFilter, Tally
+from orcui.model.ladder import Ladder, Rung, Setback
+from orcui.model.lifecycle import Cycle, Lifecycle
+from orcui.model.limits import Limits
 from orcui.model.message import Message
 from orcui.model.observation import Process, Reading, Session
+from orcui.model.observed import Observed
 from orcui.model.settings import AgentSpec, Budget, Config, ResetSettings, Settings, StrikeSettings, Timing
 from orcui.model.state import Meta, Pulse, Snapshot, State
-from orcui.model.task import Ladder, Rung, Task
+from orcui.model.task import Task
 from orcui.model.team import Mark, Strikes, Team
 
 HIDDEN = "(not in the summary)"
@@ -33,19 +41,31 @@ _SHOWN: dict[type, str] = {
     ResetSettings: "after_tasks after after_compactions compact_at",
     Timing: "human silence stall dialog start stop retry wake",
     Budget: "tokens per weekly_percent",
-    Agent: """id name spec defined adopted teamed foreign want stays_down paused cycle generation started_at pane
-        process deep seen since since_time session human_time task ladder restarts_at tasks_since_start
-        turns_since_start compactions compacting_at retries retry_at resets_time active_at""",
+    Agent: "id name spec defined adopted teamed foreign paused task lifecycle observed conversation limits compaction",
+    Lifecycle: "want stays_down cycle generation started_at deep restarts_at tasks_since_start",
+    Observed: "pane process seen since since_time session human_time active_at",
+    Conversation: "ladder finished_turns",
+    Limits: "retries retry_at resets_time",
+    Compaction: "count began_at",
     AgentSpec: "kind role team worktree permanent",
     Cycle: "why actor step since resume failures",
     Process: "pid started",
     Reading: "state accepts_text interrupted background resets_at resumes_itself fault",
     Session: "status cost_usd context_percent weekly_percent",
-    Team: "name goal strikes marks merging had_work",
+    Team: "name goal strikes marks closed had_work",
     Strikes: "elapsed level extension minimal said_at warned",
     Mark: "kind time elapsed ref",
-    Task: """id title team role priority order after created status reason assignee assigned_by wanted changed ladder
-        past_rungs stage run best_passed findings verified""",
+    Task: """id title team role priority order after created phase assigned_by changed ladder past_rungs run
+        best_passed findings""",
+    **dict.fromkeys((phase.Assigned, phase.Starting, phase.Working), "worker"),
+    phase.Advising: "worker setback",
+    Setback: "cause",
+    phase.Claim: "kind clock",
+    **dict.fromkeys((phase.Resetting, phase.Preempted, phase.Cancelled), "worker"),
+    phase.Queued: "wanted",
+    phase.Checking: "worker step claim",
+    phase.Blocked: "worker reason",
+    phase.Done: "worker verified unmerged",
     Ladder: "rungs dismissed",
     Rung: "attempt time cause ref",
     CheckRun: "outcome passed total flaky seconds",
@@ -59,7 +79,8 @@ _MASKED: dict[type, str] = {
     Meta: "over_budget",
     Settings: "check",
     Team: "standing paused red",
-    Task: "check trouble",
+    Task: "check",
+    **dict.fromkeys((phase.Starting, phase.Working, phase.Checking), "trouble"),
 }
 
 T = TypeVar("T")
@@ -78,6 +99,9 @@ class SummaryReader:
     def events(self, **wanted: Unpack[EventFilter]) -> list[Event]:
         events = self._whole.events(**wanted)
         return [structs.replace(_keep(event), text=_label(event)) for event in events]
+
+    def closed_tasks(self, since: float) -> list[Task]:
+        return _keep(self._whole.closed_tasks(since))
 
     def tallies(self, since: float) -> list[Tally]:
         return self._whole.tallies(since)
@@ -103,12 +127,16 @@ def _attention(item: Attention) -> Attention:
     return structs.replace(_keep(item), key=key, text=_label(item), remedy=("status",))
 
 
+@cache
+def _required(kind: type[Struct]) -> list[str]:
+    return [field.name for field in structs.fields(kind) if field.required]
+
+
 def _keep(value: T) -> T:
     kept: Any = value
     if isinstance(value, Struct):
         kind = type(value)
-        names = kind.__struct_fields__
-        fields: dict[str, Any] = dict.fromkeys(names[: len(names) - len(kind.__struct_defaults__)], HIDDEN)
+        fields: dict[str, Any] = dict.fromkeys(_required(kind), HIDDEN)
         fields |= {name: _keep(getattr(value, name)) for name in _SHOWN[kind].split()}
         for name in _MASKED.get(kind, "").split():
             if words := getattr(value, name):

@@ -9,20 +9,12 @@ from enum import IntEnum
 from typing import Any
 
 from orcui.commands import agents, control, messages, reports, tasks
-from orcui.core import artifacts
 from orcui.core.world import HUMAN, RULE, World
 from orcui.model import command
 from orcui.model.agent import Agent
 from orcui.model.command import Command, Reply, Request
 from orcui.model.errors import HUMAN_ONLY, RefusedError
 from orcui.model.state import State
-
-
-class CommandFault(Exception):
-    """A handler broke. The command must be set aside, or it would break every tick."""
-
-    def __init__(self, request: int) -> None:
-        self.request = request
 
 
 class Rank(IntEnum):
@@ -34,7 +26,7 @@ class Rank(IntEnum):
 TABLE: dict[type[Command], tuple[Rank, Callable[[World, Any], Reply]]] = {
     command.Send: (Rank.WORKER, messages.send),
     command.WriteNote: (Rank.WORKER, messages.note),
-    command.Compacting: (Rank.WORKER, artifacts.compacting),
+    command.Compacting: (Rank.WORKER, agents.compacting),
     command.FinishTask: (Rank.WORKER, reports.finish),
     command.BlockTask: (Rank.WORKER, reports.block),
     command.AddTask: (Rank.PM, tasks.add),
@@ -91,7 +83,5 @@ def execute(world: World, request: Request) -> None:
             sender = world.state.agent_with(request.caller.id)
             world.actor = sender.name if sender else request.caller.id
             world.log("refused", f"{type(request.command).__name__}: {refusal}", world.caller)
-    except Exception as error:
-        raise CommandFault(request.id) from error
     finally:
         world.actor, world.caller, world.request = RULE, None, None

@@ -4,6 +4,7 @@ from msgspec import structs
 
 from orcui.commands import preconditions, tasks
 from orcui.core import agent_flow, board
+from orcui.core.artifacts import begin_compaction
 from orcui.core.world import World
 from orcui.model import command
 from orcui.model.agent import Agent
@@ -85,7 +86,7 @@ def _model_for(world: World, spec: AgentSpec, kind: str | None) -> AgentSpec | N
 def _check_pm_may_spawn(world: World, agent: Agent | None, spec: AgentSpec) -> None:
     preconditions.own_team(world, spec.team)
     preconditions.own_team(world, (agent.spec if agent else spec).team)
-    if agent and (agent.want == "failed" or agent.stays_down):
+    if agent and (agent.want == "failed" or agent.lifecycle.stays_down):
         preconditions.human_only(world, f"start {agent.name} again")
     if sum(each.ephemeral and each.want == "running" for each in world.state.members(spec.team)) >= PM_SPAWN_LIMIT:
         raise RefusedError(f"Your team already has {PM_SPAWN_LIMIT} ephemeral workers. Assign to one of them.")
@@ -132,7 +133,8 @@ def kill(world: World, given: command.Kill) -> Reply:
     if agent.want == "stopped" and not agent.cycle and not agent.process:
         raise RefusedError(f"{agent.name} is already stopped.")
     reason = preconditions.given_text(given.reason, "reason", optional=True)
-    agent.stays_down |= not world.caller
+    if not world.caller:
+        agent.lifecycle.keep_down()
     words = f"{'force-' if given.force else ''}killed by {world.actor}" + (f": {gist(reason)}" if reason else "")
     agent_flow.request(world, agent, "kill", words)
     return world.pending(f"Stopping {agent.name}…", "agent", agent.name)
@@ -142,12 +144,20 @@ def compact(world: World, given: command.Compact) -> Reply:
     agent = _settled(preconditions.running(preconditions.managed_agent(world, given.name)))
     if not world.traits(agent).compacts:
         raise RefusedError(f"A {agent.spec.kind} agent cannot be compacted. Use `orcui reset {agent.name}`.")
-    if not agent.turns_since_compaction and not agent.adopted and agent.seen.state != "busy":
+    if not agent.compaction.turns_since and not agent.adopted and agent.seen.state != "busy":
         raise RefusedError(
             f"{agent.name} has had no turn since it was started or compacted: there is nothing to compact."
         )
-    agent.compact_for = agent.compact_for or world.actor
+    agent.compaction.want(world.actor)
     return world.pending(f"Compacting {agent.name} once it is idle…", "compaction", agent.name)
+
+
+def compacting(world: World, given: command.Compacting) -> Reply:
+    agent = world.caller
+    if agent is None or agent.cycle or agent.compaction.began_at is not None:
+        return Reply(True, "")
+    begin_compaction(world, agent, "its CLI is compacting the conversation", awaited=True)
+    return Reply(True, "Writing the artifact…", final=False)
 
 
 def demote(world: World, given: command.Demote) -> Reply:
@@ -168,7 +178,7 @@ def answer(world: World, given: command.Answer) -> Reply:
     agent = preconditions.running(world.state.agent(given.name))
     choices = agent.seen.choices
     if agent.seen.held_back:
-        remedy = "Try again in a moment, or clear it" if agent.own_draft else "Send or clear it"
+        remedy = "Try again in a moment, or clear it" if agent.observed.own_draft else "Send or clear it"
         raise RefusedError(f"Text in its input box holds the dialog back. {remedy}: `orcui attach {agent.name}`.")
     if not choices:
         raise RefusedError(

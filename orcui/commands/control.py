@@ -4,10 +4,11 @@ from orcui.commands.preconditions import chosen_team, given_text, human_only
 from orcui.core import agent_flow, board
 from orcui.core.world import World
 from orcui.model import command
-from orcui.model.agent import ENDINGS, Agent, roll
+from orcui.model.agent import Agent, roll
 from orcui.model.command import Reply
 from orcui.model.effect import MergeTeam
 from orcui.model.errors import RefusedError
+from orcui.model.lifecycle import ENDINGS
 from orcui.model.settings import AgentSpec
 from orcui.model.team import Strikes
 from orcui.model.text import counted, gist
@@ -15,6 +16,11 @@ from orcui.model.text import counted, gist
 
 def configure(world: World, given: command.Configure) -> Reply:
     state, specs = world.state, given.config.settings.agents
+    if state.config.exists and not given.config.exists:
+        raise RefusedError(
+            f"{state.meta.root}/orcui.toml has gone, and the checks would go with it. Nothing was changed.\n"
+            "Put it back, or switch to a branch that has it. To go on with no settings, leave an empty file there."
+        )
     for name, spec in specs.items():
         _check_definition(world, name, spec, specs)
     if given.config != state.config:
@@ -25,8 +31,7 @@ def configure(world: World, given: command.Configure) -> Reply:
     for name, spec in specs.items():
         _define(world, name, spec, start=given.start or (name not in state.agents and world.automatic))
     for task in state.tasks.values():
-        if task.status in ("assigned", "checking"):
-            task.trouble = ""
+        board.mend(world, task)
     notes = [f"{name} is no longer defined, and runs until `orcui kill {name} --force`." for name in left_over]
     return Reply(True, "\n".join(["Read the configuration.", *given.config.warnings, *notes]))
 
@@ -36,8 +41,8 @@ def _define(world: World, name: str, spec: AgentSpec, *, start: bool) -> None:
     # What describes a running process holds until its next start.
     agent.spec, agent.defined = agent.spec.updated(spec) if agent.process else spec, True
     world.team(spec.team)
-    if start and spec.permanent and agent.want == "stopped" and not agent.stays_down:
-        agent.want = "running"
+    if start and spec.permanent and agent.want == "stopped" and not agent.lifecycle.stays_down:
+        agent.lifecycle.keep_running()
 
 
 def _forget_undefined(world: World) -> list[str]:
@@ -90,7 +95,9 @@ def resume(world: World, given: command.Resume) -> Reply:
     state = world.state
     agent = world.state.agent(given.name) if given.name else None
     for each in [agent] if agent else state.agents.values():
-        each.paused, each.human_time, each.chatter = False, None, []
+        each.paused = False
+        each.observed.human_left()
+        each.conversation.forget_chatter()
         each.troubles.pop("chatter", None)
     if not agent:
         state.meta.paused = False

@@ -5,6 +5,7 @@ import re
 from orcui.core.world import World
 from orcui.model.agent import Agent
 from orcui.model.bounds import MESSAGE_BYTES
+from orcui.model.effect import Land
 from orcui.model.errors import RefusedError
 from orcui.model.settings import NAME_PATTERN, RESERVED_NAMES, TASKLESS_ROLES
 from orcui.model.task import Task
@@ -67,10 +68,16 @@ def managed_agent(world: World, name: str) -> Agent:
 
 
 def open_task(world: World, id: str) -> Task:
-    task = world.state.task(id)
+    task = world.task(id)
     own_team(world, task.team)
     if not task.open:
         raise RefusedError(f"{task.id} is already {task.status}.")
+    return task
+
+
+def not_landing(world: World, task: Task) -> Task:
+    if world.working_on(task, Land):
+        raise RefusedError(f"{task.id} has passed its check and is being merged.")
     return task
 
 

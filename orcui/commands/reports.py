@@ -1,14 +1,19 @@
 """Commands that end a task, or bring it back."""
 
 from orcui.commands import preconditions
-from orcui.core import board
+from orcui.core import board, task_flow
+from orcui.core.task_flow import Move
 from orcui.core.world import HUMAN, World
 from orcui.model import command
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
 from orcui.model.effect import ListUncommitted
 from orcui.model.errors import RefusedError
-from orcui.model.task import Claim, Ladder, Task
+from orcui.model.ladder import Ladder
+from orcui.model.phase import (
+    Claim,
+)
+from orcui.model.task import Task
 
 KEPT_RUNGS = 24
 
@@ -21,19 +26,15 @@ def _reported(world: World, id: str | None) -> Task:
     task = preconditions.open_task(world, id)
     if caller and not caller.is_pm and caller.task != task.id:
         raise RefusedError(f"{task.id} is not your task" + (f"; yours is {caller.task}." if caller.task else "."))
-    return task
-
-
-def _not_landing(task: Task) -> Task:
-    if task.stage == "land":
-        raise RefusedError(f"{task.id} has passed its check and is being merged.")
+    if caller and caller.task == task.id and not board.worker_on(world, task):
+        raise RefusedError(f"{task.id} has not been handed to you yet. Wait for its [TASK].")
     return task
 
 
 def finish(world: World, given: command.FinishTask) -> Reply:
     task, text = _reported(world, given.task), preconditions.given_text(given.text, "report", optional=True)
-    agent = world.holder(task)
-    if agent is None or task.folder is None:
+    agent = board.worker_on(world, task)
+    if agent is None:
         preconditions.human_only(world, "close a task that no worker is on")
         if board.check_for(world, None, task) or task.branch:
             raise RefusedError(
@@ -65,13 +66,14 @@ def report_done(world: World, agent: Agent, task: Task, text: str) -> Reply:
 
 def accept_report(world: World, agent: Agent, task: Task, text: str) -> Reply:
     board.claim(world, task, Claim("done", text, world.clock))
-    agent.chatter, agent.question = [], None
+    agent.conversation.forget_chatter()
+    agent.conversation.drop_question()
     return Reply(True, f"Reported {task.id} as done. End your turn now; you will hear if anything is wrong.")
 
 
 def block(world: World, given: command.BlockTask) -> Reply:
     task, text = (
-        _not_landing(_reported(world, given.task)),
+        preconditions.not_landing(world, _reported(world, given.task)),
         preconditions.given_text(given.text, "reason", optional=True),
     )
     if task.needs_human:
@@ -79,7 +81,7 @@ def block(world: World, given: command.BlockTask) -> Reply:
     if world.caller and world.caller.task == task.id:
         board.claim(world, task, Claim("block", text, world.clock))
         return Reply(True, f"Reported {task.id} as blocked. End your turn now; a reviewer will look at it.")
-    board.call_back(world, task, "set-aside", why=text or f"blocked by {world.actor}")
+    board.stop_worker(world, task, "set-aside", why=text or f"blocked by {world.actor}")
     board.block(world, task, "reported", text)
     return Reply(True, f"Blocked {task.id}.")
 
@@ -91,34 +93,33 @@ def unblock(world: World, given: command.UnblockTask) -> Reply:
     )
     if not task.needs_human:
         raise RefusedError(f"{task.id} is {task.status}, and does not wait for you.")
-    task.past_rungs, task.ladder, task.refusals = task.rungs[-KEPT_RUNGS:], Ladder(), 0
+    task.past_rungs, task.ladder = task.rungs[-KEPT_RUNGS:], Ladder()
     task.amendments += [text] if text else []
     world.team(task.team).blocked_in_a_row = 0
     worker = world.state.agents.get(task.assignee or "")
-    board.move(world, task, "pending", "unblocked, with a fresh ladder")
+    task_flow.apply(world, task, Move.UNBLOCK, "unblocked, with a fresh ladder")
     if worker and worker.want == "running":
         board.give(world, task, worker)
     else:
-        task.assignee, task.assigned_by, task.wanted = None, world.actor, True
+        board.offer(world, task)
     return world.pending(f"Unblocking {task.id}…", "task", task.id)
 
 
 def accept(world: World, given: command.AcceptTask) -> Reply:
-    task = _not_landing(preconditions.open_task(world, given.task))
-    agent = world.holder(task)
-    if task.branch and agent:
-        board.back_to_work(world, task)
+    task = preconditions.not_landing(world, preconditions.open_task(world, given.task))
+    if task.branch and board.worker_on(world, task):
         board.claim(world, task, Claim("accept", task.summary, world.clock, by_human=True))
         return world.pending(f"Merging {task.id}…", "task", task.id)
     board.finish(world, task, verified=False)
-    kept = f" Its edits are not merged. To have them, run `git merge {task.branch}`." if task.branch else ""
-    return Reply(True, f"{task.id} is done, unverified.{kept}")
+    if task.branch:  # the reply says how to have its edits
+        return world.pending(f"{task.id} is done, unverified.", "task", task.id)
+    return Reply(True, f"{task.id} is done, unverified.")
 
 
 def cancel(world: World, given: command.CancelTask) -> Reply:
-    task = _not_landing(preconditions.open_task(world, given.task))
+    task = preconditions.not_landing(world, preconditions.open_task(world, given.task))
     text = preconditions.given_text(given.text, "reason", optional=True)
-    board.call_back(world, task, "cancel", why=text)
-    task.summary, task.wanted = text, False
-    board.move(world, task, "cancelled", text)
+    board.stop_worker(world, task, "cancel", why=text)
+    task.summary = text
+    task_flow.apply(world, task, Move.CANCEL, text)
     return Reply(True, f"Cancelled {task.id}.")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from orcui.commands import preconditions
-from orcui.core import board, strike_marks
+from orcui.core import board, strike_marks, task_flow
+from orcui.core.task_flow import Move
 from orcui.core.world import World
 from orcui.model import command
 from orcui.model.agent import Agent
@@ -30,8 +31,9 @@ def _check_room(world: World, more: int) -> None:
 
 def _new(world: World, title: str, detail: str, team: str) -> Task:
     id = world.next_id("t")
-    task = Task(id, title, detail, team, order=int(id[1:]), created=world.time)
-    task.changed, task.changed_at = world.time, world.clock
+    task = Task(
+        id, title, detail, team, order=int(id[1:]), created=world.time, changed=world.time, changed_at=world.clock
+    )
     world.state.tasks[id] = task
     world.team(team).had_work = True
     world.log("task", f"{id} added: {title}", task=task)
@@ -52,13 +54,13 @@ def find_or_add(world: World, words: str, team: str) -> Task:
 
 
 def _check_after(world: World, id: str | None, after: Sequence[str]) -> None:
-    reached, seen = [world.state.task(other).id for other in after], set()
+    reached, seen = [world.task(other).id for other in after], set()
     for other in reached:
         if other == id:
             raise RefusedError(f"That would make a cycle: {id} would wait for itself.")
-        if other not in seen:
+        if other not in seen and (task := world.state.tasks.get(other)) and task.open:
             seen.add(other)
-            reached += world.state.task(other).after
+            reached += task.after
 
 
 def add(world: World, given: command.AddTask) -> Reply:
@@ -79,24 +81,39 @@ def edit(world: World, given: command.EditTask) -> Reply:
     _check_after(world, task.id, given.after or ())
     role = task.role if given.role is None else preconditions.task_role(given.role)
     words = None if given.text is None else _title_and_detail(given.text)
+    reworded = words not in (None, (task.title, task.detail))
+    rechecked = given.check is not None and (given.check or None) != task.check
+    if reworded or rechecked:
+        preconditions.not_landing(world, task)
     if given.before:
-        other = world.state.task(given.before)
+        other = world.task(given.before)
         earlier = (each.order for each in world.state.tasks.values() if each.order < other.order)
         task.priority, task.order = other.priority, (max(earlier, default=other.order - 1) + other.order) / 2
     task.priority, task.role = given.priority or task.priority, role
     task.after = task.after if given.after is None else list(given.after)
     if given.check is not None:
-        task.check, task.trouble = given.check or None, ""
-    if words and words != (task.title, task.detail):
-        task.title, task.detail = words
-        if (agent := world.holder(task)) and (task.status != "assigned" or board.telling(world, task)):
-            world.say(agent, world.text(agent, "changed", task=board.task_text(world, agent, task)), "push", task)
+        task.check = given.check or None
+        board.mend(world, task)
+    task.title, task.detail = words or (task.title, task.detail)
     world.log("task", f"{task.id} edited", task=task)
+    if agent := board.worker_on(world, task):
+        _follow_edit(world, agent, task, reworded=reworded, rechecked=rechecked)
     return Reply(True, f"Edited {task.id}.", {"id": task.id})
+
+
+def _follow_edit(world: World, agent: Agent, task: Task, *, reworded: bool, rechecked: bool) -> None:
+    """A report, and whatever has been shown of it so far, was about the task as it stood."""
+    if reworded:
+        if task.claim:
+            board.send_back(world, agent, task)
+        world.say(agent, world.text(agent, "changed", task=board.task_text(world, agent, task)), "push", task)
+    elif rechecked and task.step:
+        task_flow.apply(world, task, Move.STEP, "again, by its new check", step=None, setback=None)
 
 
 def import_list(world: World, given: command.ImportTasks) -> Reply:
     team = preconditions.chosen_team(world, given.team)
+    world.recall(source=given.path)
     known = {t.source.key: t for t in world.state.tasks.values() if t.source and t.source.path == given.path}
     fresh = [item for item in given.items if not item.done and item.key not in known]
     _check_room(world, len(fresh))
@@ -135,11 +152,10 @@ def assign(world: World, given: command.Assign) -> Reply:
     if agent:
         board.give(world, task, agent)
     else:
-        task.assignee, task.assigned_by, task.wanted = None, world.actor, True
-        if task.status != "pending":
-            board.move(world, task, "pending", "for the next free worker")
+        board.offer(world, task)
     if world.caller:
-        world.caller.chatter, world.caller.question = [], None
+        world.caller.conversation.forget_chatter()
+        world.caller.conversation.drop_question()
     if agent and not world.state.unmet(task):
         strike_marks.clear(world, world.team(team), f"{world.actor} assigned {task.id} to {agent.name}")
     return world.pending(f"Assigning {task.id}…", "task", task.id, id=task.id)
@@ -152,6 +168,6 @@ def _worker(world: World, name: str) -> Agent:
         raise RefusedError(f"{name} is a {what}, and takes no task. Name a worker, or leave the name out.")
     if not agent.teamed:
         preconditions.human_only(world, f"give a task to {name}, which is in no team")
-    if agent.want == "failed" or agent.stays_down or agent.adopted:
+    if agent.want == "failed" or agent.lifecycle.stays_down or agent.adopted:
         preconditions.running(agent)
     return agent

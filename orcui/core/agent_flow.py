@@ -2,26 +2,28 @@
 
 from orcui.core import board
 from orcui.core.world import HUMAN, World
-from orcui.model.agent import ENDINGS, Agent, Cycle, Why
+from orcui.model.agent import Agent
 from orcui.model.effect import Deliver, RunCompaction, Start, Stop, WriteArtifact
+from orcui.model.lifecycle import ENDINGS, Cycle, Why
+from orcui.model.observed import Observed
 from orcui.model.settings import AgentSpec
 
 RESTART_LIMIT = 3
-RESTART_WINDOW_S = 3600
-_EVENT_KINDS = {"crash": "restart", "strike": "replace", "reset": "reset", "refresh": "reset", "context": "reset"}
+_EVENT_KINDS = {"crash": "restart", "strike": "replace"} | dict.fromkeys(
+    ("reset", "refresh", "context", "folder"), "reset"
+)
 
 
 def enlist(world: World, name: str, spec: AgentSpec) -> Agent:
-    agent = Agent(world.next_id("a"), name, spec, want="stopped", since=world.clock, since_time=world.time)
-    agent.tallied_at = world.clock
+    observed = Observed(since=world.clock, since_time=world.time, tallied_at=world.clock)
+    agent = Agent(world.next_id("a"), name, spec, observed=observed)
     world.state.agents[name] = agent
     return agent
 
 
 def want_running(agent: Agent) -> None:
     """A start by hand, which also clears the restart limit."""
-    agent.want, agent.stays_down = "running", False
-    agent.restarts_at, agent.restarts_since_done = [], 0
+    agent.lifecycle.start_by_hand()
     agent.troubles.pop("failed", None)
 
 
@@ -32,18 +34,12 @@ def cycle_ref(agent: Agent) -> str:
 
 def is_unplanned(agent: Agent, why: Why) -> bool:
     """A context that fills before any turn has finished would otherwise be reset without end."""
-    return why in ("crash", "strike") or (why == "context" and not agent.turns_since_start)
-
-
-def count_restart(world: World, agent: Agent) -> None:
-    agent.restarts_at.append(world.clock)
-    agent.restarts_since_done += 1
+    return why in ("crash", "strike", "folder") or (why == "context" and not agent.conversation.finished_turns)
 
 
 def may_restart(world: World, agent: Agent, text: str) -> bool:
     """Fails the agent if it has reached the restart limit."""
-    agent.restarts_at = [at for at in agent.restarts_at if world.clock - at < RESTART_WINDOW_S]
-    if max(len(agent.restarts_at), agent.restarts_since_done) < RESTART_LIMIT:
+    if agent.lifecycle.restarts(world.clock) < RESTART_LIMIT:
         return True
     fail(world, agent, f"{text}, after {RESTART_LIMIT} restarts")
     return False
@@ -55,13 +51,12 @@ def request(world: World, agent: Agent, why: Why, text: str, *, resume: bool = F
     if is_unplanned(agent, why) and not may_restart(world, agent, text):
         return
     world.call_off(agent, Deliver, RunCompaction, WriteArtifact, Start, Stop)
-    agent.forget_compaction()
-    agent.cycle = Cycle(why, world.actor, text, "stop" if why == "start" else "artifact", world.clock, resume)
+    agent.compaction.call_off()
+    agent.lifecycle.begin(Cycle(why, world.actor, text, "stop" if why == "start" else "artifact", world.clock, resume))
     task = world.state.task_of(agent)
     rule = rule or ("" if why == "start" else f"asked for by {'the human' if world.actor == HUMAN else world.actor}")
     world.log(_EVENT_KINDS.get(why, "lifecycle"), text, agent, task, ref=cycle_ref(agent), rule=rule)
     if why in ENDINGS:
-        agent.want = "stopped"
         board.end_review(world, agent)
 
 
@@ -69,6 +64,6 @@ def fail(world: World, agent: Agent, text: str) -> None:
     """Give up on it. A process that still runs is left for the human to look at."""
     rule = f"it cannot start, or has had {RESTART_LIMIT} restarts in an hour or with no task done between them"
     world.log("failed", text, agent, ref=cycle_ref(agent), rule=rule)
-    agent.want, agent.cycle = "failed", None
+    agent.lifecycle.settle("failed")
     agent.troubles["failed"] = text
     board.give_back(world, agent, f"{agent.name} failed")

@@ -1,28 +1,18 @@
 """Asking for an agent's artifact, which a restart and a compaction both begin with."""
 
 from orcui.core.world import World
-from orcui.model import command
 from orcui.model.agent import Agent
-from orcui.model.command import Reply
 from orcui.model.effect import WriteArtifact
 
 
-def compacting(world: World, given: command.Compacting) -> Reply:
-    agent = world.caller
-    if agent is None or agent.cycle or agent.compacting_at is not None:
-        return Reply(True, "")
-    begin_compaction(world, agent, "its CLI is compacting the conversation", awaited=True)
-    return Reply(True, "Writing the artifact…", final=False)
-
-
 def begin_compaction(world: World, agent: Agent, text: str, *, awaited: bool = False, rule: str = "") -> None:
-    agent.compacting_at = world.clock
+    agent.compaction.begin(world.clock)
     world.log("compact", text, agent, world.state.task_of(agent), ref=compaction_ref(agent), rule=rule)
     world.start(artifact_of(world, agent, "compaction"), agent, awaited=awaited)
 
 
 def compaction_ref(agent: Agent) -> str:
-    return f"{agent.id}.{agent.generation}.c{agent.compactions}"
+    return f"{agent.id}.{agent.generation}.c{agent.compaction.count}"
 
 
 def artifact_of(world: World, agent: Agent, reason: str) -> WriteArtifact:
@@ -34,5 +24,10 @@ def artifact_of(world: World, agent: Agent, reason: str) -> WriteArtifact:
         "amendments": "\n".join(task.amendments),
     }
     return WriteArtifact(
-        world.state.target(agent), reason, world.time, about or None, agent.last_reply, tuple(agent.notes)
+        world.state.target(agent),
+        reason,
+        world.time,
+        about or None,
+        agent.conversation.last_reply,
+        tuple(agent.conversation.notes),
     )

@@ -1,30 +1,24 @@
-"""How a task moves from one status to the next, whoever moves it."""
+"""What goes with a task's moves, whoever makes them: its text, its worker's queue, and word to the PM."""
 
 from collections.abc import Iterator
 
+from orcui.core import task_flow
+from orcui.core.task_flow import Move
 from orcui.core.world import World
 from orcui.model.agent import Agent
-from orcui.model.effect import ListUncommitted, Review, Tick, Verify
+from orcui.model.effect import ListUncommitted, Prepare, Review, Tick
+from orcui.model.ladder import history
 from orcui.model.message import Message
-from orcui.model.task import BlockReason, Claim, Status, Task
+from orcui.model.phase import (
+    Advising,
+    Assigned,
+    BlockReason,
+    Claim,
+    Preempted,
+    Starting,
+)
+from orcui.model.task import Task
 from orcui.model.text import gist
-
-
-def move(world: World, task: Task, status: Status, text: str = "", reason: BlockReason | None = None) -> None:
-    task.status, task.reason, task.changed, task.changed_at = status, reason, world.time, world.clock
-    kind = "done" if status == "done" else "blocked" if task.needs_human else "task"
-    words = f"{task.id} {status}" + (f" ({reason})" if reason else "") + (f": {gist(text)}" if text else "")
-    world.log(
-        kind, words, world.state.agents.get(task.assignee or ""), task, result=history(task) if task.needs_human else ""
-    )
-
-
-def history(task: Task) -> str:
-    return "\n".join(
-        f"Attempt {rung.attempt} on {rung.subject} ({rung.cause}): {gist(rung.text, 300)}"
-        + (f"\n  Advice: {gist(rung.advice, 600)}" if rung.advice else "")
-        for rung in task.rungs
-    )
 
 
 def task_text(world: World, agent: Agent, task: Task, *, resumed: bool = False) -> str:
@@ -35,7 +29,7 @@ def task_text(world: World, agent: Agent, task: Task, *, resumed: bool = False) 
         title=task.title,
         detail=task.detail,
         amendments="\n".join(f"- {words}" for words in task.amendments),
-        history=history(task),
+        history=history(task.rungs),
         resumed=task.id if resumed else "",
         branch=task.branch,
         check=check_for(world, agent, task),
@@ -58,70 +52,79 @@ def check_for(world: World, agent: Agent | None, task: Task) -> str | None:
 
 def queue_of(world: World, agent: Agent) -> Iterator[Task]:
     """The tasks that wait for this worker."""
-    for task in world.state.tasks.values():
-        if task.assignee == agent.name and task.id != agent.task and task.open and not task.needs_human:
-            yield task
+    tasks = world.state.tasks.values()
+    return (task for task in tasks if isinstance(task.phase, (Assigned, Preempted)) and task.assignee == agent.name)
+
+
+def worker_on(world: World, task: Task) -> Agent | None:
+    """Its holder, once the folder is ready and its text is at least on the way."""
+    return None if isinstance(task.phase, Starting) and not telling(world, task) else world.holder(task)
 
 
 def give(world: World, task: Task, agent: Agent) -> None:
-    task.assignee, task.assigned_by, task.team, task.wanted = agent.name, world.actor, agent.spec.team, False
+    task.assigned_by, task.team = world.actor, agent.spec.team
     world.team(task.team).had_work = True
-    move(world, task, "assigned", f"to {agent.name}")
+    task_flow.apply(world, task, Move.ASSIGN, f"to {agent.name}", worker=agent.name)
+
+
+def offer(world: World, task: Task) -> None:
+    """To the next free worker."""
+    task.assigned_by = world.actor
+    task_flow.apply(world, task, Move.QUEUE, "for the next free worker" * (task.status != "pending"), wanted=True)
 
 
 def claim(world: World, task: Task, report: Claim) -> None:
-    task.claim, task.summary, task.trouble = report, report.text, ""
+    task.summary = report.text
     if report.by_human and (agent := world.holder(task)):
         end_review(world, agent)
     if report.kind != "block":
-        move(world, task, "checking", report.text)
-    else:
-        back_to_work(world, task)
-        task.claim = report
-        world.log("task", f"{task.id} reported blocked: {gist(report.text)}", world.holder(task), task)
+        start: dict[str, object] = {"step": None, "commit": None, "trouble": "", "setback": task.setback}
+        task_flow.apply(world, task, Move.REPORT_DONE, report.text, claim=report, **start)
+        return
+    mend(world, task)
+    world.call_off(task, ListUncommitted)
+    task_flow.apply(world, task, Move.REPORT_BLOCK, claim=report)
+    world.log("task", f"{task.id} reported blocked: {gist(report.text)}", world.holder(task), task)
+
+
+def mend(world: World, task: Task) -> None:
+    """Whatever held it up may be gone."""
+    if task.trouble:
+        task_flow.apply(world, task, Move.HOLD_UP, trouble="")
 
 
 def end_review(world: World, agent: Agent) -> None:
-    world.call_off(agent, Review)
-    agent.setback = None
+    task = world.state.task_of(agent)
+    if task is None:
+        world.call_off(agent, Review)
+        agent.conversation.await_advice(None)
+    elif isinstance(task.phase, Advising):
+        task_flow.apply(world, task, Move.END_ADVICE, claim=task.claim)
+    elif task.setback:
+        task_flow.apply(world, task, Move.END_ADVICE, setback=None)
 
 
-def end_stage(world: World, task: Task) -> None:
-    task.stage = None
-    if (team := world.team(task.team)).merging == task.id:
-        team.merging = None
+def send_back(world: World, agent: Agent, task: Task) -> None:
+    """End its checking, wherever that stands. The caller tells the worker why."""
+    world.call_off(task, ListUncommitted)
+    task_flow.apply(world, task, Move.SEND_BACK, claim=None)
+    agent.conversation.answer_stop()
 
 
-def back_to_work(world: World, task: Task) -> None:
-    """End its checking, wherever that stands."""
-    world.call_off(task, Verify, ListUncommitted)
-    task.claim = None
-    end_stage(world, task)
-    if task.status == "checking" or task.reason == "reset":  # a worker may report while it is being ended
-        task.status, task.reason, task.changed, task.changed_at = "in_progress", None, world.time, world.clock
-
-
-def let_go(world: World, task: Task) -> None:
-    """Free the worker that holds a task. Edits in a worktree are saved on the task's branch before it gets another."""
-    agent = world.holder(task)
-    landed = task.stage == "land" and task.tip == task.commit
-    back_to_work(world, task)
-    task.trouble, task.nudged = "", False
-    if agent:
-        world.call_off(task, Review)
-        agent.task = agent.setback = agent.question = None
-        agent.silent = agent.awaits_background = False
-        agent.heard = "task"
-        agent.left = task.id if task.branch and agent.in_worktree and not landed else None
+def reopen(world: World, agent: Agent, task: Task) -> None:
+    """Hand it over again in a new folder. What was on its way to the worker about it spoke of the old."""
+    for message in world.state.waiting_for(agent):
+        if message.task == task.id:
+            del world.state.messages[message.id]
+    world.call_off(task, Prepare)
+    task_flow.apply(world, task, Move.REOPEN, "its folder is made again from its branch", trouble="")
 
 
 def give_back(world: World, agent: Agent, why: str) -> None:
     """Return a worker's tasks to the board, each with its ladder and its work."""
     held = world.state.task_of(agent)
     for task in [*([held] if held else []), *queue_of(world, agent)]:
-        let_go(world, task)
-        move(world, task, "pending", why)
-        task.assignee = None
+        task_flow.apply(world, task, Move.QUEUE, why)
 
 
 def tell_pm(world: World, task: Task, prompt: str, **fields: object) -> None:
@@ -137,21 +140,20 @@ def _note_check(world: World, task: Task) -> None:
         world.team(task.team).red = list(run.failures) or ([] if run.outcome == "passed" else [run.command])
 
 
-def finish(world: World, task: Task, *, verified: bool) -> None:
-    worker = world.holder(task)
-    if verified or not task.branch or task.stage == "land":
+def finish(world: World, task: Task, *, verified: bool, landed: bool = False) -> None:
+    worker, unmerged = world.holder(task), task.branch is not None and not landed
+    if not unmerged:
         _note_check(world, task)
-    let_go(world, task)
-    task.verified = verified
-    move(
-        world, task, "done", ("verified" if verified else "unverified") + (f". {task.summary}" if task.summary else "")
-    )
+    text = ("verified" if verified else "unverified") + (f". {task.summary}" if task.summary else "")
+    task_flow.apply(world, task, Move.FINISH, text, verified=verified, unmerged=unmerged)
+    if worker and landed:
+        task_flow.vacate(worker)
     team = world.team(task.team)
     team.blocked_in_a_row = team.empty_clears = 0
     for agent in filter(None, (worker, world.state.pm(task.team))):
-        agent.restarts_since_done = 0
+        agent.lifecycle.forgive_restarts()
     if worker:
-        worker.tasks_since_start += 1
+        worker.lifecycle.count_task()
     if task.source and task.source.sync:
         world.start(Tick(task.source.path, task.source.key))
     tell_pm(world, task, "told-done", summary=task.summary or task.title, checked="passed" if verified else "not run")
@@ -160,19 +162,17 @@ def finish(world: World, task: Task, *, verified: bool) -> None:
 def block(world: World, task: Task, reason: BlockReason, text: str) -> None:
     """For the human to settle."""
     if worker := world.holder(task):
-        worker.tasks_since_start += 1
+        worker.lifecycle.count_task()
     if not task.branch:
         _note_check(world, task)
-    let_go(world, task)
-    task.summary, task.wanted = text, False
-    move(world, task, "blocked", text, reason)
+    task.summary = text
+    task_flow.apply(world, task, Move.BLOCK, text, reason=reason)
     tell_pm(world, task, "told-blocked", summary=text or reason)
 
 
-def call_back(world: World, task: Task, prompt: str, **fields: object) -> None:
-    """Take a task from its worker, and stop the worker if it has begun on it."""
+def stop_worker(world: World, task: Task, prompt: str, **fields: object) -> None:
+    """Before a task is taken from its worker: stop the worker, if it has begun on it."""
     agent = world.holder(task)
     sent = any(message.status != "held" for message in telling(world, task))
     if agent and (task.status != "assigned" or sent):
         world.say(agent, world.text(agent, prompt, id=task.id, **fields), "news", task, interrupt=True)
-    let_go(world, task)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Protocol
 
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
@@ -20,6 +20,12 @@ from orcui.model.text import gist, last_lines
 HUMAN, RULE = "human", "rule"
 
 
+class ClosedTasks(Protocol):
+    """Finds tasks that have left the state: the one with an id, or those that came from a list."""
+
+    def __call__(self, *, id: str | None = None, source: str | None = None) -> list[Task]: ...
+
+
 @dataclass
 class World:
     """The engine throws a World away, state and all, unless it has recorded the whole of it."""
@@ -29,6 +35,7 @@ class World:
     render: Callable[[str, Mapping[str, object]], str]
     traits: Callable[[Agent], Traits]
     screen: Callable[[Agent], str]
+    closed_tasks: ClosedTasks
     elapsed: float = 0  # supervised seconds since the last tick
     automatic: bool = True  # false in an engine that runs only to finish a human's command
     blind: bool = False  # tmux did not answer
@@ -36,6 +43,7 @@ class World:
     waking: bool = False  # the first tick of an engine, or the first after the machine slept
     plan: str | None = None  # the plan's file, if it exists
     program: str = "orcui"  # for an agent whose PATH orcui did not set
+    broken: Mapping[str, str] = field(default_factory=dict)  # steps of the tick that have lately raised, and what
 
     actor: str = RULE
     caller: Agent | None = None
@@ -44,6 +52,7 @@ class World:
     events: list[Event] = field(default_factory=list)
     tallies: list[Tally] = field(default_factory=list)
     replies: dict[int, Reply] = field(default_factory=dict)
+    archived: list[Task] = field(default_factory=list)  # closed tasks that leave the state with this tick
 
     @property
     def clock(self) -> float:
@@ -71,6 +80,17 @@ class World:
         if name not in self.state.teams:
             self.state.teams[name] = Team(name, moved_at=self.clock)
         return self.state.teams[name]
+
+    def recall(self, *, id: str | None = None, source: str | None = None) -> None:
+        """Bring closed tasks back into the state, which they leave again unless something refers to them."""
+        for task in self.closed_tasks(id=id, source=source):
+            self.state.tasks.setdefault(task.id, task)
+
+    def task(self, id: str) -> Task:
+        """Open or closed."""
+        if id not in self.state.tasks:
+            self.recall(id=id)
+        return self.state.task(id)
 
     def holder(self, task: Task) -> Agent | None:
         agent = self.state.agents.get(task.assignee or "")
@@ -108,7 +128,7 @@ class World:
         meta = self.state.meta
         if not meta.dry_run or self.actor == HUMAN:
             return True
-        if (key := f"{agent.id}:{agent.generation}:{agent.turns_since_start}:{action}") not in meta.rehearsed:
+        if (key := f"{agent.id}:{agent.generation}:{agent.conversation.finished_turns}:{action}") not in meta.rehearsed:
             meta.rehearsed = [*meta.rehearsed[-999:], key]
             self.log("dry-run", f"would {action}", agent, rule="dry run")
         return False
@@ -167,7 +187,7 @@ class World:
     def pending(
         self, text: str, on: Literal["message", "agent", "task", "compaction", "down"], id: str = "", /, **data: str
     ) -> Reply:
-        """A receipt, with the promise of a final reply from rules/receipts.py."""
+        """A receipt, with the promise of a final reply from rules/final_replies.py."""
         if self.request is not None:
             self.state.meta.waits.append(Wait(self.request, on, id, self.clock))
         return Reply(True, text, data, final=False)

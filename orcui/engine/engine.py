@@ -6,7 +6,6 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from orcui.commands import CommandFault
 from orcui.core.world import RULE, World
 from orcui.engine.context import Host
 from orcui.engine.observe import discovery
@@ -14,13 +13,13 @@ from orcui.engine.observe.fleet import FleetObserver
 from orcui.engine.world_setup import world_of
 from orcui.host.tmux import TmuxError
 from orcui.model.command import Reply, Request
-from orcui.model.effect import Failed, Job, Outcome, Review, Verify
+from orcui.model.effect import Job, Outcome, Review, Verify
 from orcui.model.event import Attention, Event, Tally
-from orcui.model.observation import Observation
+from orcui.model.observation import Found, Observation
 from orcui.model.secrets import Secrets
 from orcui.model.settings import Settings
 from orcui.model.state import State
-from orcui.rules.tick import decide
+from orcui.rules.tick import StepError, decide
 from orcui.store.database import StoreError
 from orcui.store.store import Store
 
@@ -30,6 +29,7 @@ CROWD, CROWD_TICK_S = 50, 1.5  # past this many agents ticks are rarer, yet a ch
 OVERRUN_S = 12  # a tick that comes later than planned by more than this means that the machine slept
 BLIND_POLLS = 3
 DISCOVER_EVERY_S = 2
+RETRY_S = 60  # for how long a step that raised is left out
 _log = logging.getLogger(__name__)
 
 
@@ -55,7 +55,10 @@ class Engine:
         self._failed_polls = 0
         self._discovered = float("-inf")
         self._stale = False
-        self._fault = ""
+        self._found: list[Found] = []
+        self._tmux_fault = ""
+        self._logged: set[str] = set()
+        self._broken: dict[str, tuple[float, str]] = {}  # by step: when it is tried again, and what to say until then
 
     @property
     def rest(self) -> float:
@@ -83,49 +86,69 @@ class Engine:
             self.observer.forget()
             if isinstance(error, StoreError):
                 raise
-            self._survive(error)
+            self._record_fault(error)
             return {}
-        self._outcomes, self._fault = [], ""
+        self._outcomes = []
         self._act()
         return world.replies
 
     def _decide(self, planned: float, given: Sequence[Request]) -> World:
-        state = self.state
         # Taken before the look, so that the look is never older than what an effect did.
         self._outcomes += self.runner.finished()
-        seen, blind = self._observe()
-        first, now = self._last_tick is None, self.host.time()
-        world = world_of(state, self.host.paths, now, self.host.adapter, self.observer.screen)
-        gap = 0 if self._last_tick is None else max(0, now - self._last_tick)
+        seen = self._observe()
+        last, now = self._last_tick, self.host.time()
+        self._last_tick = now
+        # What an earlier engine saw may be long out of date.
+        requests = [*given, *([] if last is None and self.observer.unsettled else self.store.requests())]
+        # The human's command may have mended a rule, or may need it.
+        asked = any(request.caller is None for request in requests)
+        broken = {step: text for step, (due, text) in self._broken.items() if now < due and not asked}
+        while True:
+            world = self._world(planned, last, now)
+            world.blind, world.broken = seen is None, broken
+            try:
+                decide(world, seen or {}, self._outcomes, requests)
+            except StepError as error:
+                if isinstance(cause := error.__cause__ or error, StoreError):
+                    raise cause from None
+                broken[error.step] = self._explain(error.step, cause)
+                self._broken[error.step] = now + RETRY_S, broken[error.step]
+                self.state = self.store.load()
+            else:
+                self._broken = {step: self._broken[step] for step in broken}
+                return world
+
+    def _world(self, planned: float, last: float | None, now: float) -> World:
+        state, host = self.state, self.host
+        world = world_of(state, host.paths, now, host.adapter, self.observer.screen, self.store.closed_tasks)
+        gap = 0 if last is None else max(0, now - last)
         slept = gap > planned + OVERRUN_S
-        world.elapsed, world.waking = planned if slept else gap, first or slept
-        world.automatic, world.blind = self.automatic, blind
+        world.elapsed, world.waking, world.automatic = planned if slept else gap, last is None or slept, self.automatic
         if slept:
             world.tallies.append(Tally(now, "orcui", "time:asleep", gap - planned))
-        self._last_tick = now
         state.pulse.clock, state.pulse.time = state.pulse.clock + world.elapsed, now
-        state.pulse.supervising = self.automatic
-        # What an earlier engine saw may be long out of date.
-        waiting = [] if first and self.observer.unsettled else self.store.requests()
-        decide(world, seen, self._outcomes, [*given, *waiting])
+        state.pulse.supervising, state.meta.found = self.automatic, self._found
+        if self._failed_polls >= BLIND_POLLS:
+            state.meta.faults["tmux"] = f"{self._tmux_fault} orcui leaves every agent alone meanwhile."
+        elif not self._failed_polls:
+            state.meta.faults.pop("tmux", None)
         return world
 
-    def _observe(self) -> tuple[dict[str, Observation], bool]:
-        meta, now = self.state.meta, self.host.time()
+    def _observe(self) -> dict[str, Observation] | None:
+        """None if tmux gave no answer."""
+        now, self._found = self.host.time(), [] if self.state.config.exists else self.state.meta.found
         try:
-            if self.state.config.exists:
-                meta.found = []
-            elif self.automatic and self._last_tick is not None and abs(now - self._discovered) >= DISCOVER_EVERY_S:
-                self._discovered, meta.found = now, discovery.unsupervised(self.host)
+            due = self._last_tick is not None and abs(now - self._discovered) >= DISCOVER_EVERY_S
+            if due and self.automatic and not self.state.config.exists:
+                self._discovered = now
+                self._found = discovery.unsupervised(self.host)
             seen = self.observer.observe(self.state)
-        except TmuxError as error:
+        except Exception as error:
             self._failed_polls += 1
-            if self._failed_polls >= BLIND_POLLS:
-                meta.faults["tmux"] = f"{error} orcui leaves every agent alone meanwhile."
-            return {}, True
+            self._tmux_fault = str(error) if isinstance(error, TmuxError) else self._explain("looking", error)
+            return None
         self._failed_polls = 0
-        meta.faults.pop("tmux", None)
-        return seen, False
+        return seen
 
     def _record(self, world: World) -> None:
         if world.events or world.replies:
@@ -134,7 +157,7 @@ class Engine:
                 event.text = secrets.mask(event.text)
                 event.evidence = {key: secrets.mask_screen(text) for key, text in event.evidence.items()}
             world.replies = {id: replace(reply, text=secrets.mask(reply.text)) for id, reply in world.replies.items()}
-        self.store.record(self.state, world.events, world.tallies, world.replies)
+        self.store.record(self.state, world.events, world.tallies, world.replies, world.archived)
 
     def _act(self) -> None:
         jobs = self.state.jobs
@@ -150,19 +173,20 @@ class Engine:
         """An engine that only finishes a command leaves the rules' long work for one that supervises."""
         return self.automatic or job.actor != RULE or not isinstance(job.effect, Verify | Review)
 
-    def _survive(self, error: Exception) -> None:
-        """A fault of our own. Set aside what may have caused it, and tell the human."""
-        cause = error.__cause__ if isinstance(error, CommandFault) else error
+    def _explain(self, step: str, error: BaseException) -> str:
+        """For the human, of a fault of our own. Its traceback is logged once."""
         text = (
-            f"orcui met a fault of its own ({type(cause).__name__}). The details are in {self.host.paths.engine_log}."
+            f"orcui met a fault of its own in {step} ({type(error).__name__}), and goes on without that. "
+            f"The details are in {self.host.paths.engine_log}."
         )
-        state, now = self.store.load(), self.host.time()
-        if text != self._fault:
-            _log.exception("The tick failed")
-        events = [] if text == self._fault else [Event(now, "fault", RULE, text)]
-        state.attention["fault:engine"] = Attention("fault:engine", "fault", text, ("log",), time=now)
-        replies = {error.request: Reply(False, text)} if isinstance(error, CommandFault) else {}
-        if self._fault and not replies:
-            self._outcomes = [Outcome(outcome.job, Failed(text)) for outcome in self._outcomes]
-        self._fault = text
-        self.store.record(state, events, [], replies)
+        if text not in self._logged:
+            self._logged.add(text)
+            _log.error("A fault in %s", step, exc_info=error)
+        return text
+
+    def _record_fault(self, error: Exception) -> None:
+        """Of a tick that could not be had at all. The next good one clears the item."""
+        text, state, now = self._explain("a whole tick", error), self.store.load(), self.host.time()
+        if "fault:engine" not in state.attention:
+            state.attention["fault:engine"] = Attention("fault:engine", "fault", text, ("log",), time=now)
+            self.store.record(state, [Event(now, "fault", RULE, text)], [], {})

@@ -13,7 +13,7 @@ EVERY_S = 600
 
 def prune(paths: Paths, store: Store, state: State, now: float) -> None:
     store.prune(now - KEEP_S, now - KEEP_INBOX_S)
-    named = [agent.artifact for agent in state.agents.values()]
+    named = [agent.lifecycle.artifact for agent in state.agents.values()]
     named += [task.run.log for task in state.tasks.values() if task.open and task.run]
     in_use = tuple(path.removesuffix(".json") for path in named if path)
     for path in (*paths.artifacts.glob("*/*"), *paths.checks.glob("logs/*"), *paths.checks.glob("results/*")):

@@ -54,6 +54,7 @@ class Supervisor:
             if automatic:
                 verify(paths.database)
             store.share()
+            store.migrate()
             host = Host(
                 paths, Tmux(self._prepare(store), quick_start=not automatic), Processes(), adapter_for, time.time
             )
@@ -115,7 +116,7 @@ class Supervisor:
         starting = any(agent.cycle and agent.cycle.step != "ready" for agent in state.agents.values())
         unfinished = any(engine.takes_on(job) for job in state.jobs.values()) and self._serving is not None
         downing = any(wait.on == "down" for wait in state.meta.waits)
-        return not (downing or unfinished or (starting and "tmux" not in state.meta.faults))
+        return not (downing or unfinished or (starting and not {"tmux", "step:lifecycle"} & state.meta.faults.keys()))
 
     def _sign_off(self, engine: Engine) -> None:
         state = engine.store.load()

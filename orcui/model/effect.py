@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Union
 
 from msgspec import Struct
 
-from orcui.model.agent import Note
 from orcui.model.checks import CheckRun, Finding
+from orcui.model.conversation import Note
 from orcui.model.observation import Process, Tokens
 from orcui.model.settings import AgentSpec, Kind
 
@@ -232,6 +232,20 @@ class MergeTeam(Effect, frozen=True):
     """Bring the team's branch into the user's. Returns a sentence for the human."""
 
     team_branch: str
+
+
+class FindTask(Effect, frozen=True):
+    """Look for the change of a task that was closed without landing, on the user's branch or the team's."""
+
+    task: str
+    title: str
+    branch: str
+    team_branch: str
+
+
+class Sought(Struct, frozen=True):
+    found: bool
+    commit: str  # its whole change as one commit, kept from pruning, for `git cherry-pick`
 
 
 class Survey(Effect, frozen=True):

@@ -1,5 +1,6 @@
 """The record of what happened, and of what it cost."""
 
+import shlex
 from typing import Literal, TypedDict
 
 from msgspec import Struct
@@ -58,7 +59,8 @@ class Attention(Struct, frozen=True):
     team: str | None = None
     time: float = 0
     announced: bool = False  # it is not while the human is in that agent's pane
+    program: str = "orcui"  # or the other that takes the remedy, such as git
 
     @property
     def command(self) -> str:
-        return " ".join(("orcui", *self.remedy))
+        return shlex.join((self.program, *self.remedy))

@@ -144,6 +144,7 @@ class Observation(Struct, frozen=True):
     own_draft: bool = False  # the draft is orcui's last message
     clean_exit: bool = False
     doubtful: bool = False  # the reading is the last one, until a second look confirms that it has changed
+    folder_gone: bool = False  # its worktree has been deleted
 
 
 class Found(Struct, frozen=True):

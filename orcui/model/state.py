@@ -8,6 +8,7 @@ from orcui.model.agent import Agent
 from orcui.model.effect import Job, Target
 from orcui.model.errors import RefusedError
 from orcui.model.event import Attention
+from orcui.model.ladder import Setback
 from orcui.model.message import Message
 from orcui.model.observation import Found
 from orcui.model.settings import Config, Settings
@@ -62,7 +63,7 @@ class State(Struct):
     config: Config = field(default_factory=Config)
     agents: dict[str, Agent] = {}  # by name
     teams: dict[str, Team] = {}
-    tasks: dict[str, Task] = {}
+    tasks: dict[str, Task] = {}  # the open ones, and those closed ones that something still refers to
     messages: dict[str, Message] = {}  # only those still on their way
     jobs: dict[str, Job] = {}
     attention: dict[str, Attention] = {}
@@ -103,8 +104,30 @@ class State(Struct):
         return self.tasks.get(agent.task or "")
 
     def unmet(self, task: Task) -> list[str]:
-        """The tasks that it still waits for."""
-        return [other for other in task.after if other in self.tasks and self.tasks[other].status != "done"]
+        """The tasks that it still waits for. A closed one is kept for as long as it holds another up."""
+        return [other for other in task.after if other in self.tasks and not self.tasks[other].frees_dependants]
+
+    def setback_of(self, agent: Agent) -> Setback | None:
+        """What the reviewer has of it now."""
+        task = self.task_of(agent)
+        return task.setback if task else agent.conversation.setback
+
+    def pop_closed(self) -> list[Task]:
+        """Remove the closed tasks that nothing refers to, so that they cost a tick nothing."""
+        closed = [task.id for task in self.tasks.values() if not task.open]
+        if not closed:
+            return []
+        in_use = {
+            *(agent.left for agent in self.agents.values()),
+            *(job.task for job in self.jobs.values()),
+            *(message.task for message in self.messages.values()),
+            *(wait.id for wait in self.meta.waits),
+            *(other for task in self.tasks.values() if task.open for other in self.unmet(task)),
+        }
+        return [self.tasks.pop(id) for id in closed if id not in in_use]
+
+    def closed(self, status: str) -> int:
+        return sum(team.closed.get(status, 0) for team in self.teams.values())
 
     def ready_tasks(self, team: str) -> list[Task]:
         pending = (task for task in self.tasks.values() if task.status == "pending" and task.team == team)
@@ -114,18 +137,29 @@ class State(Struct):
         return f"{self.meta.key}:{agent.id}"
 
     def target(self, agent: Agent) -> Target:
-        session = agent.session
-        known = (agent.process, agent.folder, session.conversation, session.transcript, agent.adopted, agent.in_shell)
+        session = agent.observed.session
+        known = (
+            agent.process,
+            agent.folder,
+            session.conversation,
+            session.transcript,
+            agent.adopted,
+            agent.lifecycle.in_shell,
+        )
         return Target(agent.id, agent.name, agent.generation, self.tag(agent), agent.spec, *known)
 
     def human_present(self, agent: Agent, now: float) -> bool:
-        return agent.human_time is not None and now - agent.human_time < self.settings.timing.human
+        return agent.observed.human_time is not None and now - agent.observed.human_time < self.settings.timing.human
 
 
 class Snapshot(Struct):
-    """A project as a reader sees it. Its state holds no `env` value and no notification URL."""
+    """A project as a reader sees it, with its latest closed tasks.
+
+    Its state holds no `env` value and no notification URL.
+    """
 
     state: State
     time: float
-    running: bool  # an engine is supervising
+    # Whether an engine is supervising. Under this name a viewer of format 1 refuses the stream, and cannot misread it.
+    running: bool = field(name="supervised")
     last_seq: int = 0  # of the event log

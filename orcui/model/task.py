@@ -1,60 +1,15 @@
-"""Tasks, and the retry ladder that each carries."""
+"""Tasks. What is public of where one stands is derived from its phase."""
 
 from typing import Literal
 
 from msgspec import Struct, field
 
 from orcui.model.checks import CheckRun, Finding
+from orcui.model.ladder import Ladder, Rung, Setback
+from orcui.model.phase import AnyPhase, Blocked, Cancelled, Checking, CheckStep, Claim, Done, Queued, Status
 
-Status = Literal["pending", "assigned", "in_progress", "checking", "done", "cancelled", "blocked"]
 Priority = Literal["critical", "high", "medium", "low"]
-BlockReason = Literal["retries", "reported", "reset", "preempted"]
-Cause = Literal["gave up", "unclear", "blocked", "silent", "check", "audit", "old failures", "conflict"]
-
 PRIORITIES: tuple[Priority, ...] = ("critical", "high", "medium", "low")
-WHOLE_TASK = "the task"  # the subject of a rung that names no test or item
-LAST_ADVISED, ULTRATHINK, LAST_ATTEMPT = 3, 4, 5
-
-
-class Setback(Struct, frozen=True):
-    """A reason to climb, before the reviewer has spoken."""
-
-    cause: Cause
-    subject: str
-    text: str  # the worker's reply, or the failing lines
-    task: str | None = None
-    unchanged: bool = False  # the task has changed no file
-
-
-class Rung(Struct, frozen=True):
-    subject: str
-    attempt: int
-    time: float
-    cause: Cause
-    text: str
-    advice: str = ""
-    ref: str | None = None  # ties it to its events
-
-
-class Ladder(Struct):
-    rungs: list[Rung] = []
-    dismissed: int = 0  # setbacks that cost no rung
-
-    def attempts(self, subject: str) -> int:
-        return sum(rung.subject == subject for rung in self.rungs)
-
-    @property
-    def last_advice(self) -> str:
-        return next((rung.advice for rung in reversed(self.rungs) if rung.advice), "")
-
-
-class Claim(Struct, frozen=True):
-    """A worker's report, which is judged when its turn has ended."""
-
-    kind: Literal["done", "block", "accept"]  # accept is the human's, and skips the check
-    text: str
-    clock: float
-    by_human: bool = False
 
 
 class Source(Struct, frozen=True):
@@ -78,44 +33,79 @@ class Task(Struct):
     source: Source | None = None
     created: float = 0
 
-    status: Status = "pending"
-    reason: BlockReason | None = None
-    assignee: str | None = None  # an agent's name
-    assigned_by: str | None = None  # "human", "rule" or an agent's name
-    wanted: bool = False  # it was assigned to nobody in particular, and goes to the next free worker
-    changed: float = 0  # when the status last did
+    # Written by core/task_flow.py alone.
+    phase: AnyPhase = field(default_factory=Queued)
+    changed: float = 0  # when its status last did
     changed_at: float = 0  # the same, in supervised time
+
+    assigned_by: str | None = None  # "human", "rule" or an agent's name
     amendments: list[str] = []  # the human's words
     summary: str = ""  # the worker's last report, or why it is blocked
-    trouble: str = ""  # something that only the human can mend, such as a check that cannot run
     noted: bool = False
-    refusals: int = 0  # of its done, by the stop gate
-
     ladder: Ladder = field(default_factory=Ladder)
     past_rungs: list[Rung] = []  # from before an unblock
-    claim: Claim | None = None
-    nudged: bool = False
 
     folder: str | None = None
     branch: str | None = None
     base: str | None = None  # the commit or tree that its diff starts from
     tip: str | None = None  # the commit or tree that its diff ends at, once it has been checked or left
-    stage: Literal["verify", "integrate", "reverify", "land"] | None = None
-    commit: str | None = None  # what will land on the team's branch
     shared: bool = False  # another task was active in its folder
     run: CheckRun | None = None
     best_passed: int | None = None
     findings: list[Finding] = []
     old_failures: list[str] = []  # failed before it began, and still do
-    verified: bool = False
+
+    @property
+    def status(self) -> Status:
+        return self.phase.status
+
+    @property
+    def reason(self) -> str | None:
+        return getattr(self.phase, "reason", None)
+
+    @property
+    def assignee(self) -> str | None:
+        return self.phase.worker
 
     @property
     def open(self) -> bool:
-        return self.status not in ("done", "cancelled")
+        return not isinstance(self.phase, (Done, Cancelled))
 
     @property
     def needs_human(self) -> bool:
-        return self.status == "blocked" and self.reason in ("retries", "reported")
+        return isinstance(self.phase, Blocked)
+
+    @property
+    def wanted(self) -> bool:
+        return isinstance(self.phase, Queued) and self.phase.wanted
+
+    @property
+    def claim(self) -> Claim | None:
+        return getattr(self.phase, "claim", None)
+
+    @property
+    def setback(self) -> Setback | None:
+        return getattr(self.phase, "setback", None)
+
+    @property
+    def trouble(self) -> str:
+        return getattr(self.phase, "trouble", "")
+
+    @property
+    def step(self) -> CheckStep | None:
+        return self.phase.step if isinstance(self.phase, Checking) else None
+
+    @property
+    def merging(self) -> bool:
+        return self.step in ("reverify", "land")
+
+    @property
+    def verified(self) -> bool:
+        return isinstance(self.phase, Done) and self.phase.verified
+
+    @property
+    def frees_dependants(self) -> bool:
+        return isinstance(self.phase, Done) and not self.phase.unmerged
 
     @property
     def rungs(self) -> list[Rung]:
@@ -125,6 +115,15 @@ class Task(Struct):
     @property
     def rank(self) -> tuple[int, float]:
         return PRIORITIES.index(self.priority), self.order
+
+    @property
+    def number(self) -> int:
+        return int(self.id[1:])
+
+    def as_json(self) -> dict[str, object]:
+        """What `status` and `task list` give of it."""
+        keys = ("id", "title", "status", "reason", "assignee", "team", "role", "priority", "after", "verified")
+        return {key: getattr(self, key) for key in keys}
 
 
 class ListItem(Struct, frozen=True):

@@ -44,7 +44,7 @@ class Team(Struct):
     paused: str = ""  # why, if the team was paused for spinning
     blocked_in_a_row: int = 0
     empty_clears: int = 0  # strike clocks cleared with no task done and no file changed
-    merging: str | None = None  # the task whose turn it is
+    closed: dict[str, int] = {}  # how many of its tasks are done, and how many cancelled
     red: list[str] = []  # what failed in the last check of finished work
     had_work: bool = False
     moved_at: float = 0  # something was last under way

@@ -10,7 +10,6 @@ from orcui.model.agent import Agent, roll
 from orcui.model.command import Reply
 from orcui.model.effect import Failed, Job, TagPane, Taken, TakePanes
 from orcui.model.errors import RefusedError
-from orcui.model.observation import Cursor, Reading
 from orcui.model.settings import RESERVED_NAMES, AgentSpec
 from orcui.rules import briefs
 
@@ -28,10 +27,10 @@ def found(world: World, job: Job, result: tuple[Taken, ...] | Failed) -> None:
     world.request = job.request
     for taken, (name, spec) in zip(result, plans.items(), strict=True):
         agent = agent_flow.enlist(world, name, spec)
-        agent.adopted, agent.foreign, agent.in_shell = True, taken.foreign, taken.in_shell
+        agent.adopted, agent.foreign = True, taken.foreign
         agent.teamed = whole_session or job.effect.team is not None or agent.is_pm
-        agent.folder, agent.process, agent.generation = taken.folder, taken.process, 1
-        agent.cursor, agent.started_at = Cursor(world.time), world.clock
+        agent.lifecycle.adopt(taken.folder, taken.in_shell, world.clock)
+        agent.observed.adopt(taken.process, world.time)
         world.start(TagPane(world.state.target(agent), taken.pane), agent, awaited=True)
     world.request = None
 
@@ -70,7 +69,11 @@ def tagged(world: World, job: Job, result: Failed | None) -> None:
         reply = Reply(False, result.text)
     else:
         _supervise(world, agent, job.effect.pane)
-        fellows = [each for each in world.state.agents.values() if each.adopted and each.started_at == agent.started_at]
+        fellows = [
+            each
+            for each in world.state.agents.values()
+            if each.adopted and each.lifecycle.started_at == agent.lifecycle.started_at
+        ]
         reply = Reply(True, f"Adopted {roll(fellows)}.")
     others = [other for other in world.state.jobs.values() if other.request == job.request]
     if result or not others:
@@ -78,9 +81,11 @@ def tagged(world: World, job: Job, result: Failed | None) -> None:
 
 
 def _supervise(world: World, agent: Agent, pane: str) -> None:
-    agent.want, agent.pane, agent.seen = "running", pane, Reading("unknown", "it has not been looked at yet")
+    agent.lifecycle.keep_running()
+    agent.observed.place(pane)
+    agent.observed.lose_sight("it has not been looked at yet")
     world.state.meta.found = [each for each in world.state.meta.found if each.pane != pane]
-    agent.preface = [briefs.instructions(world, agent)]
+    agent.conversation.set_preface(briefs.instructions(world, agent))
     team = world.team(agent.spec.team)
     world.log("lifecycle", f"adopted {agent.name} in pane {pane}", agent)
     if agent.is_pm and team.goal is None:

@@ -11,7 +11,7 @@ from orcui.model.event import Attention
 from orcui.model.task import Task
 from orcui.model.team import Team
 from orcui.model.text import gist
-from orcui.rules import gate, limits, progress
+from orcui.rules import accepted, faults, gate, limits, progress
 
 UNKNOWN_S = 60
 DRAWING_S = 3  # a status file may tell of a dialog before the screen shows it
@@ -25,6 +25,7 @@ def run(world: World) -> None:
         *_of_project(world),
         *(item for agent in state.agents.values() for item in _of_agent(world, agent)),
         *(item for task in state.tasks.values() if task.open for item in _of_task(world, task)),
+        *accepted.attention(world),
     ]
     items += _held_messages(world, {item.agent for item in items})
     for team in state.teams.values():
@@ -64,7 +65,7 @@ def _about(agent: Agent, kind: str, text: str, *remedy: str) -> Attention:
 def _of_project(world: World) -> Iterator[Attention]:
     meta = world.state.meta
     for topic, text in meta.faults.items():
-        yield Attention(f"fault:{topic}", "fault", text, ("doctor",))
+        yield faults.item(topic, text)
     if meta.over_budget:
         yield Attention("budget", "budget", f"New work is held: {meta.over_budget}. Resume to go over it.", ("resume",))
 
@@ -76,9 +77,11 @@ def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
         yield _about(agent, topic, text if text.startswith(name) else f"{name}: {text}", *remedy)
     if agent.want != "running":
         return
-    if agent.question and agent.question.to == HUMAN:
-        yield _about(agent, "question", f"{name} asks: {gist(agent.question.text, 400)}", "send", name, "TEXT")
-    lasted = world.clock - agent.since
+    if agent.conversation.question and agent.conversation.question.to == HUMAN:
+        yield _about(
+            agent, "question", f"{name} asks: {gist(agent.conversation.question.text, 400)}", "send", name, "TEXT"
+        )
+    lasted = world.clock - agent.observed.since
     if seen.at_dialog:
         remedy = ("answer", name, "CHOICE") if seen.choices else ("attach", name)
         choices = "".join(f" [{at}] {gist(each.label, 60)}" for at, each in enumerate(seen.choices, 1))
@@ -106,8 +109,11 @@ def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
 
 def _stuck_at_failure(world: World, agent: Agent, lasted: float) -> Iterator[Attention]:
     seen = agent.seen
-    overdue = agent.resets_time is not None and world.time > agent.resets_time + 2 * world.settings.timing.silence
-    settled = seen.fault or lasted >= RETRYING_S or agent.retries
+    overdue = (
+        agent.limits.resets_time is not None
+        and world.time > agent.limits.resets_time + 2 * world.settings.timing.silence
+    )
+    settled = seen.fault or lasted >= RETRYING_S or agent.limits.retries
     if (seen.resumes_itself and overdue) or (settled and not limits.will_pass(agent)):
         what = "is at a limit that waiting will not end" if seen.state == "limited" else "has stopped at an error"
         text = f"{agent.name} {what}: {gist(seen.notice or seen.why, 300)}"
@@ -117,11 +123,18 @@ def _stuck_at_failure(world: World, agent: Agent, lasted: float) -> Iterator[Att
 def _is_awaited(world: World, agent: Agent) -> bool:
     """Whether a timer, an effect or another item stands behind an idle worker's task."""
     task = world.state.task_of(agent)
-    if task is None or task.trouble or task.stage or agent.question or agent.troubles or gate.closed(world, agent):
+    if (
+        task is None
+        or task.trouble
+        or task.step
+        or agent.conversation.question
+        or agent.troubles
+        or gate.closed(world, agent)
+    ):
         return True
-    if agent.awaits_background or world.state.meta.over_budget or world.state.meta.dry_run:
+    if agent.conversation.awaits_background or world.state.meta.over_budget or world.state.meta.dry_run:
         return True
-    lately = world.clock - max(task.changed_at, agent.active_at) < world.settings.timing.silence
+    lately = world.clock - max(task.changed_at, agent.observed.active_at) < world.settings.timing.silence
     return lately or world.working_on(agent) or bool(world.state.waiting_for(agent))
 
 
@@ -134,7 +147,7 @@ def _of_task(world: World, task: Task) -> Iterator[Attention]:
         yield about("blocked", text, "task", "unblock", task.id)
     elif task.trouble:
         yield about("trouble", f"{task.id} is held up: {task.trouble}. Mend that, then reload.", "reload")
-    elif gone := [each for each in task.after if world.state.tasks[each].status == "cancelled"]:
+    elif gone := [each for each in world.state.unmet(task) if world.state.tasks[each].status == "cancelled"]:
         text = f"{task.id} waits for {', '.join(gone)}, which was cancelled."
         yield about("orphan", text, "task", "edit", task.id, "--no-after")
 
@@ -146,7 +159,9 @@ def _held_messages(world: World, explained: set[str | None]) -> list[Attention]:
         if not agent or agent.name in explained or world.clock - message.created_at < world.settings.timing.silence:
             continue
         has_timer = agent.seen.state in ("busy", "limited", "error") and not agent.seen.draft
-        on_its_way = not (message.why or message.tries) and world.clock - agent.since < world.settings.timing.silence
+        on_its_way = (
+            not (message.why or message.tries) and world.clock - agent.observed.since < world.settings.timing.silence
+        )
         on_purpose = not message.by_human and (gate.held(world, agent) or world.state.meta.dry_run)
         if not (has_timer or on_its_way or on_purpose):
             text = f"A message for {agent.name} is held: {message.why or 'it has not taken it up'}."

@@ -4,8 +4,9 @@ import shlex
 
 from orcui.core import board
 from orcui.core.world import World
-from orcui.model.agent import Agent, Cycle, roll
+from orcui.model.agent import Agent, roll
 from orcui.model.durations import format_duration
+from orcui.model.lifecycle import Cycle
 from orcui.model.task import Task
 from orcui.model.text import clip, gist
 
@@ -17,6 +18,7 @@ _HAPPENED = {
     "refresh": "You were given a fresh conversation between two tasks.",
     "context": "Your context was full, so you were given a fresh conversation.",
     "effort": "You were restarted with deeper reasoning.",
+    "folder": "Your folder was deleted, and has been made again. Edits that were not committed are gone.",
 }
 
 
@@ -35,7 +37,9 @@ def after_start(world: World, agent: Agent, cycle: Cycle, task: Task | None) -> 
 
 def after_compaction(world: World, agent: Agent) -> str:
     task = world.state.task_of(agent)
-    return _brief(world, agent, "Your conversation was compacted.", agent.artifact, task, fresh=False, warn=False)
+    return _brief(
+        world, agent, "Your conversation was compacted.", agent.lifecycle.artifact, task, fresh=False, warn=False
+    )
 
 
 def in_passing(world: World, agent: Agent, what: str, artifact: str | None) -> str:
@@ -52,7 +56,7 @@ def _brief(
         "brief",
         what=what,
         artifact=artifact,
-        last_reply=gist(agent.last_reply, 600) if fresh and artifact else "",
+        last_reply=gist(agent.conversation.last_reply, 600) if fresh and artifact else "",
         notes=_notes(agent),
         team_state=team_state(world, agent) if agent.is_pm else "",
         deadline=format_duration(world.settings.strikes.deadlines.replace) if warn else "",
@@ -62,7 +66,7 @@ def _brief(
 
 
 def _notes(agent: Agent) -> str:
-    return "\n".join(f"- {clip(note.text, 1000)}" for note in agent.notes[-5:])
+    return "\n".join(f"- {clip(note.text, 1000)}" for note in agent.conversation.notes[-5:])
 
 
 def has_work(world: World, team: str) -> bool:

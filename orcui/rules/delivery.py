@@ -3,17 +3,23 @@
 import re
 from collections import defaultdict
 
-from orcui.core import board, strike_marks
+from orcui.core import strike_marks, task_flow
+from orcui.core.task_flow import Move
 from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
 from orcui.model.effect import Deliver, Delivery, Failed, Job
 from orcui.model.message import Message, marker
+from orcui.model.phase import (
+    Resetting,
+    Starting,
+)
 from orcui.model.text import gist, plain
 from orcui.rules import gate, limits
 
 UNHEARD_S = 10  # an idle agent that has not had a submitted message by then never will
 MOST_TRIES = 8
+_BEGINNINGS = {(Starting, "task"), (Resetting, "task"), (Resetting, "brief")}
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")  # an input box drops them, and would not show our text
 
 
@@ -40,7 +46,7 @@ def run(world: World) -> None:
 
 def _lapsed(world: World, agent: Agent, message: Message) -> str:
     if agent.want == "stopped" and not agent.cycle:
-        returns = message.purpose == "talk" and agent.permanent and not agent.stays_down
+        returns = message.purpose == "talk" and agent.permanent and not agent.lifecycle.stays_down
         return "" if returns else f"{agent.name} is stopped"
     task = world.state.tasks.get(message.task or "")
     if message.purpose in ("task", "push", "brief") and task and agent.task != task.id:
@@ -51,7 +57,7 @@ def _lapsed(world: World, agent: Agent, message: Message) -> str:
         return "that strike no longer stands"
     if message.purpose == "wake" and agent.seen.state in ("idle", "busy", "starting"):
         return f"{agent.name} went on by itself"
-    if message.purpose == "wake" and not agent.retries:
+    if message.purpose == "wake" and not agent.limits.retries:
         return f"the human has spoken to {agent.name} since"
     return ""
 
@@ -67,13 +73,13 @@ def _look_for(world: World, agent: Agent, message: Message) -> None:
     """A submitted message that nothing has confirmed."""
     if world.traits(agent).posts or agent.cycle:
         return
-    is_last = agent.last_sent.startswith(marker(message.id))
-    in_box = is_last and agent.own_draft  # as when a dialog hid it; the next message would clear it away
+    is_last = agent.conversation.last_sent.startswith(marker(message.id))
+    in_box = is_last and agent.observed.own_draft  # as when a dialog hid it; the next message would clear it away
     resting = agent.seen.state in ("idle", "limited", "error")
-    if not (in_box or (resting and world.clock - max(message.sent_at, agent.since) >= UNHEARD_S)):
+    if not (in_box or (resting and world.clock - max(message.sent_at, agent.observed.since) >= UNHEARD_S)):
         return
     # The next try first looks for it. With no transcript, a later message may have pushed it off the screen.
-    if in_box or agent.cursor.live or (is_last and agent.session.transcript):
+    if in_box or agent.observed.cursor.live or (is_last and agent.observed.session.transcript):
         message.status, message.tries = "held", message.tries + 1
     else:
         arrived(world, agent, message)
@@ -85,9 +91,11 @@ def _guard(world: World, agent: Agent, message: Message) -> str:
         return f"{agent.name} is {state}" if seen.state != "waiting" else "a dialog is up"
     if world.blind:
         return "tmux is not answering"
-    if seen.draft and not agent.own_draft:
+    if seen.draft and not agent.observed.own_draft:
         return "a draft is in its input box"
-    if seen.at_dialog and not (seen.held_back and agent.own_draft):  # which the try takes out, to free the dialog
+    if seen.at_dialog and not (
+        seen.held_back and agent.observed.own_draft
+    ):  # which the try takes out, to free the dialog
         return "a dialog is up"
     restraint = "this is a dry run" if world.state.meta.dry_run else gate.held(world, agent)
     if restraint and not message.by_human:
@@ -96,7 +104,7 @@ def _guard(world: World, agent: Agent, message: Message) -> str:
         return f"{agent.name} is at a usage limit"
     if seen.state in ("limited", "error") and message.purpose != "wake" and not message.by_human:
         return f"{agent.name} is {'at a usage limit' if seen.state == 'limited' else 'in error'}"
-    if not seen.accepts_text and not agent.own_draft and not (message.interrupt and seen.state == "busy"):
+    if not seen.accepts_text and not agent.observed.own_draft and not (message.interrupt and seen.state == "busy"):
         return f"{agent.name} is {seen.state}, and takes no text: {seen.why}"
     traits = world.traits(agent)
     if seen.state == "busy" and not (message.interrupt or traits.queues or traits.posts):
@@ -123,14 +131,20 @@ def _serve(world: World, agent: Agent, queue: list[Message]) -> None:
 
 
 def _send(world: World, agent: Agent, message: Message) -> None:
-    context = [world.text(agent, "context", context="\n\n".join(agent.preface))] if agent.preface else []
+    context = (
+        [world.text(agent, "context", context="\n\n".join(agent.conversation.preface))]
+        if agent.conversation.preface
+        else []
+    )
     text = _INVISIBLE.sub("", plain("\n\n".join([message.text, *context])))
-    effect = Deliver(world.state.target(agent), message.id, text, agent.last_sent, message.interrupt, message.submitted)
+    effect = Deliver(
+        world.state.target(agent), message.id, text, agent.conversation.last_sent, message.interrupt, message.submitted
+    )
     with world.acting(message.sender if not message.by_human else HUMAN):
         world.start(effect, agent)
     message.status, message.why = "sending", ""
     # Until the new text is typed, what stands in the box may still be the old.
-    agent.last_sent, agent.interrupting = text, agent.interrupting or message.interrupt
+    agent.conversation.send(text, interrupt=message.interrupt)
 
 
 def typed(world: World, job: Job, result: Delivery | Failed) -> None:
@@ -144,7 +158,8 @@ def typed(world: World, job: Job, result: Delivery | Failed) -> None:
     if result.had:
         arrived(world, agent, message)
     elif result.sent:
-        message.status, message.sent_at, agent.preface = "queued", world.clock, []
+        message.status, message.sent_at = "queued", world.clock
+        agent.conversation.set_preface()
     else:
         message.status, message.why = "held", result.why
         message.tries += result.submitted or message.tries < MOST_TRIES - 1
@@ -161,13 +176,10 @@ def arrived(world: World, agent: Agent, message: Message) -> None:
     world.log("delivered", f"{message.id}: {gist(message.body, 100)}", agent, task, ref=message.id)
     world.settle("message", message.id, Reply(True, "delivered", {"id": message.id, "status": "delivered"}))
     if message.status != "queued":
-        agent.preface = []
-    agent.heard = agent.heard if message.purpose == "wake" else message.purpose
-    agent.silent = agent.awaits_background = False
-    agent.interrupting &= not message.interrupt
-    if task and agent.task == task.id and message.purpose in ("task", "brief"):
-        if task.status in ("assigned", "blocked"):
-            board.move(world, task, "in_progress")
+        agent.conversation.set_preface()
+    agent.conversation.hear(None if message.purpose == "wake" else message.purpose, interrupted=message.interrupt)
+    if task and agent.task == task.id and (type(task.phase), message.purpose) in _BEGINNINGS:
+        task_flow.apply(world, task, Move.BEGIN)
     team = world.team(agent.spec.team)
     if message.id == team.strikes.warning and team.strikes.level == 2:
         team.strikes.warned = team.strikes.elapsed + (0 if team.standing else world.elapsed)  # as of this tick

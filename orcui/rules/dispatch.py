@@ -1,14 +1,21 @@
-"""Getting tasks to workers: who gets which, the queue of each, preemption, and the folder in between."""
+"""Getting tasks to workers: who gets which, the queue of each, preemption, and a ready folder."""
 
 from collections import defaultdict
 
 from msgspec.structs import replace
 
-from orcui.core import agent_flow, board
+from orcui.core import agent_flow, board, task_flow
+from orcui.core.task_flow import Move
 from orcui.core.world import HUMAN, RULE, World
 from orcui.model.agent import Agent
-from orcui.model.effect import Failed, Job, Prepare, Shelve
-from orcui.model.task import Ladder, Task
+from orcui.model.effect import Failed, Job, Prepare
+from orcui.model.phase import (
+    Assigned,
+    Preempted,
+    Queued,
+    Starting,
+)
+from orcui.model.task import Task
 from orcui.rules import gate
 
 Queues = dict[str, list[Task]]
@@ -19,20 +26,18 @@ def run(world: World) -> None:
     queues: Queues = defaultdict(list)
     unowned: Queues = defaultdict(list)
     for task in state.tasks.values():
-        if task.status == "pending":
+        if isinstance(task.phase, Queued):
             unowned[task.team].append(task)
-        elif task.open and not task.needs_human and not world.holder(task):
+        elif isinstance(task.phase, (Assigned, Preempted)):
             queues[task.assignee or ""].append(task)
     for team, tasks in unowned.items():
         _hand_out(world, team, tasks, queues)
     active: dict[str | None, list[Task]] = defaultdict(list)
     for agent in state.agents.values():
-        if agent.left:
-            _shelve(world, agent)
         if queue := queues.get(agent.name):
             _work_through(world, agent, queue)
         if held := state.task_of(agent):
-            if held.status == "assigned":
+            if isinstance(held.phase, Starting):
                 _begin(world, agent, held)
             elif not held.branch:
                 active[held.folder].append(held)
@@ -57,7 +62,7 @@ def _hand_out(world: World, team: str, pending: list[Task], queues: Queues) -> N
     workers = state.workers(team)
     roles = {worker.spec.role for worker in workers}
     free = [each for each in workers if not queues.get(each.name) and _is_free(world, each)]
-    free.sort(key=lambda each: (each.want != "running", not each.permanent, each.state != "idle", each.since))
+    free.sort(key=lambda each: (each.want != "running", not each.permanent, each.state != "idle", each.observed.since))
     for task in sorted(ready, key=lambda task: task.rank):
         if not free and not task.wanted and task.priority != "critical":
             continue
@@ -93,7 +98,7 @@ def _is_free(world: World, agent: Agent) -> bool:
         return False
     if agent.want != "running":
         return agent.ephemeral and _can_start(world, agent)  # it comes back for another task
-    if agent.ephemeral and agent.tasks_since_start:
+    if agent.ephemeral and agent.lifecycle.tasks_since_start:
         return False
     if agent.cycle:
         return agent.seen.state != "waiting" and world.clock - agent.cycle.since < world.settings.timing.start
@@ -101,7 +106,7 @@ def _is_free(world: World, agent: Agent) -> bool:
 
 
 def _can_start(world: World, agent: Agent) -> bool:
-    return agent.want == "stopped" and not agent.stays_down and not agent.cycle and world.automatic
+    return agent.want == "stopped" and not agent.lifecycle.stays_down and not agent.cycle and world.automatic
 
 
 def _in_service(workers: list[Agent], queues: Queues) -> list[Agent]:
@@ -137,7 +142,7 @@ def _overflow(world: World, task: Task, workers: list[Agent], queues: Queues) ->
     spec = replace(model, role=role, permanent=False, role_context=model.role_context if role == model.role else None)
     name = next(name for number in range(1, len(state.agents) + 2) if (name := f"extra-{number}") not in state.agents)
     agent = agent_flow.enlist(world, name, spec)
-    agent.want = "running"
+    agent.lifecycle.keep_running()
     workers.append(agent)
     with world.acting(task.assigned_by or RULE):
         agent_flow.request(world, agent, "start", f"starting {name}, as no worker is free for {task.id}")
@@ -151,10 +156,9 @@ def _work_through(world: World, agent: Agent, queue: list[Task]) -> None:
         }  # its turn is on these
         for task in (each for each in queue if each.id not in unstopped):
             if not task.reason and _has_relief(world, agent) and world.may(agent, f"move {task.id} to another worker"):
-                board.move(world, task, "pending", f"{agent.name} is waiting for the human")
-                task.assignee, task.wanted = None, True
+                task_flow.apply(world, task, Move.QUEUE, f"{agent.name} is waiting for the human", wanted=True)
         return
-    ready = [task for task in queue if not world.state.unmet(task) and not task.trouble]
+    ready = [task for task in queue if not world.state.unmet(task)]
     if not ready:
         return
     task = min(ready, key=lambda each: (each.priority != "critical", each.reason != "preempted", each.rank))
@@ -164,17 +168,14 @@ def _work_through(world: World, agent: Agent, queue: list[Task]) -> None:
     with world.acting(actor):
         if _can_start(world, agent):
             if not world.working_on(agent) and world.may(agent, f"start it for {task.id}"):
-                agent.want = "running"
+                agent.lifecycle.keep_running()
                 agent_flow.request(world, agent, "start", f"starting {agent.name} for {task.id}")
         elif gate.in_transit(agent):
             return
         elif current := world.state.task_of(agent):
             _preempt(world, agent, current, task)
         elif _can_take(world, agent, task) and world.may(agent, f"hand it {task.id}"):
-            agent.task, agent.question, agent.ladder = task.id, None, Ladder()
-            agent.troubles.pop("ladder", None)
-            if task.status != "assigned":
-                board.move(world, task, "assigned", f"back to {agent.name}")
+            task_flow.apply(world, task, Move.TAKE, f"back to {agent.name}" if task.reason else "")
 
 
 def _has_relief(world: World, agent: Agent) -> bool:
@@ -182,12 +183,12 @@ def _has_relief(world: World, agent: Agent) -> bool:
 
 
 def _can_take(world: World, agent: Agent, task: Task) -> bool:
-    if agent.left or agent.setback or agent.compact_for:
+    if agent.left or world.state.setback_of(agent) or agent.compaction.wanted_by:
         return False
     # Neither it nor the task's last worker may still be on a turn that is to be stopped.
     if any(m.interrupt and (m.to == agent.name or m.task == task.id) for m in world.state.messages.values()):
         return False
-    if agent.turns and not gate.held(world, agent) and agent.seen.state != "busy":
+    if agent.conversation.turns and not gate.held(world, agent) and agent.seen.state != "busy":
         return False
     urgent = task.priority == "critical" and agent.seen.state == "busy" and not agent.in_worktree
     return agent.seen.state == "idle" or urgent or _loops(world, agent)
@@ -197,8 +198,8 @@ def _preempt(world: World, agent: Agent, current: Task, task: Task) -> None:
     outranks = task.priority == "critical" and current.priority != "critical"
     can_stop = not current.claim and not world.working_on(current, Prepare)
     if outranks and can_stop and world.may(agent, f"set {current.id} aside for {task.id}"):
-        board.call_back(world, current, "set-aside", why=f"{task.id} is critical, and comes first.")
-        board.move(world, current, "blocked", f"for {task.id}", "preempted")
+        board.stop_worker(world, current, "set-aside", why=f"{task.id} is critical, and comes first.")
+        task_flow.apply(world, current, Move.PREEMPT, f"for {task.id}")
 
 
 def _begin(world: World, agent: Agent, task: Task) -> None:
@@ -215,34 +216,15 @@ def _begin(world: World, agent: Agent, task: Task) -> None:
 def prepared(world: World, job: Job, result: str | Failed | None) -> None:
     assert isinstance(job.effect, Prepare)
     task, agent = world.state.tasks[job.task or ""], world.state.agents.get(job.agent or "")
-    if agent is None or world.holder(task) is not agent:
+    if agent is None or world.holder(task) is not agent or not isinstance(task.phase, Starting):
         return
     if isinstance(result, Failed):
-        task.trouble = f"the folder of {agent.name} could not be made ready: {result.text}"
+        trouble = f"the folder of {agent.name} could not be made ready: {result.text}"
+        task_flow.apply(world, task, Move.HOLD_UP, trouble=trouble)
         return
     # In place, an earlier try's edits are still there, and still the task's.
     again = task.base and not task.branch and not job.effect.branch and task.folder == job.effect.folder
     resumed = bool(again or (task.branch and job.effect.branch))
     task.base, task.folder, task.branch = task.base if again else result, job.effect.folder, job.effect.branch
-    agent.turns = []
+    agent.conversation.drop_turns()
     world.say(agent, board.task_text(world, agent, task, resumed=resumed), "task", task)
-
-
-def _shelve(world: World, agent: Agent) -> None:
-    task = world.state.tasks[agent.left or ""]
-    writing = agent.process and (agent.seen.state == "busy" or any(m.interrupt for m in world.state.waiting_for(agent)))
-    if not writing and not world.working_on(task) and not world.working_on(agent, Shelve):
-        branch, message = world.team(task.team).branch, f"{task.id} (unfinished): {task.title}"
-        with world.acting(RULE if world.automatic else HUMAN):
-            world.start(Shelve(agent.folder or "", task.id, task.branch or "", branch, message), agent, task)
-
-
-def shelved(world: World, job: Job, result: str | Failed | None) -> None:
-    task, agent = world.state.tasks[job.task or ""], world.state.agents.get(job.agent or "")
-    if agent and agent.left == task.id:
-        agent.left = None
-    if isinstance(result, Failed):
-        world.log("fault", f"the edits of {task.id} are still in {task.folder}: {result.text}", agent, task)
-    elif result and task.status != "done":
-        task.tip = result
-        world.log("task", f"the edits of {task.id} are saved on the branch {task.branch}", agent, task)

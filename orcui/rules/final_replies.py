@@ -6,8 +6,10 @@ from orcui.core import board
 from orcui.core.world import World
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
+from orcui.model.phase import Done
 from orcui.model.state import Wait
 from orcui.model.task import Task
+from orcui.rules import accepted
 
 PATIENCE_S = 30  # for a message, or for a worker to take up a task
 
@@ -84,7 +86,7 @@ def _gone_wrong(world: World, task: Task, agent: Agent | None) -> str:
     if task.status == "cancelled" or task.needs_human:
         return f"{task.id} is {task.status}."
     failed = task.findings or (task.run and task.run.outcome != "passed")
-    if failed and task.status == "in_progress" and agent and (agent.setback or world.state.waiting_for(agent)):
+    if failed and task.status == "in_progress" and agent and (task.setback or world.state.waiting_for(agent)):
         return f"{task.id} did not pass, and goes back to its worker. See `orcui task show {task.id}`."
     return ""
 
@@ -92,12 +94,14 @@ def _gone_wrong(world: World, task: Task, agent: Agent | None) -> str:
 def _standing(world: World, task: Task, agent: Agent | None, wait: Wait) -> str:
     """Where a task has come to rest, or nothing while it is about to move on."""
     late = world.clock - wait.since >= PATIENCE_S
+    if isinstance(task.phase, Done) and task.phase.unmerged:
+        return accepted.final_reply(world, task, task.phase)
     if task.status == "done":
         return f"{task.id} is done, {'verified' if task.verified else 'unverified'}."
     if task.status == "checking" and not (task.claim and task.claim.by_human):  # a quick worker has already reported
         return f"{task.id} is with {task.assignee}, and is being checked."
     if task.status == "checking":
-        return f"{task.id} will be checked when its worker's turn ends." if late and task.stage is None else ""
+        return f"{task.id} will be checked when its worker's turn ends." if late and task.step is None else ""
     if task.status == "in_progress":
         return f"{task.id} is with {task.assignee}."
     unmet = world.state.unmet(task)
@@ -117,9 +121,9 @@ def _standing(world: World, task: Task, agent: Agent | None, wait: Wait) -> str:
 
 def _compaction(world: World, wait: Wait) -> Reply | None:
     agent = world.state.agents.get(wait.id)
-    if agent is None or (agent.compact_for is None and agent.compacting_at is None):
+    if agent is None or (agent.compaction.wanted_by is None and agent.compaction.began_at is None):
         return Reply(False, f"{wait.id} was not compacted. See `orcui log`.")
-    if agent.compacting_at is None and (agent.seen.state != "idle" or world.clock - wait.since >= PATIENCE_S):
+    if agent.compaction.began_at is None and (agent.seen.state != "idle" or world.clock - wait.since >= PATIENCE_S):
         return Reply(True, f"{agent.name} will be compacted once it is idle.")
     if world.clock - wait.since >= world.settings.timing.start:
         return Reply(True, f"{agent.name} is still compacting.")

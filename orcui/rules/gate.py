@@ -22,7 +22,9 @@ def held(world: World, agent: Agent) -> str:
 
 def in_transit(agent: Agent) -> str:
     """Its state, if that is one in which its behaviour means nothing."""
-    return agent.state if agent.want != "running" or agent.cycle or agent.compacting_at is not None else ""
+    if agent.observed.folder_gone:
+        return "without its folder"
+    return agent.state if agent.want != "running" or agent.cycle or agent.compaction.began_at is not None else ""
 
 
 def closed(world: World, agent: Agent) -> str:
@@ -32,7 +34,13 @@ def closed(world: World, agent: Agent) -> str:
 def at_rest(world: World, agent: Agent) -> bool:
     """Idle, with nothing typed, nothing left to judge and nothing on its way to it."""
     seen = agent.seen
-    if seen.state != "idle" or seen.draft or not seen.accepts_text or agent.turns or agent.setback:
+    if (
+        seen.state != "idle"
+        or seen.draft
+        or not seen.accepts_text
+        or agent.conversation.turns
+        or world.state.setback_of(agent)
+    ):
         return False
     return not world.state.waiting_for(agent) and not world.working_on(agent)
 
@@ -41,6 +49,10 @@ def waited_out(world: World, agent: Agent) -> bool:
     """It has waited so long for the human that its team goes on without it."""
     patience = world.settings.timing.dialog
     if agent.seen.at_dialog:
-        return world.clock - agent.since >= patience
+        return world.clock - agent.observed.since >= patience
     held_up = agent.task is not None and agent.seen.state == "idle"
-    return held_up and agent.question is not None and world.clock - agent.question.clock >= patience
+    return (
+        held_up
+        and agent.conversation.question is not None
+        and world.clock - agent.conversation.question.clock >= patience
+    )

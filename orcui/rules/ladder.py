@@ -2,12 +2,17 @@
 
 import re
 
-from orcui.core import agent_flow, board
+from orcui.core import agent_flow, board, task_flow
+from orcui.core.task_flow import Move
 from orcui.core.world import HUMAN, World
-from orcui.model.agent import Agent, Question
+from orcui.model.agent import Agent
 from orcui.model.effect import Advice, Review
 from orcui.model.event import Tally
-from orcui.model.task import LAST_ADVISED, LAST_ATTEMPT, ULTRATHINK, BlockReason, Ladder, Rung, Setback, Task
+from orcui.model.ladder import LAST_ADVISED, LAST_ATTEMPT, ULTRATHINK, Ladder, Rung, Setback
+from orcui.model.phase import (
+    BlockReason,
+)
+from orcui.model.task import Task
 from orcui.model.text import clip, gist, last_lines, plain
 from orcui.rules import gate, spending
 
@@ -20,7 +25,7 @@ _DISMISSIBLE = ("gave up", "unclear", "silent")
 
 def of(world: World, agent: Agent) -> Ladder:
     task = world.state.task_of(agent)
-    return task.ladder if task else agent.ladder
+    return task.ladder if task else agent.conversation.ladder
 
 
 def set_back(world: World, agent: Agent, setback: Setback, why: str) -> None:
@@ -28,14 +33,17 @@ def set_back(world: World, agent: Agent, setback: Setback, why: str) -> None:
     if (not task and "ladder" in agent.troubles) or (setback.cause == "unclear" and ladder.dismissed >= MOST_DISMISSED):
         return
     if not world.may(agent, f"push it up the ladder ({setback.cause}, on {setback.subject})"):
-        agent.silent = False  # the push would have answered its stop
+        agent.conversation.answer_stop()  # the push would have answered its stop
         return
     attempt = ladder.attempts(setback.subject) + 1
     world.log("setback", f"{setback.cause}, on {setback.subject}", agent, task, rule=why, reply=setback.text)
     if setback.cause not in _DOUBTFUL and (attempt > LAST_ADVISED or len(ladder.rungs) + 1 >= MOST_RUNGS):
         climb(world, agent, setback)
         return
-    agent.setback = setback
+    if task:
+        task_flow.apply(world, task, Move.ASK_ADVICE, setback=setback)
+    else:
+        agent.conversation.await_advice(setback)
     prompt = world.text(
         agent,
         "review",
@@ -76,14 +84,14 @@ def act_on(world: World, agent: Agent, setback: Setback, verdict: str, advice: s
         ladder.dismissed += 1
         world.log("review", "no rung: it does not seem stuck", agent, task, reply=setback.text, result=advice)
         if task and setback.cause == "silent":
-            agent.silent, task.nudged = True, False
+            agent.conversation.stop_silently(background=False, first=True)
     elif verdict == "NEEDS HUMAN":
         needed = "\n".join(filter(None, (gist(setback.text, 600), advice)))
         world.log("review", "only the human can supply what is missing", agent, task, reply=setback.text, result=advice)
         if task:
             _block(world, agent, task, "reported", needed)
         else:
-            agent.question = Question(HUMAN, clip(needed, 2000), world.clock)
+            agent.conversation.ask(HUMAN, needed, world.clock)
     else:
         climb(world, agent, setback, "" if verdict else advice, failure)
 
@@ -92,9 +100,8 @@ def climb(world: World, agent: Agent, setback: Setback, advice: str = "", failur
     ladder, task = of(world, agent), world.state.task_of(agent)
     attempt = ladder.attempts(setback.subject) + 1
     last = attempt >= LAST_ATTEMPT or len(ladder.rungs) + 1 >= MOST_RUNGS
-    agent.silent = False
     if task:
-        board.back_to_work(world, task)
+        board.send_back(world, agent, task)
     ref = world.next_id("r") if last else _push(world, agent, setback, attempt, advice, failure)
     ladder.rungs.append(
         Rung(setback.subject, attempt, world.time, setback.cause, clip(setback.text, 2000), advice, ref)
@@ -131,7 +138,7 @@ def _push(world: World, agent: Agent, setback: Setback, attempt: int, advice: st
         fields: dict[str, object] = {"attempt": attempt, "advice": advice, "failure": failure}
     else:
         fields = {"think_word": traits.think_word, "tried": _tried(of(world, agent), setback)}
-        if traits.thinks_by_launch and not agent.deep and not gate.closed(world, agent):
+        if traits.thinks_by_launch and not agent.lifecycle.deep and not gate.closed(world, agent):
             _deepen(world, agent, attempt)
     prompt = "feedback" if attempt < ULTRATHINK else "ultrathink"
     return world.say(agent, world.text(agent, prompt, subject=setback.subject, problem=problem, **fields), "push", task)
@@ -139,7 +146,7 @@ def _push(world: World, agent: Agent, setback: Setback, attempt: int, advice: st
 
 def _deepen(world: World, agent: Agent, attempt: int) -> None:
     if agent.alive:
-        resume, text = agent.session.conversation is not None, "restarting it with its deepest reasoning"
+        resume, text = agent.observed.session.conversation is not None, "restarting it with its deepest reasoning"
         agent_flow.request(world, agent, "effort", text, resume=resume, rule=f"attempt {attempt}")
     else:  # the crash has its own restart, which is logged and counted as one
-        agent.deep = True
+        agent.lifecycle.deepen()

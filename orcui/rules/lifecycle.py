@@ -1,11 +1,17 @@
 """The one rule that starts and stops agents, through one stored sequence: artifact, stop, start, ready, brief."""
 
-from orcui.core import agent_flow, board
+from orcui.core import agent_flow, board, task_flow
 from orcui.core.artifacts import artifact_of
+from orcui.core.task_flow import Move
 from orcui.core.world import RULE, World
-from orcui.model.agent import ENDINGS, Agent, Cycle, Step
+from orcui.model.agent import Agent
 from orcui.model.effect import DropWorktree, Failed, Job, Start, Started, Stop, WriteArtifact
-from orcui.model.observation import Cursor, Reading, Session
+from orcui.model.lifecycle import ENDINGS, Cycle, Step
+from orcui.model.observation import Reading
+from orcui.model.phase import (
+    Resetting,
+    Working,
+)
 from orcui.model.team import Strikes
 from orcui.model.text import gist, last_lines
 from orcui.rules import briefs, compaction, gate, strikes
@@ -13,7 +19,8 @@ from orcui.rules import briefs, compaction, gate, strikes
 STARTS_AT_ONCE = 8
 MOST_TRIES = 6
 RETRY_S = 2
-_RUNNING = ("idle", "busy", "limited", "error")
+_RESTING = ("idle", "limited", "error")
+_RUNNING = (*_RESTING, "busy")
 
 
 def run(world: World) -> None:
@@ -27,17 +34,24 @@ def run(world: World) -> None:
 
 def _keep_running(world: World, agent: Agent) -> None:
     if agent.alive:
+        if agent.observed.folder_gone and agent.seen.state in _RESTING and not gate.held(world, agent):
+            if not agent.seen.draft or agent.observed.own_draft:
+                agent_flow.request(world, agent, "folder", "its worktree was deleted", rule=f"{agent.folder} has gone")
         return
     # A dead pane holds nothing of the human's, but a shell may.
-    if gate.held(world, agent) if agent.in_shell and not agent.clean_exit else gate.paused(world, agent):
+    if (
+        gate.held(world, agent)
+        if agent.lifecycle.in_shell and not agent.observed.clean_exit
+        else gate.paused(world, agent)
+    ):
         return
     if agent.process is None:
         agent_flow.request(world, agent, "start", f"starting {agent.name}")
-    elif agent.clean_exit and (agent.adopted or agent.ephemeral):
-        agent.want = "stopped"
+    elif agent.observed.clean_exit and (agent.adopted or agent.ephemeral):
+        agent.lifecycle.settle("stopped")
         _ended(world, agent, f"{agent.name} was quit")
-    elif not agent.clean_exit or not gate.held(world, agent):
-        resume = world.traits(agent).resumes and agent.session.conversation is not None
+    elif not agent.observed.clean_exit or not gate.held(world, agent):
+        resume = world.traits(agent).resumes and agent.observed.session.conversation is not None
         agent_flow.request(world, agent, "crash", _died(world, agent), resume=resume, rule=agent.seen.why)
 
 
@@ -68,7 +82,8 @@ def _advance(world: World, agent: Agent, cycle: Cycle) -> None:
     elif cycle.step == "start":
         if sum(isinstance(job.effect, Start) for job in world.state.jobs.values()) < STARTS_AT_ONCE:
             world.start(
-                Start(world.state.target(agent), briefs.instructions(world, agent), cycle.resume, agent.deep), agent
+                Start(world.state.target(agent), briefs.instructions(world, agent), cycle.resume, agent.lifecycle.deep),
+                agent,
             )
     elif agent.seen.state == "exited":
         _died_starting(world, agent, cycle)
@@ -84,19 +99,19 @@ def _second_thoughts(world: World, agent: Agent, cycle: Cycle) -> str:
         return "this is a dry run"
     if why := gate.held(world, agent):
         return why
-    if agent.seen.draft and not agent.own_draft:
+    if agent.seen.draft and not agent.observed.own_draft:
         return "its input box holds a draft"
     if cycle.why == "strike":
         return strikes.reprieve(world, agent)
-    allowed = ("idle", "error") if cycle.why == "context" else ("idle",)
+    allowed = _RESTING if cycle.why == "folder" else ("idle", "error") if cycle.why == "context" else ("idle",)
     return "" if agent.seen.state in allowed else f"it is {agent.seen.state}"
 
 
 def _abandon(world: World, agent: Agent, cycle: Cycle, why: str) -> None:
     world.log("dropped", f"left {agent.name} running after all: {why}", agent, ref=agent_flow.cycle_ref(agent))
-    agent.cycle, agent.want = None, "running"
-    if (task := world.state.task_of(agent)) and task.reason == "reset":
-        board.move(world, task, "in_progress")
+    agent.lifecycle.settle("running")
+    if (task := world.state.task_of(agent)) and isinstance(task.phase, Resetting):
+        task_flow.apply(world, task, Move.BEGIN)
     if cycle.why == "strike":
         clock = world.team(agent.spec.team).strikes
         clock.level = min(clock.level, 2)
@@ -104,8 +119,8 @@ def _abandon(world: World, agent: Agent, cycle: Cycle, why: str) -> None:
 
 def _stop(world: World, agent: Agent, cycle: Cycle) -> None:
     task, ending = world.state.task_of(agent), cycle.why in ENDINGS
-    if task and task.status == "in_progress" and not task.claim and not ending and cycle.why != "effort":
-        board.move(world, task, "blocked", cycle.text, "reset")
+    if task and isinstance(task.phase, Working) and not task.claim and not ending and cycle.why != "effort":
+        task_flow.apply(world, task, Move.RESET, cycle.text)
     if agent.generation:
         world.start(Stop(world.state.target(agent), close=ending and not agent.adopted), agent)
     else:
@@ -116,9 +131,9 @@ def artifact_written(world: World, job: Job, result: str | Failed) -> None:
     agent = world.state.agents[job.agent or ""]
     if isinstance(result, Failed):
         world.log("fault", f"no artifact was written: {result.text}", agent)
-    agent.artifact = None if isinstance(result, Failed) else result
+    agent.lifecycle.keep_artifact(None if isinstance(result, Failed) else result)
     if agent.cycle and agent.cycle.step == "artifact":
-        agent.cycle.artifact = agent.artifact
+        agent.cycle.artifact = agent.lifecycle.artifact
         _move(world, agent.cycle, "stop")
     else:
         compaction.artifact_written(world, agent, job)
@@ -141,20 +156,20 @@ def stopped(world: World, job: Job, result: Failed | None) -> None:
 
 def _after_stop(world: World, agent: Agent, cycle: Cycle) -> None:
     if cycle.why in ENDINGS:
-        agent.cycle = None
-        agent.pane = agent.pane if agent.adopted else None
+        agent.lifecycle.settle("stopped")
+        agent.observed.place(agent.pane if agent.adopted else None)
         _ended(world, agent, f"{agent.name} was stopped")
         return
     if agent_flow.is_unplanned(agent, cycle.why):
-        agent_flow.count_restart(world, agent)
+        agent.lifecycle.count_restart(world.clock)
     _new_generation(world, agent, cycle)
     _move(world, cycle, "start")
 
 
 def _forget_process(world: World, agent: Agent, state: Reading) -> None:
-    agent.process, agent.seen, agent.human_time, agent.last_sent = None, state, None, ""
-    agent.own_draft = agent.clean_exit = agent.interrupting = agent.silent = agent.awaits_background = False
-    agent.retries, agent.retry_at, agent.resets_time = 0, None, None
+    agent.observed.forget_process(state)
+    agent.conversation.forget_process()
+    agent.limits.clear()
     for message in world.state.waiting_for(agent):  # its transcript has been read to the end, and they were not in it
         message.status, message.submitted, message.tries, message.next_at = "held", False, 0, 0
 
@@ -162,12 +177,19 @@ def _forget_process(world: World, agent: Agent, state: Reading) -> None:
 def _ended(world: World, agent: Agent, text: str) -> None:
     task = world.state.task_of(agent)
     _forget_process(world, agent, Reading("exited", "it is stopped"))
-    agent.turns, agent.question, agent.troubles = [], None, {}
+    agent.conversation.drop_turns()
+    agent.conversation.drop_question()
+    agent.troubles = {}
     board.give_back(world, agent, text)
     kept = f"on the branch {task.branch}" if task and task.branch else f"in {agent.folder}"
-    world.log("lifecycle", f"{text}; its work is {kept}" if agent.folder else text, agent, result=agent.artifact or "")
+    world.log(
+        "lifecycle",
+        f"{text}; its work is {kept}" if agent.folder else text,
+        agent,
+        result=agent.lifecycle.artifact or "",
+    )
     if agent.in_worktree and agent.folder and not agent.permanent:
-        agent.left = None  # dropping a worktree saves what it holds
+        task_flow.vacate(agent)  # dropping a worktree saves what it holds
         world.start(DropWorktree(agent.folder), agent, task)
 
 
@@ -181,20 +203,17 @@ def worktree_dropped(world: World, job: Job, result: str | Failed) -> None:
 
 
 def _new_generation(world: World, agent: Agent, cycle: Cycle) -> None:
+    if agent.observed.folder_gone and (task := world.state.task_of(agent)):
+        board.reopen(world, agent, task)
     _forget_process(world, agent, Reading("starting", "it is being launched"))
-    agent.generation += 1
-    agent.started_at, agent.deep = world.clock, cycle.why == "effort" or (agent.deep and cycle.resume)
+    agent.lifecycle.next_generation(cycle, world.clock)
+    agent.observed.next_generation(world.time, resume=cycle.resume)
     agent.troubles.pop("failed", None)
     if agent.defined:
         agent.spec = world.settings.agents.get(agent.name, agent.spec)
-    if cycle.resume:
-        agent.session = Session(agent.session.conversation, agent.session.transcript)
-        known = agent.cursor
-        agent.cursor = Cursor(world.time, known.path, known.offset, known.memo, known.last, known.live)
-    else:
-        agent.session, agent.cursor, agent.preface, agent.heard = Session(), Cursor(world.time), [], ""
-        agent.question = None
-        agent.tasks_since_start = agent.turns_since_start = agent.turns_since_compaction = agent.compactions = 0
+    if not cycle.resume:
+        agent.conversation.begin_afresh()
+        agent.compaction.begin_afresh()
     if agent.is_pm:
         world.team(agent.spec.team).strikes = Strikes()
 
@@ -206,10 +225,10 @@ def started(world: World, job: Job, result: Started | Failed) -> None:
     if isinstance(result, Failed):
         _gave_up(world, agent, cycle, result, "started")
         return
-    agent.pane, agent.folder = result.pane, result.folder
-    agent.session = Session(result.conversation or agent.session.conversation, agent.session.transcript)
+    agent.lifecycle.launched_in(result.folder)
+    agent.observed.place(result.pane, result.conversation)
     if not world.traits(agent).takes_role and not cycle.resume:
-        agent.preface = [result.role]
+        agent.conversation.set_preface(result.role)
     if result.warning:
         world.log("warning", result.warning, agent)
     _move(world, cycle, "ready")
@@ -225,7 +244,7 @@ def _died_starting(world: World, agent: Agent, cycle: Cycle) -> None:
         return
     elif agent_flow.may_restart(world, agent, text):
         world.log("restart", text, agent, rule="it exited before it was ready")
-        agent_flow.count_restart(world, agent)
+        agent.lifecycle.count_restart(world.clock)
     else:
         return
     _new_generation(world, agent, cycle)
@@ -236,7 +255,7 @@ def _died_starting(world: World, agent: Agent, cycle: Cycle) -> None:
 def _brief(world: World, agent: Agent, cycle: Cycle) -> None:
     """One message, and none where a turn would be spent on nothing."""
     world.log("ready", f"{agent.name} is ready", agent, ref=agent_flow.cycle_ref(agent))
-    agent.cycle = None
+    agent.lifecycle.settle("running")
     task = world.state.task_of(agent)
     task = task if task and task.status in ("blocked", "in_progress") and not task.claim else None
     waiting = world.state.waiting_for(agent)
@@ -249,4 +268,5 @@ def _brief(world: World, agent: Agent, cycle: Cycle) -> None:
                 del world.state.messages[message.id]
         world.say(agent, briefs.after_start(world, agent, cycle, task), "brief", task)
     elif cycle.why != "start" and not cycle.resume:
-        agent.preface.append(briefs.in_passing(world, agent, cycle.why.replace("reset", "refresh"), cycle.artifact))
+        reminder = briefs.in_passing(world, agent, cycle.why.replace("reset", "refresh"), cycle.artifact)
+        agent.conversation.set_preface(*agent.conversation.preface, reminder)

@@ -8,39 +8,30 @@ from orcui.rules import gate
 
 MOST_RETRIES = 5
 WAKE_APART_S = 5
-_DAY_S = 86400
 
 
 def run(world: World) -> None:
     for agent in world.state.agents.values():
         if agent.seen.state in ("limited", "error"):
-            _note_reset(agent)
+            agent.limits.note_reset(agent.seen.resets_at)
             if not gate.closed(world, agent):
                 _recover(world, agent)
-        elif agent.seen.state == "idle" and not agent.retries:
-            agent.retry_at = agent.resets_time = None
-
-
-def _note_reset(agent: Agent) -> None:
-    stated, known = agent.seen.resets_at, agent.resets_time
-    # A limit that outlasts its reset names the same time of day again, which would read as tomorrow.
-    same_again = stated and known and agent.retries and abs(stated - known - _DAY_S) <= 3660
-    if stated != known and not same_again:
-        agent.resets_time = stated
+        elif agent.seen.state == "idle" and not agent.limits.retries:
+            agent.limits.clear()
 
 
 def in_force(world: World, agent: Agent) -> bool:
     """A message now would only fail again."""
-    ahead = agent.resets_time is not None and world.time < agent.resets_time
+    ahead = agent.limits.resets_time is not None and world.time < agent.limits.resets_time
     return agent.seen.state == "limited" and (ahead or agent.seen.resumes_itself)
 
 
 def will_pass(agent: Agent) -> bool:
     """Whether time alone, or a retry, may end it."""
     seen = agent.seen
-    if seen.fault in ("login", "credit", "rejected") or agent.retries > MOST_RETRIES:
+    if seen.fault in ("login", "credit", "rejected") or agent.limits.retries > MOST_RETRIES:
         return False
-    return seen.resumes_itself or agent.resets_time is not None or seen.fault in ("passing", "context")
+    return seen.resumes_itself or agent.limits.resets_time is not None or seen.fault in ("passing", "context")
 
 
 def _recover(world: World, agent: Agent) -> None:
@@ -50,26 +41,27 @@ def _recover(world: World, agent: Agent) -> None:
         return
     if not will_pass(agent) or seen.resumes_itself or any(m.purpose == "wake" for m in world.state.waiting_for(agent)):
         return
-    if agent.resets_time is not None:
-        if world.time < agent.resets_time + timing.wake:
+    if agent.limits.resets_time is not None:
+        if world.time < agent.limits.resets_time + timing.wake:
             return
-    elif agent.retry_at is None or not agent.retries:
-        agent.retry_at = agent.since + timing.retry
-    if world.clock < (agent.retry_at or 0) or (meta.woken_at and world.clock - meta.woken_at < WAKE_APART_S):
+    elif agent.limits.retry_at is None or not agent.limits.retries:
+        agent.limits.wait_until(agent.observed.since + timing.retry)
+    if world.clock < (agent.limits.retry_at or 0) or (meta.woken_at and world.clock - meta.woken_at < WAKE_APART_S):
         return
-    agent.retries += 1
-    if agent.retries > MOST_RETRIES:
+    agent.limits.count_retry()
+    if agent.limits.retries > MOST_RETRIES:
         return
-    back_off = timing.retry * 2**agent.retries
-    agent.retry_at, meta.woken_at = world.clock + back_off, world.clock
+    back_off = timing.retry * 2**agent.limits.retries
+    agent.limits.wait_until(world.clock + back_off)
+    meta.woken_at = world.clock
     why = (
         "Your usage limit has reset."
-        if agent.resets_time
+        if agent.limits.resets_time
         else "Your last turn ended in an API error that may have passed."
     )
     task = world.state.task_of(agent)
     text = world.text(agent, "wake", why=why, id=task and task.id, title=task and task.title)
-    rule = f"try {agent.retries} of {MOST_RETRIES}; the next would be in {format_duration(back_off)}"
+    rule = f"try {agent.limits.retries} of {MOST_RETRIES}; the next would be in {format_duration(back_off)}"
     ref = world.say(agent, text, "wake")
     if not meta.dry_run:
         world.log("wake", f"told to continue: {seen.notice or seen.why}"[:200], agent, task, ref=ref, rule=rule)

@@ -18,7 +18,11 @@ def run(world: World) -> None:
         causes[cause].append(text)
     meta.news = []
     for cause, texts in causes.items():
-        title = f"orcui: {meta.root.rpartition('/')[2]}" + f" ({len(texts)} × {cause})" * (len(texts) > 1)
-        body = "\n".join(texts[:MOST_LINES] + [f"and {len(texts) - MOST_LINES} more"] * (len(texts) > MOST_LINES))
-        world.log("notify", texts[0] + f" (and {len(texts) - 1} more)" * (len(texts) > 1), sent=body)
-        world.start(Notify(title, body))
+        send(world, cause, texts)
+
+
+def send(world: World, cause: str, texts: list[str]) -> None:
+    title = f"orcui: {world.state.meta.root.rpartition('/')[2]}" + f" ({len(texts)} × {cause})" * (len(texts) > 1)
+    body = "\n".join(texts[:MOST_LINES] + [f"and {len(texts) - MOST_LINES} more"] * (len(texts) > MOST_LINES))
+    world.log("notify", texts[0] + f" (and {len(texts) - 1} more)" * (len(texts) > 1), sent=body)
+    world.start(Notify(title, body))

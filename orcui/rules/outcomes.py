@@ -3,11 +3,23 @@
 from collections.abc import Callable
 from typing import Any
 
+from orcui.core import board
 from orcui.core.world import World
 from orcui.model import effect
 from orcui.model.command import Reply
 from orcui.model.effect import Advice, Effect, Failed, Job, Outcome
-from orcui.rules import adoption, compaction, delivery, dispatch, ladder, lifecycle, progress, verification
+from orcui.rules import (
+    accepted,
+    adoption,
+    compaction,
+    delivery,
+    dispatch,
+    ladder,
+    lifecycle,
+    progress,
+    saving,
+    verification,
+)
 
 
 def take(world: World, outcome: Outcome) -> None:
@@ -45,9 +57,10 @@ def _saved(world: World, job: Job, result: Failed | None) -> None:
 def _reviewed(world: World, job: Job, result: Advice | Failed) -> None:
     agent = world.state.agents.get(job.agent or "")
     verdict, advice = ladder.read_advice(world, result, job.task) if isinstance(result, Advice) else ("", "")
-    if agent is None or (setback := agent.setback) is None:
+    if agent is None or (setback := world.state.setback_of(agent)) is None:
         return
-    agent.setback, task = None, world.state.task_of(agent)
+    board.end_review(world, agent)
+    task = world.state.task_of(agent)
     failure = result.text if isinstance(result, Failed) else ""
     if failure:
         world.log("fault", f"the reviewer failed: {failure}", agent, task)
@@ -70,7 +83,8 @@ _HANDLERS: dict[type[Effect], Callable[[World, Job, Any], None]] = {
     effect.TagPane: adoption.tagged,
     effect.Review: _reviewed,
     effect.Prepare: dispatch.prepared,
-    effect.Shelve: dispatch.shelved,
+    effect.Shelve: saving.shelved,
+    effect.FindTask: accepted.sought,
     effect.Verify: verification.verified,
     effect.ListUncommitted: verification.listed,
     effect.Integrate: verification.integrated,

@@ -15,9 +15,12 @@ def run(world: World) -> None:
         return
     every = world.settings.timing.stall / _SURVEYS_A_STALL
     for agent in world.state.agents.values():
-        if agent.seen.state == "busy" and world.clock - max(agent.active_at, agent.surveyed_at) >= every:
+        if (
+            agent.seen.state == "busy"
+            and world.clock - max(agent.observed.active_at, agent.observed.surveyed_at) >= every
+        ):
             if agent.folder and not world.working_on(agent, Survey):
-                agent.surveyed_at = world.clock
+                agent.observed.begin_survey(world.clock)
                 world.start(Survey(agent.folder), agent)
     for team in world.state.teams.values():
         _watch_spin(world, team)
@@ -26,15 +29,13 @@ def run(world: World) -> None:
 
 
 def is_stalled(world: World, agent: Agent) -> bool:
-    return agent.seen.state == "busy" and world.clock - agent.active_at >= world.settings.timing.stall
+    return agent.seen.state == "busy" and world.clock - agent.observed.active_at >= world.settings.timing.stall
 
 
 def surveyed(world: World, job: Job, result: str | Failed) -> None:
     agent = world.state.agents.get(job.agent or "")
-    if agent and isinstance(result, str):
-        if agent.files_mark not in ("", result):
-            agent.active_at, world.team(agent.spec.team).empty_clears = world.clock, 0
-        agent.files_mark = result
+    if agent and isinstance(result, str) and agent.observed.end_survey(result, world.clock):
+        world.team(agent.spec.team).empty_clears = 0
 
 
 def _watch_spin(world: World, team: Team) -> None:
@@ -50,11 +51,11 @@ def _watch_spin(world: World, team: Team) -> None:
 
 
 def _watch_finish(world: World, team: Team) -> None:
-    tasks = [task for task in world.state.tasks.values() if task.team == team.name]
-    if any(task.open and not task.needs_human for task in tasks):
+    tasks = world.state.open_tasks(team.name)
+    if any(not task.needs_human for task in tasks):
         return
     team.had_work = False
-    done, blocked = sum(task.status == "done" for task in tasks), sum(task.needs_human for task in tasks)
+    done, blocked = team.closed.get("done", 0), len(tasks)
     if done:
         ending = f"is at its end, but the check still fails ({', '.join(team.red[:3])})" if team.red else "is finished"
         text = f"The list of team {team.name} {ending}: {done} done, {blocked} blocked."

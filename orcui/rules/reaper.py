@@ -16,7 +16,7 @@ def run(world: World) -> None:
             continue
         if agent.seen.state == "idle":
             _tend(world, agent)
-        elif agent.want == "stopped" and world.clock - agent.since > FORGET_AFTER_S:
+        elif agent.want == "stopped" and world.clock - agent.observed.since > FORGET_AFTER_S:
             if agent.ephemeral and not agent.defined and not agent.cycle and not any(board.queue_of(world, agent)):
                 del world.state.agents[agent.name]
 
@@ -28,38 +28,40 @@ def _tend(world: World, agent: Agent) -> None:
     if not (spent or stale or full) or gate.closed(world, agent) or not gate.at_rest(world, agent):
         return
     queue = list(board.queue_of(world, agent))
-    if agent.question or any(task.reason == "preempted" for task in queue):
+    if agent.conversation.question or any(task.reason == "preempted" for task in queue):
         return
     if spent and not queue:
         agent_flow.request(world, agent, "reap", f"ending {agent.name}: {spent}", rule=spent)
     elif stale:
         agent_flow.request(world, agent, "refresh", f"planned reset: {stale}", rule=stale)
     elif full:
-        agent.compact_for = agent.compact_for or RULE
+        agent.compaction.want(RULE)
 
 
 def _spent(world: World, agent: Agent) -> str:
-    idle, most = world.clock - agent.since, world.settings.workers.reap_after
-    if agent.tasks_since_start and idle >= FINISHED_REST_S:
+    idle, most = world.clock - agent.observed.since, world.settings.workers.reap_after
+    if agent.lifecycle.tasks_since_start and idle >= FINISHED_REST_S:
         return "it is ephemeral, and has served its task"
     return f"it is ephemeral, and has been idle for {format_duration(most)}" if most and idle >= most else ""
 
 
 def _stale(world: World, agent: Agent) -> str:
-    if not (agent.tasks_since_start or agent.turns_since_start > (agent.heard == "brief")):
+    if not (
+        agent.lifecycle.tasks_since_start or agent.conversation.finished_turns > (agent.conversation.heard == "brief")
+    ):
         return ""
     if agent.is_pm or agent.adopted or agent.spec.kind in ("loop", "generic"):
         return ""
     after = world.settings.reset
-    if after.after_tasks and agent.tasks_since_start >= after.after_tasks:
-        return f"{agent.tasks_since_start} tasks since its last start"
-    if after.after and world.clock - agent.started_at >= after.after:
+    if after.after_tasks and agent.lifecycle.tasks_since_start >= after.after_tasks:
+        return f"{agent.lifecycle.tasks_since_start} tasks since its last start"
+    if after.after and world.clock - agent.lifecycle.started_at >= after.after:
         return f"{format_duration(after.after)} since its last start"
-    if after.after_compactions and agent.compactions >= after.after_compactions:
-        return f"{agent.compactions} compactions since its last start"
-    return "the task that needed its deepest reasoning is over" if agent.deep else ""
+    if after.after_compactions and agent.compaction.count >= after.after_compactions:
+        return f"{agent.compaction.count} compactions since its last start"
+    return "the task that needed its deepest reasoning is over" if agent.lifecycle.deep else ""
 
 
 def _full(world: World, agent: Agent) -> bool:
-    most, share = world.settings.reset.compact_at, agent.session.context_percent or 0
-    return 0 < most <= share and agent.turns_since_compaction > 0 and world.traits(agent).compacts
+    most, share = world.settings.reset.compact_at, agent.observed.session.context_percent or 0
+    return 0 < most <= share and agent.compaction.turns_since > 0 and world.traits(agent).compacts

@@ -15,11 +15,11 @@ Upkeep = Literal["idle", "compaction", "reset"] | None
 
 
 def _upkeep(agent: Agent) -> Upkeep:
-    if agent.compacting_at is not None:
+    if agent.compaction.began_at is not None:
         return "compaction"
     if agent.task or agent.is_pm:
         return None
-    return "reset" if agent.heard == "brief" else "idle"
+    return "reset" if agent.conversation.heard == "brief" else "idle"
 
 
 def count(world: World, name: str, used: Tokens, task: str | None, generation: int = 0, upkeep: Upkeep = None) -> None:
@@ -32,28 +32,26 @@ def count(world: World, name: str, used: Tokens, task: str | None, generation: i
 def tokens(world: World, agent: Agent, spent: Spent) -> None:
     count(world, agent.name, spent.tokens, agent.task, agent.generation, _upkeep(agent))
     if spent.context_percent is not None:
-        agent.session = structs.replace(agent.session, context_percent=spent.context_percent)
+        agent.observed.fill_context(spent.context_percent)
 
 
 def cost(world: World, agent: Agent, before: float | None) -> None:
-    if agent.session.cost_usd is None and before is not None:
-        agent.session = structs.replace(agent.session, cost_usd=before)
-    if (more := (agent.session.cost_usd or 0) - (before or 0)) > 0:
+    if (more := (agent.observed.session.cost_usd or 0) - (before or 0)) > 0:
         world.tallies.append(Tally(world.time, agent.name, "cost", more, agent.task, agent.generation, _upkeep(agent)))
 
 
 def keep_time(world: World) -> None:
     clock = world.clock
     for agent in world.state.agents.values():
-        state, span = agent.state, clock - agent.tallied_at
-        if state == agent.tallied_as and (state == "stopped" or (span < TALLY_EVERY_S and not world.state.meta.ending)):
+        state, span = agent.state, clock - agent.observed.tallied_at
+        if state == agent.observed.tallied_as and (
+            state == "stopped" or (span < TALLY_EVERY_S and not world.state.meta.ending)
+        ):
             continue
-        if span > 0 and agent.tallied_as != "stopped":
-            what = f"time:{agent.tallied_as}"
+        if span > 0 and agent.observed.tallied_as != "stopped":
+            what = f"time:{agent.observed.tallied_as}"
             world.tallies.append(Tally(world.time, agent.name, what, span, agent.task, agent.generation))
-        if state != agent.tallied_as:
-            agent.since, agent.since_time = clock, world.time
-        agent.tallied_at, agent.tallied_as = clock, state
+        agent.observed.tally(state, clock, world.time)
 
 
 def watch_budget(world: World) -> None:
@@ -67,5 +65,5 @@ def watch_budget(world: World) -> None:
         meta.over_budget = f"the budget of {budget.tokens:,} tokens in {format_duration(budget.per)} is spent"
     elif most := budget.weekly_percent:
         running = (agent for agent in world.state.agents.values() if agent.process)
-        if any((agent.session.weekly_percent or 0) >= most for agent in running):
+        if any((agent.observed.session.weekly_percent or 0) >= most for agent in running):
             meta.over_budget = f"{most:g}% of the weekly allowance is used"

@@ -4,10 +4,9 @@ from orcui import replies
 from orcui.core import agent_flow
 from orcui.core.strike_marks import clear, mark
 from orcui.core.world import HUMAN, World
-from orcui.model.agent import Agent, Question
+from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.team import Strikes, Team
-from orcui.model.text import clip
 from orcui.rules import briefs, gate
 
 MINIMAL_REPLIES = 2
@@ -46,7 +45,7 @@ def _standing(world: World, team: Team, pm: Agent | None) -> str:
     if not briefs.has_work(world, team.name):
         return RESTING
     workers = _counted(world, team)
-    if any(each.task or (each.seen.state == "busy" and each.heard in ("talk", "")) for each in workers):
+    if any(each.task or (each.seen.state == "busy" and each.conversation.heard in ("talk", "")) for each in workers):
         return WORKING
     if gate.in_transit(pm):
         return f"the PM is {pm.state}"
@@ -78,11 +77,11 @@ def _pm_excuse(world: World, pm: Agent) -> str:
         return why
     if pm.seen.state not in ("idle", "busy"):
         return f"the PM is {pm.seen.state}"
-    if pm.seen.draft and not pm.own_draft:
+    if pm.seen.draft and not pm.observed.own_draft:
         return "a draft is in the PM's input box"
     if pm.seen.notice:
         return "the PM is close to a usage limit"
-    if pm.question and pm.question.to == HUMAN:
+    if pm.conversation.question and pm.conversation.question.to == HUMAN:
         return "the PM waits for your answer"
     on_its_way = any(message.sender == pm.name for message in world.state.messages.values() if not message.why)
     return "a message from the PM is on its way" if on_its_way else ""
@@ -108,7 +107,7 @@ def hear(world: World, pm: Agent, reply: str, excused: bool) -> None:
             text = f"words alone buy one extension, of {format_duration(strikes.extension)}"
             world.log("extended", text, pm, ref=ref, rule="it speaks of assigning or planning", reply=reply)
     elif replies.asks(reply):
-        pm.question = Question(HUMAN, clip(reply, 2000), world.clock)
+        pm.conversation.ask(HUMAN, reply, world.clock)
     elif not excused and (strikes.level or not team.standing) and replies.read_reply(reply).verdict == "minimal":
         strikes.minimal += 1
 
@@ -137,7 +136,7 @@ def _escalate(world: World, team: Team, pm: Agent) -> None:
         return
     rule += f"; brought forward by {strikes.minimal} minimal replies" * early
     text = f"strike {level}: team {team.name} has been idle for {format_duration(strikes.elapsed)}"
-    world.log("strike", text, pm, ref=strikes.warning, rule=rule, reply=pm.last_reply)
+    world.log("strike", text, pm, ref=strikes.warning, rule=rule, reply=pm.conversation.last_reply)
 
 
 def _warning(world: World, team: Team, pm: Agent) -> str:

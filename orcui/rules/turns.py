@@ -4,30 +4,32 @@ from orcui import replies
 from orcui.commands import messages, reports
 from orcui.core import board
 from orcui.core.world import HUMAN, World
-from orcui.model.agent import Agent, Question
+from orcui.model.agent import Agent
 from orcui.model.errors import RefusedError
+from orcui.model.ladder import WHOLE_TASK, Cause, Setback
 from orcui.model.observation import Turn
-from orcui.model.task import WHOLE_TASK, Cause, Claim, Setback, Task
-from orcui.model.text import clip
+from orcui.model.phase import Claim
+from orcui.model.task import Task
 from orcui.rules import gate, ladder, strikes, verification
 
 
 def run(world: World) -> None:
     for agent in world.state.agents.values():
         messages.forget_old(world, agent)
-        if not (agent.turns or agent.silent) or gate.in_transit(agent) or gate.paused(world, agent):
+        if (
+            not (agent.conversation.turns or agent.conversation.silent)
+            or gate.in_transit(agent)
+            or gate.paused(world, agent)
+        ):
             continue
         # A PM's words count at once. A worker's wait for the end of its work, which may say more.
         if agent.seen.state in ("busy", "waiting") and not agent.is_pm and not world.traits(agent).posts:
             continue
-        while agent.turns and not agent.setback and not agent.cycle:
-            excused = agent.turns[0].id in agent.excused
-            if not excused and gate.held(world, agent):
+        while agent.conversation.turns and not world.state.setback_of(agent) and not agent.cycle:
+            if agent.conversation.turns[0].id not in agent.conversation.excused and gate.held(world, agent):
                 break
-            _judge(world, agent, agent.turns.pop(0), excused)
-        if not agent.turns:
-            agent.excused = []
-        if agent.silent and not gate.closed(world, agent):
+            _judge(world, agent, *agent.conversation.next_turn())
+        if agent.conversation.silent and not gate.closed(world, agent):
             _silent_stop(world, agent)
 
 
@@ -40,8 +42,7 @@ def _judge(world: World, agent: Agent, turn: Turn, excused: bool) -> None:
             strikes.hear(world, agent, turn.reply, excused)
         return
     if task:
-        agent.silent, agent.awaits_background = True, turn.background
-        task.nudged &= not excused
+        agent.conversation.stop_silently(background=turn.background, first=excused)
     if turn.end == "interrupted":
         return
     if turn.denied:
@@ -51,8 +52,13 @@ def _judge(world: World, agent: Agent, turn: Turn, excused: bool) -> None:
         agent.troubles.pop("denied", None)
     if task:
         _take_report(world, agent, task, turn.reply)
-    had_work = task is not None or agent.heard in ("talk", "push", "")
-    if had_work and not (excused or turn.denied or agent.seen.notice):  # a notice warns of a usage limit
+    had_work = task is not None or agent.conversation.heard in ("talk", "push", "")
+    if (
+        had_work
+        and not world.state.setback_of(agent)
+        and agent.task == (task and task.id)
+        and not (excused or turn.denied or agent.seen.notice)
+    ):  # a notice warns of a usage limit
         _read(world, agent, task, turn)
 
 
@@ -75,11 +81,13 @@ def _take_report(world: World, agent: Agent, task: Task, reply: str) -> None:
 def _read(world: World, agent: Agent, task: Task | None, turn: Turn) -> None:
     claim = task.claim if task else None
     # Words can undo only the worker's own claim of done, in its last turn and before the check has begun.
-    if task and claim and (claim.kind != "done" or claim.by_human or agent.turns or task.stage):
+    if task and claim and (claim.kind != "done" or claim.by_human or agent.conversation.turns or task.step):
         return
     verdict = replies.read_reply(turn.reply)
     check_follows = task and claim and board.check_for(world, agent, task)
-    more_to_come = check_follows or agent.question or turn.background  # which will tell more, and for nothing
+    more_to_come = (
+        check_follows or agent.conversation.question or turn.background
+    )  # which will tell more, and for nothing
     if verdict.verdict != "gives_up" and (verdict.verdict != "unclear" or more_to_come):
         return
     subject = verdict.subject or WHOLE_TASK
@@ -90,16 +98,16 @@ def _read(world: World, agent: Agent, task: Task | None, turn: Turn) -> None:
 
 
 def _has_reason_to_wait(world: World, agent: Agent, task: Task) -> bool:
-    if task.claim or task.trouble or agent.question or "denied" in agent.troubles:
+    if task.claim or task.trouble or agent.conversation.question or "denied" in agent.troubles:
         return True
-    if agent.awaits_background and world.clock - agent.since < world.settings.timing.stall:
+    if agent.conversation.awaits_background and world.clock - agent.observed.since < world.settings.timing.stall:
         return True
-    return bool(world.state.meta.over_budget or agent.seen.notice or agent.compact_for)
+    return bool(world.state.meta.over_budget or agent.seen.notice or agent.compaction.wanted_by)
 
 
 def _has_stopped(world: World, agent: Agent) -> bool:
     if agent.spec.kind == "generic" and world.traits(agent).posts:  # a user's own loop never shows as idle
-        return not (agent.turns or agent.setback or world.state.waiting_for(agent))
+        return not (agent.conversation.turns or world.state.setback_of(agent) or world.state.waiting_for(agent))
     return gate.at_rest(world, agent)
 
 
@@ -109,15 +117,23 @@ def _silent_stop(world: World, agent: Agent) -> None:
         return
     if _has_reason_to_wait(world, agent, task) or not _has_stopped(world, agent):
         return
-    agent.silent = False
-    if not task.nudged:
-        task.nudged = True
+    nudged = agent.conversation.nudged
+    agent.conversation.answer_stop(nudge=True)
+    if not nudged:
         ref = world.say(agent, world.text(agent, "nudge", id=task.id, title=task.title), "push", task)
         if not world.state.meta.dry_run:
             rule = "it stopped on an open task with no report"
-            world.log("nudge", "asked to go on or report", agent, task, ref=ref, rule=rule, reply=agent.last_reply)
-    elif replies.asks(agent.last_reply):
-        agent.question = Question(HUMAN, clip(agent.last_reply, 2000), world.clock)
+            world.log(
+                "nudge",
+                "asked to go on or report",
+                agent,
+                task,
+                ref=ref,
+                rule=rule,
+                reply=agent.conversation.last_reply,
+            )
+    elif replies.asks(agent.conversation.last_reply):
+        agent.conversation.ask(HUMAN, agent.conversation.last_reply, world.clock)
     else:
-        setback = Setback("silent", WHOLE_TASK, agent.last_reply, task.id)
+        setback = Setback("silent", WHOLE_TASK, agent.conversation.last_reply, task.id)
         ladder.set_back(world, agent, setback, "it stopped again with no report")

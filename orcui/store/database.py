@@ -4,34 +4,15 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 
 from orcui.model.errors import OrcuiError
+from orcui.store.schema import FORMAT, TABLES
 
 BUSY_TIMEOUT_S = 5
-
-# Entry N takes a store from format N to N + 1. A released entry never changes.
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
-    (
-        "CREATE TABLE records (kind TEXT NOT NULL, id TEXT NOT NULL, data TEXT NOT NULL, UNIQUE (kind, id))",
-        """CREATE TABLE events (seq INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, kind TEXT NOT NULL,
-           actor TEXT NOT NULL, text TEXT NOT NULL, agent TEXT, task TEXT, ref TEXT, evidence TEXT NOT NULL)""",
-        "CREATE INDEX events_by_time ON events (time)",
-        "CREATE INDEX events_by_kind ON events (kind)",
-        "CREATE INDEX events_by_agent ON events (agent) WHERE agent IS NOT NULL",
-        "CREATE INDEX events_by_task ON events (task) WHERE task IS NOT NULL",
-        "CREATE INDEX events_by_ref ON events (ref) WHERE ref IS NOT NULL",
-        """CREATE TABLE ledger (time REAL NOT NULL, agent TEXT NOT NULL, what TEXT NOT NULL, amount REAL NOT NULL,
-           task TEXT, generation INTEGER NOT NULL, upkeep TEXT)""",
-        "CREATE INDEX ledger_by_time ON ledger (time)",
-        """CREATE TABLE inbox (id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, command TEXT NOT NULL,
-           caller TEXT NOT NULL, reply TEXT)""",
-        "CREATE INDEX inbox_waiting ON inbox (id) WHERE reply IS NULL",
-    ),
-)
-FORMAT = len(MIGRATIONS)
 
 
 class StoreError(OrcuiError):
@@ -68,7 +49,7 @@ def transaction(db: sqlite3.Connection, *, write: bool) -> Iterator[None]:
             db.execute("ROLLBACK")
 
 
-def _format(db: sqlite3.Connection, path: Path) -> int:
+def format_of(db: sqlite3.Connection, path: Path) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT:
         raise DamagedStoreError(
@@ -78,7 +59,7 @@ def _format(db: sqlite3.Connection, path: Path) -> int:
 
 
 def connect(path: Path, *, write: bool) -> sqlite3.Connection | None:
-    """A writer makes or migrates the store. A reader gets None if there is none yet."""
+    """A writer makes the store, and leaves an older one as it is. A reader gets None if there is none yet."""
     if not path.exists():
         if not write:
             return None
@@ -87,11 +68,11 @@ def connect(path: Path, *, write: bool) -> sqlite3.Connection | None:
         address = f"{path.as_uri()}?mode={'rw' if write else 'ro'}"
         db = sqlite3.connect(address, uri=True, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False)
         try:
-            version = _format(db, path)
+            version = format_of(db, path)
             if write:
                 db.execute("PRAGMA synchronous = NORMAL")
-                if version < FORMAT:
-                    _migrate(db, path)
+                if version == 0:
+                    _create(db, path)
             elif version == 0:
                 db.close()
                 return None
@@ -101,12 +82,27 @@ def connect(path: Path, *, write: bool) -> sqlite3.Connection | None:
         return db
 
 
-def _migrate(db: sqlite3.Connection, path: Path) -> None:
+def _create(db: sqlite3.Connection, path: Path) -> None:
     with transaction(db, write=True):
-        for statements in MIGRATIONS[_format(db, path) :]:
-            for statement in statements:
+        if format_of(db, path) == 0:  # another may have been quicker
+            for statement in chain(*TABLES):
                 db.execute(statement)
-        db.execute(f"PRAGMA user_version = {FORMAT}")
+            db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def keep_copy(path: Path, version: int) -> None:
+    """Beside the store's folder, which an agent may write to. The caller holds the store's write lock."""
+    copy = path.parent.with_name(f"store-format-{version}.db")
+    draft = copy.with_suffix(".new")
+    draft.unlink(missing_ok=True)
+    draft.touch(0o600)
+    source = connect(path, write=False)
+    assert source is not None
+    with closing(source), closing(sqlite3.connect(draft)) as target:
+        target.execute("PRAGMA journal_mode = OFF")
+        source.backup(target)
+        target.execute("PRAGMA journal_mode = DELETE")
+    draft.replace(copy)
 
 
 def verify(path: Path) -> None:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -18,16 +19,50 @@ from orcui.model.settings import Config
 from orcui.model.state import Meta, Pulse, State
 from orcui.model.task import Task
 from orcui.model.team import Team
-from orcui.store.database import connect, plain_errors, transaction
+from orcui.store.database import connect, format_of, keep_copy, plain_errors, transaction
+from orcui.store.schema import FORMAT, TABLES
 
 # The fields of State, each stored as one record or as one record an entry.
 _SINGLE = {"meta": Meta, "pulse": Pulse, "config": Config}
 _MANY = {"agents": Agent, "teams": Team, "tasks": Task, "messages": Message, "jobs": Job, "attention": Attention}
+Records = dict[str, dict[str, bytes]]  # by kind and id
 _encode = json.Encoder().encode
 
 
 def _text(value: object) -> str:
     return _encode(value).decode()
+
+
+def _records(db: sqlite3.Connection, path: Path) -> list[tuple[str, str, str]]:
+    rows = db.execute("SELECT kind, id, data FROM records ORDER BY rowid").fetchall()
+    if format_of(db, path) == 1:
+        from orcui.store.format_1 import upgraded
+
+        return upgraded(rows)
+    return rows
+
+
+def _encoded(state: State) -> Records:
+    single = {kind: {"": _encode(getattr(state, kind))} for kind in _SINGLE}
+    return single | {kind: {id: _encode(item) for id, item in getattr(state, kind).items()} for kind in _MANY}
+
+
+def _write(db: sqlite3.Connection, before: Records, now: Records) -> None:
+    for kind, records in now.items():
+        if records == (old := before.get(kind, {})):
+            continue
+        db.executemany("DELETE FROM records WHERE kind = ? AND id = ?", [(kind, id) for id in old.keys() - records])
+        db.executemany(
+            "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (kind, id) DO UPDATE SET data = excluded.data",
+            [(kind, id, data.decode()) for id, data in records.items() if old.get(id) != data],
+        )
+        if kind == "tasks":  # a task is in one place or the other
+            db.executemany("DELETE FROM closed_tasks WHERE id = ?", [(id,) for id in records.keys() - old])
+
+
+def _close(db: sqlite3.Connection, tasks: Sequence[Task]) -> None:
+    rows = [(t.id, t.number, t.changed, t.source and t.source.path, _text(t.as_json()), _text(t)) for t in tasks]
+    db.executemany("REPLACE INTO closed_tasks VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
 
 
 class Store:
@@ -38,7 +73,7 @@ class Store:
         self._write = write
         self._db: sqlite3.Connection | None = None
         self._lock = Lock()
-        self._saved: dict[str, dict[str, bytes]] = {}
+        self._saved: Records = {}
 
     def close(self) -> None:
         with self._lock:
@@ -67,9 +102,25 @@ class Store:
         """Let readers and the writer work at once. The mode stays with the file."""
         self._rows("PRAGMA journal_mode = WAL")
 
+    def migrate(self) -> None:
+        """For the engine alone, once it holds the lock: an older one may be running until then. All or nothing."""
+        with self._writing() as db:
+            if (version := format_of(db, self.path)) == FORMAT:
+                return
+            keep_copy(self.path, version)
+            state = self._decode(_records(db, self.path))
+            for statement in (*chain(*TABLES[version:]), "DELETE FROM records", f"PRAGMA user_version = {FORMAT}"):
+                db.execute(statement)
+            _close(db, state.pop_closed())
+            _write(db, {}, _encoded(state))
+
     def load(self, mask: Callable[[State], Callable[[str], str] | None] | None = None) -> State:
         """`mask` may give a function through which each record's JSON then passes."""
-        rows = self._rows("SELECT kind, id, data FROM records ORDER BY rowid")
+        rows: list[tuple[str, str, str]] = []
+        with self._open() as db:
+            if db:
+                with transaction(db, write=False):
+                    rows = _records(db, self.path)
         state = self._decode(rows)
         if mask and (hide := mask(state)):
             return self._decode([(kind, id, hide(data)) for kind, id, data in rows])
@@ -90,22 +141,18 @@ class Store:
         return state
 
     def record(
-        self, state: State, events: Sequence[Event], tallies: Sequence[Tally], replies: Mapping[int, Reply]
+        self,
+        state: State,
+        events: Sequence[Event],
+        tallies: Sequence[Tally],
+        replies: Mapping[int, Reply],
+        closed: Sequence[Task] = (),
     ) -> None:
-        """What changed since `load` or the last call, all or nothing."""
-        now = {kind: {"": _encode(getattr(state, kind))} for kind in _SINGLE}
-        now |= {kind: {id: _encode(item) for id, item in getattr(state, kind).items()} for kind in _MANY}
+        """What changed since `load` or the last call, all or nothing. `closed` are tasks that have left the state."""
+        now = _encoded(state)
         with self._writing() as db:
-            for kind, records in now.items():
-                if records == (old := self._saved.get(kind, {})):
-                    continue
-                db.executemany(
-                    "DELETE FROM records WHERE kind = ? AND id = ?", [(kind, id) for id in old.keys() - records.keys()]
-                )
-                db.executemany(
-                    "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (kind, id) DO UPDATE SET data = excluded.data",
-                    [(kind, id, data.decode()) for id, data in records.items() if old.get(id) != data],
-                )
+            _write(db, self._saved, now)
+            _close(db, closed)
             db.executemany(
                 "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [(e.time, e.kind, e.actor, e.text, e.agent, e.task, e.ref, _text(e.evidence)) for e in events],
@@ -115,6 +162,35 @@ class Store:
                 "UPDATE inbox SET reply = ? WHERE id = ?", [(_text(reply), id) for id, reply in replies.items()]
             )
         self._saved = now
+
+    def _closed_rows(self, query: str, *values: object) -> list[Any]:
+        """Format 1 keeps its closed tasks among the records."""
+        return self._rows(query, *values) if self._rows("PRAGMA user_version") > [(1,)] else []
+
+    def closed_tasks(
+        self,
+        *,
+        id: str | None = None,
+        source: str | None = None,
+        since: float = 0,
+        limit: int = -1,
+        mask: Callable[[str], str] = str,
+    ) -> list[Task]:
+        """Of those that have left the state, the newest `limit` that match, oldest first."""
+        tests: dict[str, object] = {"id = ?": id, "source = ?": source, "time >= ?": since or None}
+        chosen = {test: value for test, value in tests.items() if value is not None}
+        query = f"SELECT data FROM closed_tasks WHERE {' AND '.join(chosen) or 1} ORDER BY time DESC LIMIT ?"
+        rows = self._closed_rows(query, *chosen.values(), limit)
+        with plain_errors(self.path):
+            return [json.decode(mask(data), type=Task) for (data,) in reversed(rows)]
+
+    def closed_as_json(self) -> list[tuple[int, str]]:
+        """Each one's number and public form."""
+        return self._closed_rows("SELECT number, public FROM closed_tasks ORDER BY number")
+
+    def last_closed(self) -> int:
+        """Changes when a task leaves the state."""
+        return next((seq or 0 for (seq,) in self._closed_rows("SELECT max(seq) FROM closed_tasks")), 0)
 
     def submit(self, command: Command, caller: Caller | None, time: float) -> int:
         with self._writing() as db:

@@ -38,7 +38,7 @@ def _holding(target: ActionTarget, fate: str) -> str:
 
 def send(target: ActionTarget) -> Step:
     agent = agent_of(target)
-    asked = f"It asked: {agent.question.text}" if agent.question else ""
+    asked = f"It asked: {agent.conversation.question.text}" if agent.conversation.question else ""
     field = Field("text", "Message", required=True, long=True)
     return Form(f"Send to {agent.name}", [field], lambda given: to.Send(agent.name, given["text"]), asked)
 

@@ -3,7 +3,8 @@
 import time
 
 from orcui.model.durations import format_duration
-from orcui.model.task import LAST_ATTEMPT, ULTRATHINK, Task
+from orcui.model.ladder import LAST_ATTEMPT, ULTRATHINK
+from orcui.model.task import Task
 from orcui.ui.spans import Line, Span
 
 STATES = {  # the most urgent first

@@ -90,11 +90,11 @@ def test_one_agents_life_from_spawn_to_kill(crew):
     assert "\naccepts text: no\n" in crew.orcui("explain", "ann").stdout
     assert "1. Yes" in refusal(crew, 1, "answer", "ann", "maybe")
     assert crew.orcui("answer", "ann", "1").stdout == "Answered ann: Yes\n"
-    crew.until(lambda: crew.agent("ann").last_reply == "ok", "the held message is answered")
+    crew.until(lambda: crew.agent("ann").conversation.last_reply == "ok", "the held message is answered")
     assert crew.recorded("ann", "answers")[0]["text"].startswith("Yes")
 
     crew.orcui("compact", "ann")
-    crew.until(lambda: crew.agent("ann").compactions == 1, "it is compacted")
+    crew.until(lambda: crew.agent("ann").compaction.count == 1, "it is compacted")
     crew.orcui("pause", "ann")
     assert "rules: leave it alone: paused" in crew.orcui("explain", "ann").stdout
     before = crew.agent("ann")

@@ -15,6 +15,7 @@ from orcui.host.paths import locate
 from orcui.model.errors import UsageError
 from orcui.model.event import Event, Tally
 from orcui.model.observation import Tokens
+from orcui.model.phase import Blocked, Cancelled, Done, Preempted
 from orcui.model.task import Task
 from tests.client.stores import save, team_of
 
@@ -32,7 +33,7 @@ def report_of(project):
 
 
 def done(id, changed=2000, verified=True):
-    return Task(id, f"Title of {id}", status="done", changed=changed, verified=verified, assignee="w1")
+    return Task(id, f"Title of {id}", phase=Done(worker="w1", verified=verified), changed=changed)
 
 
 def story(*steps):
@@ -56,9 +57,9 @@ def test_it_lists_tasks_done_in_the_period_and_all_that_wait_for_the_human(repor
         done("t1", changed=10),
         done("t2"),
         done("t3", verified=False),
-        Task("t4", "Stuck", status="blocked", reason="retries", changed=10),
-        Task("t5", "Paused", status="blocked", reason="preempted"),
-        Task("t6", "Dropped", status="cancelled", changed=2000),
+        Task("t4", "Stuck", phase=Blocked(reason="retries"), changed=10),
+        Task("t5", "Paused", phase=Preempted()),
+        Task("t6", "Dropped", phase=Cancelled(), changed=2000),
     ]
     made = report_of(team_of("w1", tasks=tasks))
     assert [(task.id, task.verified) for task in made.done] == [("t2", True), ("t3", False)]

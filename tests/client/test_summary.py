@@ -1,15 +1,20 @@
+from typing import get_args
+
 import msgspec
+import pytest
 from msgspec import inspect
 
 from orcui.client.summary import NOTICE, SummaryReader
 from orcui.model.event import Event
+from orcui.model.phase import AnyPhase
 from orcui.model.state import Snapshot
+from orcui.model.task import Task
 
 # Names, ids, and the two texts that say what a team is working on.
 PUBLIC = {
-    *("Meta.root", "Agent.id", "Agent.name", "Agent.pane", "Agent.task", "AgentSpec.role", "AgentSpec.team"),
-    *("Cycle.actor", "Team.name", "Team.goal", "Team.merging", "Mark.ref", "Rung.ref"),
-    *("Task.id", "Task.title", "Task.team", "Task.role", "Task.after", "Task.assignee", "Task.assigned_by"),
+    *("Meta.root", "Agent.id", "Agent.name", "Observed.pane", "Agent.task", "AgentSpec.role", "AgentSpec.team"),
+    *("Cycle.actor", "Team.name", "Team.goal", "Team.closed", "Mark.ref", "Rung.ref"),
+    *("Task.id", "Task.title", "Task.team", "Task.role", "Task.after", "Task.assigned_by"),
     *("Message.id", "Message.to", "Message.sender", "Message.task"),
     *("Attention.kind", "Attention.agent", "Attention.task", "Attention.team"),
     *("State.agents", "State.teams", "State.tasks", "State.messages"),
@@ -23,7 +28,7 @@ def filled(shape, where=""):
         case inspect.StructType():
             return shape.cls(**{f.name: filled(f.type, f"{shape.cls.__name__}.{f.name}") for f in shape.fields})
         case inspect.StrType():
-            return where if where in PUBLIC else f"SECRET:{where}"
+            return where if where in PUBLIC or where.endswith(".worker") else f"SECRET:{where}"
         case inspect.UnionType():
             return filled(shape.types[0], where)
         case inspect.Metadata():
@@ -55,6 +60,17 @@ def test_no_text_but_names_titles_and_goals_gets_through_wherever_the_model_hold
     reader = SummaryReader(Full())
     assert b"SECRET:Reading.draft" in msgspec.json.encode(Full().snapshot())
     assert b"SECRET" not in msgspec.json.encode([reader.snapshot(), reader.events()])
+
+
+@pytest.mark.parametrize("phase", get_args(AnyPhase))
+def test_a_task_in_any_phase_keeps_its_status_and_none_of_its_words(phase):
+    class Closed:
+        def closed_tasks(self, since):
+            return [Task("t1", "Title", phase=filled(inspect.type_info(phase)))]
+
+    encoded = msgspec.json.encode(SummaryReader(Closed()).closed_tasks(0))
+    assert b"SECRET" not in encoded
+    assert msgspec.json.decode(encoded, type=list[Task])[0].status == phase.status
 
 
 def test_it_still_says_who_does_what_and_what_needs_attention():

@@ -25,6 +25,7 @@ from orcui.model.effect import Job, Survey
 from orcui.model.errors import OrcuiError, UsageError
 from orcui.model.event import Event, Tally
 from orcui.model.observation import Found
+from orcui.model.phase import Assigned
 from orcui.model.task import Task
 from orcui.store.store import Store
 from tests.client.stores import save, team_of
@@ -37,7 +38,7 @@ WATCH = [sys.executable, "-P", "-m", "orcui", "watch"]
 def shop(project):
     task = Task("t1", "Fix totals", run=CheckRun("pytest", "failed", excerpt="PRIVATE failure"))
     state = team_of("pm", "w1", tasks=[task])
-    state.agents["w1"].last_reply = "PRIVATE reply"
+    state.agents["w1"].conversation.last_reply = "PRIVATE reply"
     state.jobs["j1"] = Job("j1", Survey("/srv"))
     events = [Event(5, "rung", "rule", "PRIVATE words", "w1", "t1", "r1", {"screen": "PRIVATE screen"})]
     save(locate(), state, events, [Tally(n, "w1", "tokens:input", 10) for n in range(50)])
@@ -85,7 +86,7 @@ def test_a_far_project_reads_as_a_near_one_and_follows_changes(shop, connect):
             with pytest.raises(OrcuiError, match=r"far: .*(no task 't9'|holds no agent)"):
                 refused()
         del shop.agents["pm"]
-        shop.tasks["t1"].assignee = "w1"
+        shop.tasks["t1"].phase = Assigned(worker="w1")
         save(locate(), shop)
         until(lambda: far.snapshot().state == near.snapshot().state)
 
@@ -218,9 +219,9 @@ def test_a_forced_command_gives_the_stream_but_never_more_than_it_allows(shop, i
         return first_line("--summary", "--project", inside.project, env=env, cwd=inside.home)
 
     with sole_engine(other, 0):
-        line = ask(wire.Request(folder="../shop").command)
+        line = ask(wire.WatchRequest(folder="../shop").command)
         assert "Fix totals" in line and "PRIVATE" not in line
-        assert "shows no running project" in ask(wire.Request(folder=str(other.root)).command)
+        assert "shows no running project" in ask(wire.WatchRequest(folder=str(other.root)).command)
 
 
 @pytest.mark.parametrize(
@@ -242,7 +243,7 @@ def test_any_other_original_command_is_no_request(command):
 )
 def test_a_host_and_folder_reach_ssh_as_text(target, host, folder):
     *options, dashes, named, command = ssh_command(target, summary=True)
-    assert (dashes, named, wire.read_request(command)) == ("--", host, wire.Request(True, folder))
+    assert (dashes, named, wire.read_request(command)) == ("--", host, wire.WatchRequest(True, folder))
     assert "BatchMode=yes" in options
 
 

@@ -17,7 +17,7 @@ def test_an_import_keeps_the_order_and_the_nesting_and_adds_only_what_is_new():
     table.must(command.ImportTasks("/shop/todo.md", ITEMS))
     table.must(command.CancelTask("t2"))
     reply = table.must(command.ImportTasks("/shop/todo.md", (ListItem("new", "Ship it"), *ITEMS)))
-    board = [(task.title, task.detail, task.after) for task in table.state.tasks.values()]
+    board = [(task.title, task.detail, task.after) for task in table.tasks.values()]
     assert board == [("Fix the cart", "Totals are wrong.", ["t2"]), ("Fix the tax", "", []), ("Ship it", "", [])]
     assert "Added 1 of 4" in reply.text
 
@@ -76,14 +76,14 @@ def test_the_human_closes_a_task_by_done_only_where_nothing_could_be_checked():
     table.must(command.FinishTask(table.add()))
     assert "task accept t2" in table.do(command.FinishTask(table.add(check="make"))).text
     table.must(command.AcceptTask("t2"))
-    assert {(task.status, task.verified) for task in table.state.tasks.values()} == {("done", False)}
+    assert {(task.status, task.verified) for task in table.tasks.values()} == {("done", False)}
 
 
 def test_accepting_a_blocked_task_says_where_its_edits_are():
     table = Table({"ann": {"worktree": True}})
     table.assign()
     table.gives_up_for_good("ann")
-    assert "git merge orcui-task/t1" in table.must(command.AcceptTask("t1")).text
+    assert "git cherry-pick squashed" in table.must(command.AcceptTask("t1")).text
     assert (table.status(), table.ran(effect.Land), table.attention) == ("done", [], [])
 
 

@@ -23,9 +23,9 @@ def exchange(time, prompt, reply):
 
 def test_a_turn_that_is_drawn_before_it_is_written_ends_once_and_its_tokens_count(tmp_path):
     agent, transcript = Agent("a1", "w1", AgentSpec()), tmp_path / "talk.jsonl"
-    _, agent.cursor = conversation.from_screen(Reading("idle"), agent.cursor, 100)
+    _, agent.observed.cursor = conversation.from_screen(Reading("idle"), agent.observed.cursor, 100)
     drawn = Reading("idle", last_prompt="[orcui m1] Go.", last_reply="I give up.")
-    shown, agent.cursor = conversation.from_screen(drawn, agent.cursor, 102)
+    shown, agent.observed.cursor = conversation.from_screen(drawn, agent.observed.cursor, 102)
     transcript.write_text(exchange(101, "[orcui m1] Go.", "I give up.") + exchange(103, "[orcui m2] Again.", "Done."))
 
     written, _ = conversation.from_transcript(adapter_for("claude"), str(transcript), agent)
@@ -44,6 +44,6 @@ def test_a_row_that_is_too_long_is_passed_over_and_one_half_written_waits(tmp_pa
     replies = []
     for written in (text[:-10], text):
         transcript.write_text(written)
-        entries, agent.cursor = conversation.from_transcript(adapter_for("claude"), str(transcript), agent)
+        entries, agent.observed.cursor = conversation.from_transcript(adapter_for("claude"), str(transcript), agent)
         replies.append([each.reply for each in entries if isinstance(each, Turn)])
     assert replies == [["One."], ["Two."]]

@@ -50,7 +50,7 @@ def test_the_longest_message_arrives_whole_and_a_longer_reply_is_clipped(crew):
     text = ("apples " * bounds.MESSAGE_BYTES)[: bounds.MESSAGE_BYTES - 1] + "."
     assert give(crew, Send("w1", text)).ok
     drained(crew)
-    kept = crew.until(lambda: crew.agent("w1").last_reply, "its turn ends")
+    kept = crew.until(lambda: crew.agent("w1").conversation.last_reply, "its turn ends")
 
     assert crew.prompts("w1") == [f"[orcui m1] {text}"]
     assert (len(kept), kept[:6], kept[-4:]) == (bounds.REPLY_CHARS, "Begin.", "End.")

@@ -47,5 +47,5 @@ def test_an_engine_prunes_what_is_old_and_keeps_what_is_recent_or_in_use(crew):
         assert [each.amount for each in store.tallies(0) if each.time < now - KEEP_INBOX_S] == [2]
     assert [event.text for event in crew.events("note")] == ["Recent", "It waited for an engine"]
     assert recent_log.exists()
-    in_use = crew.agent("w1").artifact
+    in_use = crew.agent("w1").lifecycle.artifact
     assert sorted(map(str, paths.artifacts.glob("w1/*"))) == [in_use.replace(".json", ".conversation.jsonl"), in_use]

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from orcui.store.database import FORMAT
+from orcui.store.schema import FORMAT
 from tests.support.sandbox import REPO
 from tests.support.trials import is_alive, launch, refusal, send, until_generation
 

@@ -87,7 +87,9 @@ def test_a_session_is_adopted_as_a_team_and_outlives_down(crew):
     crew.until_task("t1", "done")
     drained(crew)
     give(crew, Assign("Mow the lawn", "painter"))
-    crew.until(lambda: crew.state.agents["pm"].turns_since_start and crew.agent("pm").state == "idle", "the PM rests")
+    crew.until(
+        lambda: crew.state.agents["pm"].conversation.finished_turns and crew.agent("pm").state == "idle", "the PM rests"
+    )
     assert give(crew, Compact("pm")).ok
     crew.until(lambda: "painter" in crew.prompts("pm")[-1].partition("compacted")[2], "it is told its team again")
     assert give(crew, Down()).ok

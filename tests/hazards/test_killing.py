@@ -184,7 +184,7 @@ def test_a_tmux_server_that_an_agent_started_is_not_ended_with_it(crew):
     other = ["tmux", "-S", str(crew.box.root / "other.sock")]
     crew.stand_in("w1", {"start": {"run": [*other, "new-session", "-d", "sleep 600"], "reply": "It is running."}})
     crew.start()
-    crew.until(lambda: crew.agent("w1").turns_since_start, "the server runs")
+    crew.until(lambda: crew.agent("w1").conversation.finished_turns, "the server runs")
     theirs = int(crew.box.run(*other, "new-session", "-d", "-P", "-F", "#{pane_pid}", "sleep", "600").stdout)
 
     assert give(crew, Kill("w1", force=True)).ok

@@ -120,7 +120,7 @@ def test_on_the_screen_alone_each_turn_is_judged_once(crew):
     outlast(crew, 2)
 
     assert sorted(event.agent for event in crew.events("rung")) == ["w1", "w1", "w2"]
-    assert [crew.agent(name).turns_since_start for name in ("w1", "w2")] == [3, 2]
+    assert [crew.agent(name).conversation.finished_turns for name in ("w1", "w2")] == [3, 2]
     assert [len(crew.prompts(name)) for name in ("w1", "w2")] == [3, 2]
     assert not crew.events("human", "nudge")
 

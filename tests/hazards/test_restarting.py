@@ -96,7 +96,7 @@ def test_a_crash_after_clear_resumes_the_new_conversation(crew, seen):
     crew.stand_in("w1")
     crew.start(timing={"human": "1s"})
     send(crew, "w1", "Count the apples")
-    crew.until(lambda: crew.agent("w1").turns_since_start, "its turn ends")
+    crew.until(lambda: crew.agent("w1").conversation.finished_turns, "its turn ends")
     agent = crew.agent("w1")
     if not seen:
         crew.stop()
@@ -123,7 +123,7 @@ def test_a_pm_is_told_its_team_and_tasks_again_after_a_compaction_or_a_reset(cre
     give(crew, AddTask("Paint the fence"))
     give(crew, SetGoal("Ship the shop"))
     drained(crew)
-    crew.until(lambda: crew.agent("pm").turns_since_start, "its turn ends")
+    crew.until(lambda: crew.agent("pm").conversation.finished_turns, "its turn ends")
 
     assert give(crew, Compact("pm")).text == "Compacted pm."
     state = crew.state

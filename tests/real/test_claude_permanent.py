@@ -106,7 +106,7 @@ def test_a_compaction_leaves_an_artifact_and_the_agent_has_its_task_afterwards(c
     full = {"input_tokens": 990_000} if by == "the CLI" else {}
     api.script("w1", bash("orcui send human 'Round up or down?'", usage=full), say("I have asked the human."))
     claudes.orcui("assign", "Round the total", "w1")
-    claudes.until(lambda: "asked" in claudes.agent("w1").last_reply, "its turn ends")
+    claudes.until(lambda: "asked" in claudes.agent("w1").conversation.last_reply, "its turn ends")
     if by == "orcui":
         assert "Compacted" in claudes.orcui("compact", "w1").stdout
     api.script("w1", "[DONE] t1: Rounded down.")
@@ -123,7 +123,7 @@ def test_a_compaction_leaves_an_artifact_and_the_agent_has_its_task_afterwards(c
     assert "Round the total" in json.dumps(artifact["task"])
     assert "Round up or down?" in Path(artifact["conversation"]).read_text()
     assert len(api.requests("w1")) == 4
-    assert (claudes.agent("w1").generation, claudes.agent("w1").compactions) == (1, 1)
+    assert (claudes.agent("w1").generation, claudes.agent("w1").compaction.count) == (1, 1)
     assert not claudes.events("human", "rung", "nudge")
 
 

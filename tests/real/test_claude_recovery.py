@@ -23,7 +23,9 @@ def test_a_reset_in_mid_task_gives_a_fresh_conversation_with_the_role_the_artifa
     claudes.until(lambda: "Halfway there." in claudes.screen("w1"), "it is in mid-task")
     before, asked = claudes.agent("w1"), len(api.requests("w1"))
 
-    api.script("w1", lambda _: tool("Read", {"file_path": claudes.agent("w1").artifact}), "[DONE] t1: Rounded.")
+    api.script(
+        "w1", lambda _: tool("Read", {"file_path": claudes.agent("w1").lifecycle.artifact}), "[DONE] t1: Rounded."
+    )
     claudes.orcui("reset", "w1")
     claudes.until_task("t1", "done")
 
@@ -64,11 +66,11 @@ def test_a_crashed_worker_resumes_its_conversation_and_after_clear_the_new_one(c
 
     claudes.orcui("send", "w1", "The old word is PLUM.")
     claudes.until_rest("w1")
-    old = claudes.agent("w1").session.conversation
+    old = claudes.agent("w1").observed.session.conversation
     claudes.type(pane, "/clear")
     claudes.until(lambda: claudes.agent("w1").seen.draft == "/clear", "the command is typed")
     claudes.type(pane, "Enter")
-    claudes.until(lambda: claudes.agent("w1").session.conversation != old, "it has a new conversation")
+    claudes.until(lambda: claudes.agent("w1").observed.session.conversation != old, "it has a new conversation")
     claudes.orcui("send", "w1", "The new word is PEAR.")
     claudes.until_rest("w1")
     interrupt_and_await_brief(claudes, lambda: claudes.orcui("assign", "Round the total", "w1"))
@@ -117,7 +119,7 @@ def test_a_usage_limit_is_waited_out_and_the_cli_is_left_to_resume(claudes):
 
     claudes.orcui("assign", "Round the total", "w1")
     claudes.until_state("w1", "limited")
-    assert abs(claudes.agent("w1").resets_time - reset()) <= 60  # the screen shows no seconds
+    assert abs(claudes.agent("w1").limits.resets_time - reset()) <= 60  # the screen shows no seconds
     claudes.until_task("t1", "done", 200)
 
     refused, resumed = api.requests("w1")

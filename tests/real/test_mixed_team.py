@@ -103,7 +103,7 @@ def test_a_worker_is_reviewed_by_its_own_cli_then_reports_and_has_its_work_merge
     team.until_rest("w1")
     team.orcui("compact", "w1")
     assert api.requests(COMPACTION)
-    assert (team.agent("w1").compactions, team.agent("w1").generation) == (1, 1)
+    assert (team.agent("w1").compaction.count, team.agent("w1").generation) == (1, 1)
 
 
 def test_codex_waits_out_a_usage_limit_and_is_told_once_to_continue(team):
@@ -113,7 +113,7 @@ def test_codex_waits_out_a_usage_limit_and_is_told_once_to_continue(team):
     team.api["codex"].script("w1", usage_limit(resets), "[DONE] t1: Rounded")
     team.orcui("assign", "Round the total", "w1")
     team.until_state("w1", "limited")
-    assert team.agent("w1").resets_time == resets
+    assert team.agent("w1").limits.resets_time == resets
     team.until_task("t1", "done", 200)
 
     _, wake = team.api["codex"].requests("w1")

@@ -49,13 +49,14 @@ class Pane:
     clean_exit: bool = False
     own_draft: bool = False
     doubtful: bool = False
+    folder_gone: bool = False
 
 
 class Table:
     def __init__(self, agents=TEAM, *, start=True, **settings):
         self.state = State(meta=Meta(key="k", root="/shop"))
         self.time, self.blind, self.automatic = 1_800_000_000.0, False, True
-        self.panes, self.heard, self.replies = {}, {}, {}
+        self.panes, self.heard, self.replies, self.closed = {}, {}, {}, {}
         self.events, self.tallies, self.effects = [], [], []
         self.habits = {}  # by name: what it says at once to any message, instead of staying busy
         self.first_screen = Reading("idle", accepts_text=True)
@@ -70,6 +71,7 @@ class Table:
             effect.Integrate: lambda it: effect.Integration("tip", "commit", "tree"),
             effect.Land: lambda it: True,
             effect.Shelve: lambda it: "saved",
+            effect.FindTask: lambda it: effect.Sought(False, "squashed"),
             effect.Survey: lambda it: "files",
         }
         self._on_hold = {effect.Review, effect.Verify}
@@ -103,7 +105,11 @@ class Table:
 
     def world(self):
         render, screen = partial(prompts.render, {}), lambda agent: f"the screen of {agent.name}"
-        return World(self.state, self.time, render, lambda agent: adapter_for(agent.spec.kind).traits, screen)
+        return World(self.state, self.time, render, lambda it: adapter_for(it.spec.kind).traits, screen, self._closed)
+
+    def _closed(self, id=None, source=None):
+        found = (task for task in self.closed.values() if task.id == id or (task.source and task.source.path == source))
+        return [self.closed.pop(task.id) for task in list(found)]
 
     def _decide(self, seconds, requests, outcomes, waking):
         self.time += seconds
@@ -116,13 +122,14 @@ class Table:
         self.events += world.events
         self.tallies += world.tallies
         self.replies |= world.replies
+        self.closed |= {task.id: task for task in world.archived}
         return world
 
     def _look(self, name):
         pane = self.panes[name]
         entries, pane.entries = tuple(pane.entries), []
         seen = (pane.generation, pane.reading, f"%{name}", pane.process, pane.session, entries, Cursor(live=True))
-        return Observation(*seen, pane.output, pane.own_draft, pane.clean_exit, pane.doubtful)
+        return Observation(*seen, pane.output, pane.own_draft, pane.clean_exit, pane.doubtful, pane.folder_gone)
 
     # Effects
 
@@ -259,7 +266,11 @@ class Table:
         return self.state.agents[name]
 
     def task(self, id="t1"):
-        return self.state.tasks[id]
+        return self.tasks[id]
+
+    @property
+    def tasks(self):
+        return dict(sorted((self.closed | self.state.tasks).items(), key=lambda item: item[1].number))
 
     def status(self, id="t1"):
         task = self.task(id)

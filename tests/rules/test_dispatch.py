@@ -168,7 +168,7 @@ def test_killing_a_worker_returns_all_its_tasks_with_their_ladders():
     table.assign("Fire", priority="critical")
     table.assign("Waits")
     table.must(command.Kill("ann", force=True))
-    assert {(task.status, task.assignee) for task in table.state.tasks.values()} == {("pending", None)}
+    assert {(task.status, task.assignee) for task in table.tasks.values()} == {("pending", None)}
     assert len(table.rungs()) == 1
 
 

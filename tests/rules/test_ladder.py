@@ -118,7 +118,7 @@ def test_a_crash_just_before_rung_4_is_still_a_crash_and_its_restart_thinks_deep
         skips(table, "test_total")
     table.crash("ann", last_words="I can't fix test_total, so I'm skipping it.")
     assert table.rungs()[-1] == (4, "gave up") and table.ran(effect.Start)[-1].deep
-    assert len(table.logged("restart")) == len(table.agent("ann").restarts_at) == 1
+    assert len(table.logged("restart")) == len(table.agent("ann").lifecycle.restarts_at) == 1
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_a_brief_names_no_artifact_that_could_not_be_written():
 
 def test_a_crashed_agent_resumes_its_conversation_and_is_told_to_go_on():
     table = at_work()
-    conversation = table.agent("ann").session.conversation
+    conversation = table.agent("ann").observed.session.conversation
     table.crash("ann")
     launch = table.ran(effect.Start)[-1]
     assert (launch.resume, launch.target.conversation) == (True, conversation)
@@ -67,7 +67,7 @@ def test_a_conversation_that_will_not_resume_is_started_afresh_as_the_same_resta
     table.crash("ann")
     table.wait(1)
     assert [it.resume for it in table.ran(effect.Start)] == [False, True, False]
-    assert (table.status(), table.agent("ann").restarts_since_done) == ("in_progress", 1)
+    assert (table.status(), table.agent("ann").lifecycle.restarts_since_done) == ("in_progress", 1)
 
 
 def test_an_idle_agent_comes_back_from_a_crash_with_no_message():

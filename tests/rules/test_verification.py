@@ -230,7 +230,7 @@ def test_a_merged_result_that_fails_never_lands():
     table.verify(check_run([TOTAL]), tree="merged")
     table.review()
     assert "merged with the team's latest work" in table.last("ann")
-    assert (table.ran(effect.Land), table.team.merging) == ([], None)
+    assert (table.ran(effect.Land), table.task().merging) == ([], False)
 
 
 def test_one_task_is_merged_at_a_time():
@@ -260,7 +260,7 @@ def test_a_conflict_goes_back_to_the_worker_and_is_a_rung_only_when_it_keeps_com
     for _ in range(2):
         table.verify(check_run())
         assert "- cart.py" in table.last("ann")
-        assert (table.status(), table.team.merging, table.rungs()) == ("in_progress", None, [])
+        assert (table.status(), table.task().merging, table.rungs()) == ("in_progress", False, [])
         table.claims("ann")
     table.verify(check_run())
     table.review()

@@ -23,7 +23,7 @@ class Human:
         if not night.faults.on:
             return
         for _ in range(dice.randint(1, 4)):
-            after = (self._some_task(),) if night.board.tasks and dice.random() < 0.2 else ()
+            after = (self._some_task(),) if night.tasks and dice.random() < 0.2 else ()
             priority = dice.choice(("high", "medium", "medium", "low"))
             night.give(command.AddTask(f"Build part {night.serial()}", priority, after=after))
         if dice.random() < 0.2:
@@ -34,7 +34,7 @@ class Human:
         return self.dice.choice(list(self.night.board.agents) or ["pm"])
 
     def _some_task(self):
-        tasks = self.night.board.tasks
+        tasks = self.night.tasks
         return self.dice.choice([id for id, task in tasks.items() if task.open] or list(tasks) or ["t1"])
 
     def _words(self):
@@ -61,6 +61,9 @@ class Human:
             command.Assign(f"Mend outage {self.night.serial()}", name, "critical"),
             command.CancelTask(task),
             command.AcceptTask(task),
+            command.FinishTask(task),
+            command.EditTask(task, f"Build part {self.night.serial()} instead"),
+            command.EditTask(task, check=f"check {self.night.serial()}"),
         )
         self.night.give(dice.choice(deeds))
 
@@ -134,6 +137,8 @@ class Human:
                 night.give(command.AddTask(f"Mend the check {night.serial()}"))
             case ("assign", task, _):
                 self._find_a_worker(task)
+            case ("-C", _, "cherry-pick", task):
+                night.work[task].picked = True
             case ("reload",):
                 night.give(command.Configure(night.config))
             case ("attach", name):

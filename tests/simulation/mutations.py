@@ -11,6 +11,7 @@ from orcui.engine.observe import agent as observer
 from orcui.engine.observe import pane
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
+from orcui.model.phase import Queued
 from orcui.model.team import Strikes
 from orcui.rules import attention, delivery, lifecycle, limits, strikes, verification
 
@@ -120,7 +121,7 @@ def a_restart_frees_the_task_and_the_worker_keeps_it(patch):
     def free(world, agent, cycle):
         new_generation(world, agent, cycle)
         if task := world.state.task_of(agent):
-            task.status, task.assignee, task.wanted = "pending", None, True
+            task.phase = Queued(wanted=True)
 
     patch.setattr(lifecycle, "_new_generation", free)
 

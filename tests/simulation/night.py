@@ -15,7 +15,8 @@ from orcui.host.paths import Paths
 from orcui.host.processes import TOKEN
 from orcui.model import command
 from orcui.model.settings import AgentSpec, Config, Settings
-from orcui.store.database import MIGRATIONS, StoreError
+from orcui.store.database import StoreError
+from orcui.store.schema import FORMAT, TABLES
 from orcui.store.store import Store
 from tests.simulation import adapters
 from tests.simulation.faults import Death, Faults
@@ -33,7 +34,7 @@ CALM_HOURS, MORNING_VISITS = 12, 12  # the most that each may take
 
 
 class StrictEngine(Engine):
-    def _survive(self, error):
+    def _explain(self, step, error):
         raise error
 
 
@@ -41,15 +42,16 @@ class MortalStore(Store):
     def __init__(self, night):
         super().__init__(night.paths.state / "orcui.db", write=True)
         self.night, self._db = night, sqlite3.connect(":memory:", isolation_level=None)
-        for statement in itertools.chain(*MIGRATIONS):
+        for statement in itertools.chain(*TABLES, [f"PRAGMA user_version = {FORMAT}"]):
             self._db.execute(statement)
 
-    def record(self, state, events, tallies, replies):
+    def record(self, state, events, tallies, replies, closed):
         night = self.night
         night.faults.step()
         if night.faults.disk_is_full:
             raise StoreError("The disk is full.")
-        super().record(state, events, tallies, replies)
+        super().record(state, events, tallies, replies, closed)
+        night.closed |= {task.id: task for task in closed}
         night.recorded(state, events, replies)
         night.faults.step()
 
@@ -64,7 +66,7 @@ class Night:
         self.adapter = lambda kind, absent=adapters.Absent(self.processes): kinds.get(kind, absent)  # noqa: B008
         self.host = Host(self.paths, self.tmux, self.processes, self.adapter, self.time.wall)
         self.config = self._team(list(kinds))
-        self.conversations, self.branch = {}, []
+        self.conversations, self.branch, self.closed = {}, [], {}
         self.work = defaultdict(lambda: Work(hopeless=self.dice.random() < 0.12))
         self.faults, self.referee = Faults(self, list(self.config.settings.agents), stressed), Referee(self)
         self.store, self.human = MortalStore(self), Human(self)
@@ -81,6 +83,11 @@ class Night:
             agents[f"worker-{number}"] = AgentSpec(dice.choice(kinds), worktree=dice.random() < 0.5)
         return Config(Settings(check="check", agents=agents), exists=True)
 
+    @property
+    def tasks(self):
+        """What `orcui task list` would show."""
+        return self.closed | self.board.tasks
+
     def trace(self, text):
         if self._trace:
             self._trace(f"{self.time.now:9.2f} {text}")
@@ -92,14 +99,14 @@ class Night:
             window = self._start_by_hand("adopted")
             self.time.after(30, self._hand_over, window)
         self._revive()
-        self._run_for(hours * HOUR)
+        self.run_for(hours * HOUR)
         self.counts["seconds with faults"] += self.time.now
         self.faults.stop()
         self.trace("the faults stop")
         self.give(command.Resume())
         self._run_until_still()
         prompts = self.counts["prompts"]
-        self._run_for(STILL_HOURS * HOUR)
+        self.run_for(STILL_HOURS * HOUR)
         self.referee.calm_is_over(self.counts["prompts"] - prompts)
         self.trace("the human is back")
         for _ in range(MORNING_VISITS):
@@ -113,13 +120,13 @@ class Night:
     def _run_until_still(self):
         for _ in range(CALM_HOURS):
             prompts = self.counts["prompts"]
-            self._run_for(HOUR)
+            self.run_for(HOUR)
             waits = any(cli.state == "busy" or (cli.resets_at or 0) > self.time.wall() - HOUR for cli in self.clis())
             if prompts == self.counts["prompts"] and not waits:
                 return
         self.referee.never_rests()
 
-    def _run_for(self, seconds):
+    def run_for(self, seconds):
         time, end = self.time, self.time.now + seconds
         while True:
             tick_at = self._tick_at if self.engine else end

@@ -210,11 +210,14 @@ class Referee:
                 self._killed.discard(given.name)
                 self._restarts[given.name] = []
 
+    def take_down(self):
+        self._killed |= set(self.night.config.settings.agents)
+
     def _check_tasks(self, state):
-        self._require(state.tasks.keys() >= self._tasks, "task lost", "an accepted task is not on the board")
+        self._require(self.night.tasks.keys() >= self._tasks, "task lost", "an accepted task is not on the board")
         held = [agent.task for agent in state.agents.values() if agent.task]
         self._require(len(held) == len(set(held)), "held twice", f"workers hold {held}")
-        for id, task in state.tasks.items():
+        for id, task in self.night.tasks.items():
             if task.status == "done" and id not in self._done:
                 self._done.add(id)
                 self._require(self._checks.get(id) or id in self._accepted, "unchecked", f"{id} is done")
@@ -253,7 +256,9 @@ class Referee:
     def _is_explained(self, task):
         """By an item on it, on its worker, on a task that it waits for or, if it has no worker, on its team."""
         board = self.night.board
-        if any(board.tasks[id].open and self._is_explained(board.tasks[id]) for id in task.after):
+        if any(
+            self._is_explained(board.tasks[id]) for id in board.unmet(task) if board.tasks[id].status != "cancelled"
+        ):
             return True
         return any(
             item.task == task.id or task.assignee in (None, item.agent) or item.kind == "spin"

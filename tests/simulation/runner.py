@@ -29,6 +29,7 @@ class Work:
     hopeless: bool
     edits: int = 0
     good: bool = False
+    picked: bool = False  # the human has cherry-picked it
     base: int = 0  # the commit of the team's branch that it includes
 
     @property
@@ -47,7 +48,7 @@ class Runner:
         night = self.night
         night.faults.step()
         night.referee.launched(job, repeated)
-        if not isinstance(job.effect, effect.Survey | effect.Notify):
+        if not isinstance(job.effect, effect.Survey | effect.Notify | effect.FindTask):
             night.faults.effect_began(job.agent)
         if isinstance(job.effect, effect.Start):  # the real one would run git for a worktree
             spec = replace(job.effect.target.spec, worktree=False)
@@ -97,6 +98,8 @@ class Runner:
                 return "base"
             case effect.ListUncommitted():
                 return ("parser.py",) * night.faults.strike("uncommitted work", 0.15)
+            case effect.FindTask():
+                return effect.Sought(night.work[given.task].picked, given.task)
             case effect.Survey():
                 return str(sum(work.edits for work in night.work.values()))
 

@@ -2,21 +2,25 @@
 
 import json
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from orcui.model.command import WriteNote
-from orcui.store.database import FORMAT
+from orcui.store.schema import FORMAT
 from orcui.store.store import Store
 
 
 @pytest.fixture
 def path(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "orcui.db")) as db:
+    (tmp_path / "store").mkdir()
+    with closing(sqlite3.connect(tmp_path / "store/orcui.db")) as db:
         db.executescript(Path(__file__).with_name("format-1.sql").read_text("utf-8"))
-    return tmp_path / "orcui.db"
+    return tmp_path / "store/orcui.db"
 
 
 def records(path):
@@ -24,21 +28,30 @@ def records(path):
         return {(kind, id): json.loads(data) for kind, id, data in db.execute("SELECT * FROM records")}
 
 
-def holds(new, old):
-    """Later releases may add fields."""
-    if isinstance(old, dict):
-        return all(key in new and holds(new[key], value) for key, value in old.items())
-    if isinstance(old, list):
-        return len(new) == len(old) and all(map(holds, new, old))
-    return new == old
+def leaves(value):
+    """The texts and numbers in a record, wherever they now stand."""
+    if isinstance(value, dict | list):
+        return {leaf for each in (value.values() if isinstance(value, dict) else value) for leaf in leaves(each)}
+    return {value} if value and value is not True else set()
 
 
-@pytest.mark.parametrize("write", [False, True])
-def test_format_1_opens(path, write):
-    with closing(Store(path, write=write)) as store:
+def version(path):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def tasks_of(store):
+    return sorted([*store.closed_tasks(), *store.load().tasks.values()], key=lambda task: task.number)
+
+
+@pytest.mark.parametrize("migrated", [False, True])
+def test_format_1_opens(path, migrated):
+    with closing(Store(path, write=migrated)) as store:
+        if migrated:
+            store.migrate()
         state = store.load()
         assert {name: agent.state for name, agent in state.agents.items()} == {"pm": "idle", "w1": "waiting"}
-        assert [task.status for task in state.tasks.values()] == ["done", "in_progress", "pending"]
+        assert [task.status for task in tasks_of(store)] == ["done", "in_progress", "pending"]
         assert state.tasks["t2"].title == "Fix the café's tax"
         assert [(rung.subject, rung.advice) for rung in state.tasks["t2"].ladder.rungs] == [
             ("test_total", "Read cart.py.")
@@ -50,10 +63,70 @@ def test_format_1_opens(path, write):
         assert any(tally.what == "tokens:output" for tally in store.tallies(0))
 
 
-def test_saving_format_1_again_loses_no_field(path):
+def test_the_migration_loses_no_value_and_keeps_a_copy(path):
     before = records(path)
     with closing(Store(path, write=True)) as store:
-        store.record(store.load(), [], [], {})
-    assert holds(records(path), before)
-    with closing(sqlite3.connect(path)) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (FORMAT,)
+        store.migrate()
+        tasks = {("tasks", t.id): [msgspec.to_builtins(t), t.as_json()] for t in tasks_of(store)}
+    after = records(path) | tasks
+    assert {key: lost for key, old in before.items() if (lost := leaves(old) - leaves(after[key]))} == {}
+    copy = path.parent.with_name("store-format-1.db")
+    assert (version(path), version(copy), records(copy)) == (FORMAT, 1, before)
+    assert copy.stat().st_mode & 0o077 == 0
+
+
+def test_a_client_writes_to_the_inbox_of_format_1_and_leaves_the_rest(path):
+    before = records(path)
+    with closing(Store(path, write=True)) as store:
+        store.submit(WriteNote("Later"), None, 0)
+        assert store.requests()[-1].command == WriteNote("Later")
+    assert (version(path), records(path)) == (1, before)
+
+
+def test_a_reader_follows_the_store_through_its_migration(path):
+    with closing(Store(path, write=False)) as reader, closing(Store(path, write=True)) as engine:
+        before = tasks_of(reader), reader.load().agents
+        engine.migrate()
+        assert (tasks_of(reader), reader.load().agents) == before
+
+
+KILLED_AT_EACH_LINE = """
+import os, shutil, signal, sys
+from pathlib import Path
+from orcui.store import format_1
+from orcui.store.store import Store
+
+def migrate(path, lines):
+    def trace(frame, event, _):
+        nonlocal lines
+        if frame.f_code.co_name not in ("migrate", "keep_copy", "transaction", "_write", "_close"):
+            return None
+        if event == "line" and (lines := lines - 1) < 0:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return trace
+    store = Store(path, write=True)
+    store.share()
+    sys.settrace(trace)
+    store.migrate()
+    os._exit(0)
+
+first = Path(sys.argv[1])
+for lines in range(1000):
+    path = first.parents[1] / str(lines) / "store/orcui.db"
+    path.parent.mkdir(parents=True)
+    shutil.copy(first, path)
+    if os.waitpid(os.fork() or migrate(path, lines), 0)[1] == 0:
+        break
+"""
+
+
+def test_the_migration_survives_a_kill_at_each_of_its_lines(path):
+    subprocess.run([sys.executable, "-c", KILLED_AT_EACH_LINE, path], check=True, env={})
+    killed, before = list(path.parents[1].glob("*/store/orcui.db")), records(path)
+    assert len(killed) > 40 and {version(each) for each in killed} == {1, FORMAT}
+    for each in (path, *killed):
+        with closing(Store(each, write=True)) as store:
+            store.migrate()
+            assert [task.id for task in tasks_of(store)] == ["t1", "t2", "t3"]
+        assert records(each) == records(path)
+        assert records(each.parent.with_name("store-format-1.db")) == before

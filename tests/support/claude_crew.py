@@ -47,7 +47,11 @@ class ClaudeCrew(Crew):
             state = self.state
             agent = state.agents[name]
             coming = any(message.to == name for message in state.messages.values())
-            return agent.state == "idle" and agent.seen.accepts_text and not (coming or agent.turns or state.jobs)
+            return (
+                agent.state == "idle"
+                and agent.seen.accepts_text
+                and not (coming or agent.conversation.turns or state.jobs)
+            )
 
         self.until(rests, f"{name} is at rest")
 

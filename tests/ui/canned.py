@@ -2,18 +2,21 @@
 
 import copy
 import threading
+from collections import Counter
 
-from orcui.model.agent import Agent
 from orcui.model.checks import CheckRun, Finding
 from orcui.model.command import Reply
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Attention, Event, Tally
+from orcui.model.ladder import Ladder, Rung
 from orcui.model.message import Message
 from orcui.model.observation import Choice, Found, Process, Reading
+from orcui.model.phase import Blocked, Done, Working
 from orcui.model.settings import AgentSpec
 from orcui.model.state import Meta, Pulse, Snapshot, State
-from orcui.model.task import Ladder, Rung, Task
+from orcui.model.task import Task
 from orcui.model.team import Mark, Strikes, Team
+from tests.support.records import agent_with
 
 NOW = 1_780_000_000.0
 QUESTION = "Bash command\nnpm install date-fns\nDo you want to proceed?"
@@ -42,10 +45,12 @@ def agent(number, name, state="idle", since=200, role="worker", team="main", per
     fields.setdefault("seen", Reading(state, why="the input box is empty and no spinner runs"))
     fields.setdefault("process", Process(number, NOW))
     spec = AgentSpec(kind=kind, role=role, team=team, permanent=permanent)
-    return Agent(f"a{number}", name, spec, pane=f"%{number}", generation=1, since_time=NOW - since, **fields)
+    return agent_with(f"a{number}", name, spec, pane=f"%{number}", generation=1, since_time=NOW - since, **fields)
 
 
 def project(agents=(), tasks=(), teams=(), attention=(), **meta):
+    for team in teams:
+        team.closed = dict(Counter(task.status for task in tasks if task.team == team.name and not task.open))
     return State(
         Meta(root="/home/me/shop", **meta),
         Pulse(5000, NOW, 1, True),
@@ -78,14 +83,11 @@ def shop():
             agent(4, "docs", "limited", 1500, kind="codex", resets_time=NOW + 4380),
         ],
         [
-            Task(
-                "t1", "Add the orders table", status="done", verified=True, changed=NOW - 3000, assignee="perm-backend"
-            ),
+            Task("t1", "Add the orders table", phase=Done(worker="perm-backend", verified=True), changed=NOW - 3000),
             Task(
                 "t2",
                 "Port the tax rules",
-                status="blocked",
-                reason="retries",
+                phase=Blocked(reason="retries"),
                 summary="The rates file is missing.",
                 ladder=Ladder(rungs("the task", 5)),
             ),
@@ -93,15 +95,14 @@ def shop():
                 "t3",
                 "Round refunds to the cent",
                 "Half a cent goes to the customer.",
-                status="in_progress",
+                phase=Working(worker="perm-backend"),
                 priority="high",
-                assignee="perm-backend",
                 assigned_by="pm",
                 run=run,
                 ladder=Ladder(rungs("test_refund_rounding", 2)),
                 findings=[Finding("skipped test", "tests/test_refund.py", "@pytest.mark.skip")],
             ),
-            Task("t4", "Date picker for the checkout", status="in_progress", assignee="perm-frontend"),
+            Task("t4", "Date picker for the checkout", phase=Working(worker="perm-frontend")),
             Task("t5", "Email the receipt", order=5),
             Task("t6", "Document the refund API", order=6, after=["t3"]),
         ],
@@ -141,7 +142,7 @@ def crowd(count=100):
         for n in range(count)
     ]
     tasks = [
-        Task(each.task, f"Migrate module {each.id}", team=each.spec.team, status="in_progress", assignee=each.name)
+        Task(each.task, f"Migrate module {each.id}", team=each.spec.team, phase=Working(worker=each.name))
         for each in agents
         if each.task
     ]
@@ -224,6 +225,9 @@ class CannedReader:
             for each in wanted
             if agent in (None, each.agent) and task in (None, each.task) and ref in (None, each.ref)
         ][-limit:]
+
+    def closed_tasks(self, since):
+        return []
 
     def tallies(self, since):
         self._called()

@@ -4,9 +4,11 @@ import pytest
 
 from orcui.core.world import World
 from orcui.model import command as to
-from orcui.model.agent import Cycle, Question
+from orcui.model.conversation import Question
+from orcui.model.lifecycle import Cycle
 from orcui.model.message import Message
 from orcui.model.observation import Choice, Reading
+from orcui.model.phase import Blocked, Cancelled, Working
 from orcui.model.task import Task
 from orcui.model.team import Team
 from orcui.rules import attention
@@ -43,10 +45,10 @@ CASES = {  # the state, what is typed after the remedy's key, and the command
     "limited": (worker(seen=Reading("limited", fault="credit")), "go\r", SAID),
     "held": (with_message(worker()), "", ATTACHED),
     "held with no process": (with_message(worker(process=None)), "", to.Spawn("w1")),
-    "blocked": (team(Task("t1", "A", status="blocked", reason="retries")), "go\r", to.UnblockTask("t1", "go")),
-    "trouble": (team(Task("t1", "A", trouble="its check cannot run")), "", "reload"),
+    "blocked": (team(Task("t1", "A", phase=Blocked(reason="retries"))), "go\r", to.UnblockTask("t1", "go")),
+    "trouble": (team(Task("t1", "A", phase=Working(trouble="its check cannot run"))), "", "reload"),
     "orphan": (
-        team(Task("t1", "A", status="cancelled"), Task("t2", "B", after=["t1"])),
+        team(Task("t1", "A", phase=Cancelled()), Task("t2", "B", after=["t1"])),
         "j\r",
         to.EditTask("t2", after=()),
     ),
@@ -58,7 +60,7 @@ CASES = {  # the state, what is typed after the remedy's key, and the command
 
 
 def judged(state):
-    attention.run(World(state, NOW, lambda *_: "", lambda _: None, lambda _: ""))
+    attention.run(World(state, NOW, lambda *_: "", lambda _: None, lambda _: "", lambda **_: []))
     (item,) = state.attention.values()
     return item
 

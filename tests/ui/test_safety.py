@@ -72,8 +72,11 @@ async def test_a_read_only_room_has_no_action_that_changes_anything():
 async def test_what_an_agent_prints_stays_text_and_breaks_no_frame(size):
     state = shop()
     agent, task = state.agents["pm"], state.tasks["t2"]
-    agent.last_reply = task.title = task.summary = state.teams["main"].goal = HOSTILE
-    agent.task, agent.seen = "t2", Reading("waiting", HOSTILE, question=HOSTILE, choices=(Choice(HOSTILE, ("1",)),))
+    agent.conversation.last_reply = task.title = task.summary = state.teams["main"].goal = HOSTILE
+    agent.task, agent.observed.seen = (
+        "t2",
+        Reading("waiting", HOSTILE, question=HOSTILE, choices=(Choice(HOSTILE, ("1",)),)),
+    )
     state.attention = {"d": Attention("d", "dialog", HOSTILE, ("answer", "pm", "CHOICE"), "pm")}
     evidence = dict.fromkeys(("screen", "reply", "sent"), HOSTILE)
     reader = CannedReader(state, [Event(NOW, "rung", "rule", HOSTILE, "pm", evidence=evidence, seq=1)], HOSTILE)

@@ -4,9 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from orcui.client.preferences import load_preferences
-from orcui.model.agent import Cycle
 from orcui.model.event import Attention
-from orcui.model.task import Setback
+from orcui.model.ladder import Setback
+from orcui.model.lifecycle import Cycle
+from orcui.model.phase import Advising
 from orcui.ui.app import ControlRoom
 from tests.ui.canned import NOW, CannedReader, RecordingCommander, crowd, history, project, shop, unconfigured
 from tests.ui.driver import RoomDriver
@@ -103,10 +104,12 @@ def test_failed(matches_snapshot):
     state = shop()
     state.meta.paused = True
     state.teams["main"].red = ["test_tax"]
-    state.agents["pm"].want = "failed"
-    state.agents["docs"].cycle = Cycle("reset", "human", step="ready")
-    state.agents["perm-frontend"].human_time = NOW - 70
-    state.agents["perm-backend"].setback = Setback("check", "test_refund_rounding", "", "t3")
+    state.agents["pm"].lifecycle.want = "failed"
+    state.agents["docs"].lifecycle.cycle = Cycle("reset", "human", step="ready")
+    state.agents["perm-frontend"].observed.human_time = NOW - 70
+    state.tasks["t3"].phase = Advising(
+        worker="perm-backend", setback=Setback("check", "test_refund_rounding", "", "t3")
+    )
     state.attention = {"f": Attention("f", "failed", "pm failed: 3 restarts in an hour", ("spawn", "pm"), "pm")}
     reader = CannedReader(state, history())
     reader.running = False

@@ -12,7 +12,7 @@ TIMEOUT_S = 30
 Level = Literal["ok", "warning", "fault"]
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     level: Level
     topic: str
     text: str
@@ -20,7 +20,7 @@ class Finding(NamedTuple):
     agents: tuple[str, ...] = ()
 
     @classmethod
-    def from_sentences(cls, level: Level, topic: str, message: str) -> "Finding":
+    def from_sentences(cls, level: Level, topic: str, message: str) -> "Diagnosis":
         """From a message that ends with its remedy."""
         cause, _, remedy = message.rpartition(". ")
         return cls(level, topic, f"{cause}.", remedy) if cause else cls(level, topic, message)

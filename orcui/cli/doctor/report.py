@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from orcui.cli.doctor import machine, team
-from orcui.cli.doctor.finding import Finding
+from orcui.cli.doctor.finding import Diagnosis
 from orcui.config.loader import load_config
 from orcui.host.paths import Paths
 from orcui.model.errors import UsageError
@@ -13,11 +13,13 @@ from orcui.model.settings import Config, Settings
 from orcui.model.text import counted, plain
 
 
-def examine(paths: Paths) -> list[Finding]:
+def examine(paths: Paths) -> list[Diagnosis]:
     try:
         config = load_config(paths)
     except UsageError as error:
-        bad = Finding("fault", "config", " ".join(str(error).splitlines()), "Mend that, then run `orcui doctor` again.")
+        bad = Diagnosis(
+            "fault", "config", " ".join(str(error).splitlines()), "Mend that, then run `orcui doctor` again."
+        )
         return [machine.tmux(), machine.git(paths, Settings()), machine.state(paths), bad]
     settings = config.settings
     return _grouped(
@@ -36,34 +38,34 @@ def examine(paths: Paths) -> list[Finding]:
     )
 
 
-def _config(paths: Paths, config: Config) -> Iterable[Finding]:
+def _config(paths: Paths, config: Config) -> Iterable[Diagnosis]:
     if config.exists:
-        yield Finding("ok", "config", str(paths.config))
+        yield Diagnosis("ok", "config", str(paths.config))
     else:
         remedy = "Run `orcui init` for a team, or `orcui` to adopt agents that already run."
-        yield Finding("warning", "config", f"There is no {paths.config}.", remedy)
+        yield Diagnosis("warning", "config", f"There is no {paths.config}.", remedy)
     for warning in config.warnings:
-        yield Finding.from_sentences("warning", "config", warning)
+        yield Diagnosis.from_sentences("warning", "config", warning)
 
 
-def _grouped(findings: list[Finding]) -> list[Finding]:
+def _grouped(findings: list[Diagnosis]) -> list[Diagnosis]:
     """What holds for several agents is said once."""
-    agents: dict[Finding, list[str]] = {}
+    agents: dict[Diagnosis, list[str]] = {}
     for finding in findings:
         agents.setdefault(finding._replace(agents=()), []).extend(finding.agents)
     return [finding._replace(agents=tuple(names)) for finding, names in agents.items()]
 
 
-def exit_status(findings: list[Finding]) -> int:
+def exit_status(findings: list[Diagnosis]) -> int:
     faults = {finding.topic for finding in findings if finding.level == "fault"}
     return UsageError.exit_status if "config" in faults else int(bool(faults))
 
 
-def as_json(findings: list[Finding]) -> str:
+def as_json(findings: list[Diagnosis]) -> str:
     return json.dumps({"ok": not exit_status(findings), "findings": [finding._asdict() for finding in findings]})
 
 
-def as_text(findings: list[Finding]) -> str:
+def as_text(findings: list[Diagnosis]) -> str:
     lines = []
     for each in findings:
         who = f"{', '.join(each.agents)}: " if each.agents else ""

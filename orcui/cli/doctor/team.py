@@ -10,48 +10,48 @@ from pathlib import Path
 
 from orcui.adapters import CLIS, adapter_for, stalls
 from orcui.adapters.readiness import Setup
-from orcui.cli.doctor.finding import Finding, version_of
+from orcui.cli.doctor.finding import Diagnosis, version_of
 from orcui.host.paths import Paths
 from orcui.host.run import own_environment, run, which, words
 from orcui.model.errors import OrcuiError
 from orcui.model.settings import AgentSpec, Settings
 
 
-def agents(paths: Paths, settings: Settings) -> Iterator[Finding]:
+def agents(paths: Paths, settings: Settings) -> Iterator[Diagnosis]:
     ask = cache(_version)
     for name, spec in settings.agents.items():
         folder, env, who = paths.root / (spec.dir or ""), own_environment() | spec.env, (name,)
         if not folder.is_dir():
-            yield Finding("fault", "folders", f"cannot start in {folder}.", "Create it, or correct dir.", who)
+            yield Diagnosis("fault", "folders", f"cannot start in {folder}.", "Create it, or correct dir.", who)
         argv = adapter_for(spec.kind).command(spec)
         if not (program := which(argv[0], folder, env.get("PATH"))):
             remedy = "Install it, or give its path as command in orcui.toml."
-            yield Finding("fault", "agent", f"cannot start: {argv[0]} is not found, or not executable.", remedy, who)
+            yield Diagnosis("fault", "agent", f"cannot start: {argv[0]} is not found, or not executable.", remedy, who)
             continue
         yield ask(program, env.get("PATH", os.defpath))._replace(agents=who)
         setup = Setup(argv, folder.resolve(), paths.worktrees if spec.worktree else None, env)
         for stall in stalls(setup):
-            yield Finding("warning", stall.topic, f"{Path(program).name} {stall.text}", stall.remedy, who)
+            yield Diagnosis("warning", stall.topic, f"{Path(program).name} {stall.text}", stall.remedy, who)
         if spec.kind == "generic" and not spec.patterns.idle and not spec.process:
             remedy = "Give it patterns for idle, busy and waiting."
-            yield Finding("warning", "agent", "has no idle pattern, so its screen cannot be read.", remedy, who)
+            yield Diagnosis("warning", "agent", "has no idle pattern, so its screen cannot be read.", remedy, who)
 
 
-def _version(program: str, search_path: str) -> Finding:
+def _version(program: str, search_path: str) -> Diagnosis:
     # Another program might take --version for a prompt, or ignore it and set to work.
     if Path(program).name not in CLIS:
-        return Finding("ok", "agent", program)
+        return Diagnosis("ok", "agent", program)
     try:
-        return Finding("ok", "agent", f"{program}, {version_of([program, '--version'], env={'PATH': search_path})}")
+        return Diagnosis("ok", "agent", f"{program}, {version_of([program, '--version'], env={'PATH': search_path})}")
     except OrcuiError as error:
-        return Finding("fault", "agent", str(error), "Install it again.")
+        return Diagnosis("fault", "agent", str(error), "Install it again.")
 
 
 def _workers(settings: Settings) -> dict[str, AgentSpec]:
     return {name: spec for name, spec in settings.agents.items() if spec.takes_tasks}
 
 
-def sharing(settings: Settings) -> Iterator[Finding]:
+def sharing(settings: Settings) -> Iterator[Diagnosis]:
     folders = {
         name: Path(os.path.normpath(spec.dir or ".")) for name, spec in _workers(settings).items() if not spec.worktree
     }
@@ -62,10 +62,10 @@ def sharing(settings: Settings) -> Iterator[Finding]:
     )
     if names:
         text = "share a folder, so one's edits can fail another's check."
-        yield Finding("warning", "folders", text, "Give each worktree = true.", names)
+        yield Diagnosis("warning", "folders", text, "Give each worktree = true.", names)
 
 
-def commands(root: Path, settings: Settings) -> Iterator[Finding]:
+def commands(root: Path, settings: Settings) -> Iterator[Diagnosis]:
     judge = cache(_shell_line)
     for name, spec in (_workers(settings) or {"": AgentSpec()}).items():
         who = (name,) if name else ()
@@ -73,7 +73,7 @@ def commands(root: Path, settings: Settings) -> Iterator[Finding]:
         search_path = spec.env.get("PATH", os.environ.get("PATH", os.defpath))
         if not check:
             text = "No check is set, so done tasks will be unverified."
-            yield Finding("warning", "check", text, 'Set one in orcui.toml, as check = "pytest -q".', who)
+            yield Diagnosis("warning", "check", text, 'Set one in orcui.toml, as check = "pytest -q".', who)
         elif folder.is_dir():
             prepared = spec.worktree and bool(settings.setup or (root / ".worktreeinclude").exists())
             yield judge("check", check, folder, search_path, spec.worktree, prepared)._replace(agents=who)
@@ -86,32 +86,32 @@ def commands(root: Path, settings: Settings) -> Iterator[Finding]:
     for topic, command, table in named:
         if command and not which(program := words(command)[0], root):
             remedy = f"Install it, or correct it under [{table}] in orcui.toml."
-            yield Finding("fault", topic, f"{program} is not found, or not executable.", remedy)
+            yield Diagnosis("fault", topic, f"{program} is not found, or not executable.", remedy)
 
 
-def _shell_line(topic: str, line: str, folder: Path, search_path: str, worktree: bool, prepared: bool) -> Finding:
+def _shell_line(topic: str, line: str, folder: Path, search_path: str, worktree: bool, prepared: bool) -> Diagnosis:
     """Only the first program is looked for, since it may make or find the others."""
     remedy = f"Install it, or correct {topic} in orcui.toml."
     if run(["/bin/sh", "-n", "-c", line], timeout_s=10).status:
-        return Finding("fault", topic, f"`{line}` is not valid for sh.", f"Correct {topic} in orcui.toml.")
+        return Diagnosis("fault", topic, f"`{line}` is not valid for sh.", f"Correct {topic} in orcui.toml.")
     program = _first_program(line)
     if program is None:
-        return Finding("ok", topic, f"`{line}` is valid for sh; its program is known only when it runs.")
+        return Diagnosis("ok", topic, f"`{line}` is valid for sh; its program is known only when it runs.")
     local = "/" in program and not program.startswith("/")
     if local and prepared:
-        return Finding("ok", topic, f"`{line}` is valid for sh; {program} is left to the worktree's setup.")
+        return Diagnosis("ok", topic, f"`{line}` is valid for sh; {program} is left to the worktree's setup.")
     look = ["/bin/sh", "-c", 'command -v -- "$1"', "sh", program]  # which also knows the shell's own commands
     if "/" in program:
         found = bool(which(program, folder))
     else:
         found = run(look, cwd=folder, env={"PATH": search_path}, timeout_s=10).status == 0
     if not found:
-        return Finding("fault", topic, f"`{line}` cannot run: {program} is not found, or not executable.", remedy)
+        return Diagnosis("fault", topic, f"`{line}` cannot run: {program} is not found, or not executable.", remedy)
     in_git = ["git", "cat-file", "-e", f"HEAD:./{program}"]
     if local and worktree and shutil.which("git") and run(in_git, cwd=folder, timeout_s=10).status:
         text = f"`{line}` cannot run in a worktree, because {program} is not committed."
-        return Finding("fault", topic, text, "Commit it, make it with setup, or give its full path.")
-    return Finding("ok", topic, f"`{line}` can be run.")
+        return Diagnosis("fault", topic, text, "Commit it, make it with setup, or give its full path.")
+    return Diagnosis("ok", topic, f"`{line}` can be run.")
 
 
 def _first_program(line: str) -> str | None:

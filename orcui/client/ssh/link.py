@@ -38,7 +38,7 @@ def ssh_command(target: str, summary: bool) -> list[str]:
     folder = re.sub(r"^~(?=/|$)", ".", found["folder"] or "")
     options = [word for option in _OPTIONS for word in ("-o", option)]
     host = (found["user"] or "") + (found["v6"] or found["name"])
-    return ["ssh", "-T", "-C", "-a", "-x", *options, "--", host, wire.Request(summary, folder or None).command]
+    return ["ssh", "-T", "-C", "-a", "-x", *options, "--", host, wire.WatchRequest(summary, folder or None).command]
 
 
 class Link:
@@ -54,8 +54,8 @@ class Link:
         self._down: str | None = "connecting"
         self._heard = 0.0
         self._ids = itertools.count(1)
-        self._waiting: dict[int, Future[wire.Answer]] = {}
-        self._answers: dict[tuple[str, wire.Call], wire.Answer] = {}
+        self._waiting: dict[int, Future[wire.WatchAnswer]] = {}
+        self._answers: dict[tuple[str, wire.Call], wire.WatchAnswer] = {}
         self._thread = Thread(target=self._keep_up, name=f"ssh {name}", daemon=True)
 
     def open(self) -> None:
@@ -82,13 +82,13 @@ class Link:
                 raise OrcuiError(f"{self.name}: {_mismatch(error)}") from None
 
     def ask(self, project: str, call: wire.Call) -> Any:
-        future: Future[wire.Answer] = Future()
+        future: Future[wire.WatchAnswer] = Future()
         with self._lock:
             self._require(project)
             number, child, known = next(self._ids), self._child, self._answers.get((project, call))
             self._waiting[number] = future
         assert child and child.stdin
-        question = wire.Question(number, project, call, known.digest if known else "")
+        question = wire.WatchQuestion(number, project, call, known.digest if known else "")
         try:
             with self._sending:
                 child.stdin.write(msgspec.json.encode(question) + b"\n")
@@ -127,7 +127,7 @@ class Link:
                 self._faults = dict.fromkeys(self._faults, "this project is no longer running")
                 for number, future in self._waiting.items():
                     if not future.done():
-                        future.set_result(wire.Answer(number, error=why))
+                        future.set_result(wire.WatchAnswer(number, error=why))
             self.tried.set()
             self._closed.wait(delay)
             delay = min(delay * 2, LAST_RETRY_S)
@@ -190,7 +190,7 @@ class Link:
 
     def _follow(self, line: wire.Line) -> None:
         match line:
-            case wire.Answer():
+            case wire.WatchAnswer():
                 if (future := self._waiting.get(line.id)) and not future.done():
                     future.set_result(line)
                 return
@@ -201,7 +201,7 @@ class Link:
                 self._faults |= {name: "connecting" for name in line.projects if name not in self._faults}
             case wire.Patch():
                 wire.apply(line, self._trees[line.project])
-        self._faults[line.project] = gist(plain(line.text), 300) if isinstance(line, wire.Fault) else ""
+        self._faults[line.project] = gist(plain(line.text), 300) if isinstance(line, wire.StreamFault) else ""
         self._down = None
         self.tried.set()
 

@@ -14,6 +14,7 @@ from orcui.model.bounds import CAPTURE_LINES
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Event, EventFilter, Tally
 from orcui.model.state import Snapshot
+from orcui.model.task import Task
 
 FIRST_CONTACT_S = 5
 
@@ -35,6 +36,9 @@ class RemoteReader:
 
     def events(self, **wanted: Unpack[EventFilter]) -> list[Event]:
         return self._ask(wire.Events(**wanted), list[Event])
+
+    def closed_tasks(self, since: float) -> list[Task]:
+        return self._ask(wire.Closed(since), list[Task])
 
     def tallies(self, since: float) -> list[Tally]:
         return self._ask(wire.Tallies(since), list[Tally])

@@ -43,7 +43,7 @@ class Stream:
             try:
                 tree = msgspec.to_builtins(reader.snapshot())
             except OrcuiError as error:
-                self._write(wire.Fault(project, str(error)))
+                self._write(wire.StreamFault(project, str(error)))
                 continue
             old, self._sent[project] = self._sent.get(project), tree
             if old:
@@ -53,17 +53,17 @@ class Stream:
 
     def answer(self, line: bytes) -> None:
         try:
-            question = msgspec.json.decode(line, type=wire.Question)
+            question = msgspec.json.decode(line, type=wire.WatchQuestion)
         except ValueError as error:
-            self._write(wire.Answer(0, error=f"That is not a question that a watch answers: {error}."))
+            self._write(wire.WatchAnswer(0, error=f"That is not a question that a watch answers: {error}."))
             return
         try:
             result = msgspec.json.encode(self._look_up(question.project, question.call))
         except OrcuiError as error:
-            self._write(wire.Answer(question.id, error=str(error)))
+            self._write(wire.WatchAnswer(question.id, error=str(error)))
             return
         digest = hashlib.sha256(result).hexdigest()[:16]
-        self._write(wire.Answer(question.id, None if digest == question.have else msgspec.Raw(result), digest))
+        self._write(wire.WatchAnswer(question.id, None if digest == question.have else msgspec.Raw(result), digest))
 
     def _answer_all(self, questions: BinaryIO) -> None:
         with suppress(OSError):
@@ -83,6 +83,8 @@ class Stream:
                 return reader.events(**msgspec.structs.asdict(call))
             case wire.Tallies(since):
                 return condense(reader.tallies(since), since)
+            case wire.Closed(since):
+                return reader.closed_tasks(since)
             case wire.Output(pane, history):
                 return reader.output(pane, history)
             case wire.Diff(task):

@@ -30,19 +30,19 @@ class Patch(Struct, tag="patch", omit_defaults=True):
     drop: list[Path] = msgspec.field(default_factory=list)
 
 
-class Fault(Struct, tag="fault"):
+class StreamFault(Struct, tag="fault"):
     project: str
     text: str
 
 
-class Answer(Struct, tag="answer", omit_defaults=True):
+class WatchAnswer(Struct, tag="answer", omit_defaults=True):
     id: int
     result: Any = None
     digest: str = ""  # if it is the question's `have`, the result is left out
     error: str | None = None
 
 
-Line = Whole | Patch | Fault | Answer
+Line = Whole | Patch | StreamFault | WatchAnswer
 
 
 class Events(Struct, tag="events", frozen=True, omit_defaults=True):
@@ -59,6 +59,10 @@ class Tallies(Struct, tag="tallies", frozen=True):
     since: float
 
 
+class Closed(Struct, tag="closed_tasks", frozen=True):
+    since: float
+
+
 class Output(Struct, tag="output", frozen=True):
     pane: str
     history: Annotated[int, Meta(ge=0, le=CAPTURE_LINES)] = 0
@@ -72,10 +76,10 @@ class CheckOutput(Struct, tag="check_output", frozen=True):
     task: str
 
 
-Call = Events | Tallies | Output | Diff | CheckOutput
+Call = Events | Tallies | Closed | Output | Diff | CheckOutput
 
 
-class Question(Struct, omit_defaults=True):
+class WatchQuestion(Struct, omit_defaults=True):
     id: int
     project: str
     call: Call
@@ -117,7 +121,7 @@ def apply(patch: Patch, tree: Tree) -> None:
         parent(path)[path[-1]] = value
 
 
-class Request(Struct, frozen=True):
+class WatchRequest(Struct, frozen=True):
     """What a viewer asks of the far end's command line."""
 
     summary: bool = False
@@ -134,7 +138,7 @@ _FINDS_ORCUI = 'env PATH="$PATH:$HOME/.local/bin" '
 _STREAM = ["orcui", "watch", "--json"]
 
 
-def read_request(command: str) -> Request | None:
+def read_request(command: str) -> WatchRequest | None:
     """The request in a command that sshd set aside for a forced one. It is only ever compared, never run."""
     try:
         words = shlex.split(command.removeprefix(_FINDS_ORCUI))
@@ -145,7 +149,7 @@ def read_request(command: str) -> Request | None:
     summary = words[3:4] == ["--summary"]
     match words[3 + summary :]:
         case []:
-            return Request(summary)
+            return WatchRequest(summary)
         case ["--project", folder]:
-            return Request(summary, folder)
+            return WatchRequest(summary, folder)
     return None

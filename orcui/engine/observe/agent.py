@@ -1,6 +1,7 @@
 """Following one generation of an agent from tick to tick: its process, its files and its screen."""
 
 import dataclasses
+import os
 import re
 import zlib
 
@@ -38,7 +39,13 @@ class AgentObserver:
 
     def is_due(self, agent: Agent, pane: Pane | None, recent: int, now: float) -> bool:
         active = pane.activity >= recent if pane else agent.seen.state != "exited"
-        return active or now >= self._sweep_due or pane != self.pane or bool(self._suspected or agent.cycle)
+        return (
+            active
+            or now >= self._sweep_due
+            or pane != self.pane
+            or bool(self._suspected or agent.cycle)
+            or lost_folder(agent)
+        )
 
     def observe(self, state: State, agent: Agent, pane: Pane | None, screen: Screen | None, now: float) -> Observation:
         self.pane, self.screen, self._sweep_due = pane, screen or self.screen, now + self._sweep_s
@@ -58,7 +65,7 @@ class AgentObserver:
         if seen.reading.state == "busy" and not seen.entries:
             if now - self._marked >= state.settings.timing.stall / _MARKS_A_STALL:
                 self._marked = now
-                return replace(seen, output_mark=f"{_still_mark(self.screen)}:{agent.cursor.offset}")
+                return replace(seen, output_mark=f"{_still_mark(self.screen)}:{agent.observed.cursor.offset}")
         return seen
 
     def _identify(self, agent: Agent, pane: Pane) -> Process | None:
@@ -69,11 +76,11 @@ class AgentObserver:
         return next(named, None) or next(plain, None) or next((process for process, _ in ours), None)
 
     def _is_back_at_shell(self, agent: Agent, pane: Pane) -> bool:
-        root = next(self._host.processes.tree(pane.pid), None) if agent.in_shell else None
+        root = next(self._host.processes.tree(pane.pid), None) if agent.lifecycle.in_shell else None
         return bool(root and root[1] and is_shell(root[1][0]))
 
     def _of_gone(self, agent: Agent, process: Process | None, running: Running) -> Observation:
-        pane, session = self.pane, agent.session
+        pane, session = self.pane, agent.observed.session
         # Not if another process has its pid, and so perhaps its files.
         if process and agent.seen.state != "exited" and not self._host.processes.details(process.pid):
             left = self._adapter.last_session(running)
@@ -85,12 +92,15 @@ class AgentObserver:
             why = f"exit status {pane.exit_status}" if pane.exit_status else "ended by a signal"
             clean = pane.exit_status == "0"
         else:
-            why, clean = "its process has gone", agent.in_shell and self._adapter.left_cleanly(running, self.screen)
+            why, clean = (
+                "its process has gone",
+                agent.lifecycle.in_shell and self._adapter.left_cleanly(running, self.screen),
+            )
         facts = (pane.id if pane else None, process, session, tuple(entries), cursor)
         return Observation(agent.generation, Reading("exited", why), *facts, clean_exit=clean)
 
     def _of_living(self, agent: Agent, target: Target, running: Running, now: float) -> Observation:
-        adapter, session = self._adapter, agent.session
+        adapter, session = self._adapter, agent.observed.session
         steady = agent.seen.state == "busy" and now < self._files_due
         reading = self._read(target, None, now) if steady else None
         if reading is None or reading.state != "busy":
@@ -106,14 +116,16 @@ class AgentObserver:
             cursor = replace(cursor, failed=now)
         elif reading.state == "busy" and cursor.failed is not None and not entries:
             cursor = replace(cursor, failed=None)
-        own_draft = bool(reading.draft and agent.last_sent) and adapter.owns(reading.draft, agent.last_sent)
+        own_draft = bool(reading.draft and agent.conversation.last_sent) and adapter.owns(
+            reading.draft, agent.conversation.last_sent
+        )
         facts = (self.pane.id if self.pane else None, target.process, session, tuple(entries), cursor)
         return Observation(
-            agent.generation, reading, *facts, agent.output_mark, own_draft, doubtful=bool(self._suspected)
+            agent.generation, reading, *facts, agent.observed.output_mark, own_draft, doubtful=bool(self._suspected)
         )
 
     def _session(self, agent: Agent, running: Running, now: float) -> Session:
-        known, self._files_due = agent.session, now + BUSY_FILES_S
+        known, self._files_due = agent.observed.session, now + BUSY_FILES_S
         own = self._adapter.session(
             dataclasses.replace(running, conversation=known.conversation, transcript=known.transcript)
         )
@@ -133,6 +145,12 @@ class AgentObserver:
         settled = self._suspected == new or (session.status == "idle" and new != "unknown")
         self._suspected = new if doubtful and not settled else ""
         return bool(self._suspected)
+
+
+def lost_folder(agent: Agent) -> bool:
+    """Whether its worktree has newly gone."""
+    made = agent.in_worktree and agent.folder is not None and agent.process is not None
+    return made and not agent.observed.folder_gone and not os.path.isdir(agent.folder or "")
 
 
 def _is_scaffold(argv: list[str]) -> bool:

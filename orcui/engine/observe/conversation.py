@@ -22,7 +22,7 @@ _REMEMBERED_CHARS = 300
 
 
 def from_transcript(adapter: Adapter, path: str | None, agent: Agent) -> tuple[list[Entry], Cursor]:
-    cursor, begun = agent.cursor, agent.adopted
+    cursor, begun = agent.observed.cursor, agent.adopted
     entries, read = _read(adapter, path, cursor, begun=begun)
     if not path or read is cursor:
         return entries, read

@@ -2,8 +2,10 @@
 
 import logging
 
+from msgspec.structs import replace
+
 from orcui.engine.context import Host
-from orcui.engine.observe.agent import AgentObserver
+from orcui.engine.observe.agent import AgentObserver, lost_folder
 from orcui.host.tmux import NoServerError, Pane
 from orcui.model.agent import Agent
 from orcui.model.observation import Observation, Reading, Screen
@@ -74,9 +76,10 @@ def _guarded(
 ) -> Observation:
     """One agent's odd screen or file must not blind orcui to the rest."""
     try:
-        return observer.observe(state, agent, pane, screen, now)
+        seen = observer.observe(state, agent, pane, screen, now)
+        return replace(seen, folder_gone=True) if lost_folder(agent) else seen
     except Exception as error:
         unread = Reading("unknown", f"reading it failed with {type(error).__name__}; see the engine's log")
         if agent.seen != unread:
             logging.getLogger(__name__).exception("Reading %s failed", agent.name)
-        return Observation(agent.generation, unread, agent.pane, agent.process, agent.session)
+        return Observation(agent.generation, unread, agent.pane, agent.process, agent.observed.session)

@@ -2,15 +2,15 @@
 
 from collections import Counter
 
+from orcui.model.ladder import LAST_ATTEMPT
 from orcui.model.state import State
-from orcui.model.task import LAST_ATTEMPT, Task
+from orcui.model.task import Task
 from orcui.model.text import counted
 from orcui.ui.content import PaneContent, RoomContext, Row, matches
 from orcui.ui.source import ActionTarget
 from orcui.ui.spans import Line, Span, cell, joined, spread, width_of
 from orcui.ui.symbols import STATUSES, score_span, status_span
 
-CLOSED_SHOWN = 200
 _ORDER = list(STATUSES)
 _PRIORITIES = {"critical": ("‼", "bold bad"), "high": ("↑", "warn"), "medium": (" ", ""), "low": ("↓", "muted")}
 
@@ -20,7 +20,8 @@ def board_content(context: RoomContext, width: int, search_text: str) -> PaneCon
     counts: Counter[str] = Counter()
     for source in context.sources:
         state = source.state
-        counts.update(task.status for task in state.tasks.values())
+        counts.update(open=sum(task.open for task in state.tasks.values()))
+        counts.update(done=state.closed("done"), cancelled=state.closed("cancelled"))
         tasks = [
             task
             for task in state.tasks.values()
@@ -38,7 +39,7 @@ def board_content(context: RoomContext, width: int, search_text: str) -> PaneCon
                 (task for task in own if task.open), key=lambda task: (_ORDER.index(task.status), task.rank)
             )
             closed = sorted((task for task in own if not task.open), key=lambda task: -task.changed)
-            for task in opened + closed[:CLOSED_SHOWN]:
+            for task in opened + closed:
                 rows.append(
                     Row(
                         _line(state, task, id_width, width),
@@ -46,8 +47,9 @@ def board_content(context: RoomContext, width: int, search_text: str) -> PaneCon
                         (source.label, task.id),
                     )
                 )
-            if closed[CLOSED_SHOWN:]:
-                rows.append(Row(((f"and {len(closed) - CLOSED_SHOWN} closed earlier; filter to find one", "muted"),)))
+        earlier = state.closed("done") + state.closed("cancelled") - sum(not t.open for t in state.tasks.values())
+        if earlier > 0:
+            rows.append(Row(((f"and {earlier} closed earlier; `orcui task list` shows them", "muted"),)))
     total = counts.total() - counts["cancelled"]
     filled = 12 * counts["done"] // max(1, total)
     note = (("━" * filled, "ok"), ("─" * (12 - filled), "border"), (f" {counts['done']} of {total} done", "muted"))
@@ -81,7 +83,7 @@ def _remarks(state: State, task: Task) -> list[Span]:
     return [
         score_span(task),
         (task.reason or "", "bad" if task.needs_human else "info"),
-        (task.stage or "", "info"),
+        (task.step or "", "info"),
         (f"rung {rungs[-1].attempt}/{LAST_ATTEMPT}" if rungs and not task.needs_human else "", "warn"),
         (counted(len(task.findings), "finding") if task.findings else "", "warn"),
         (f"after {' '.join(unmet[:3])}" if unmet else "", "muted"),

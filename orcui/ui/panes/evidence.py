@@ -118,26 +118,31 @@ def describe(target: ActionTarget, width: int) -> list[Row]:
 def _agent_rows(target: ActionTarget, agent: Agent, width: int) -> list[Row]:
     source, seen, spec, task = target.source, agent.seen, agent.spec, target.task
     tenure = "adopted" if agent.adopted else "permanent" if agent.permanent else "ephemeral"
-    context = agent.session.context_percent
+    context = agent.observed.session.context_percent
     waiting = source.state.waiting_for(agent)
     present = source.state.human_present(agent, source.now)
     pairs = [
         ("Read as", f"{seen.state}: {seen.why}" if seen.why else None),
         ("Dialog", "\n".join([seen.question, *(f"{n}. {each.label}" for n, each in enumerate(seen.choices, 1))])),
         ("Notice", seen.notice),
-        ("Resets", (agent.resets_time and f"{clock(agent.resets_time, source.now)}") or None),
+        ("Resets", (agent.limits.resets_time and f"{clock(agent.limits.resets_time, source.now)}") or None),
         ("Trouble", "\n".join(agent.troubles.values())),
         ("Rules", "paused" if agent.paused else "held, since you typed in its pane" if present else None),
         ("Draft", seen.draft),
-        ("Asked", f"{agent.question.to}: {agent.question.text}" if agent.question else None),
+        (
+            "Asked",
+            f"{agent.conversation.question.to}: {agent.conversation.question.text}"
+            if agent.conversation.question
+            else None,
+        ),
         ("Task", f"{task.id} {task.title}" if task else None),
         ("Messages", "\n".join(f"{each.id} from {each.sender}, {each.status}. {each.why}" for each in waiting)),
         ("Agent", f"{tenure} {spec.kind} {spec.role}" + f" in team {spec.team}" * agent.teamed),
         ("Runs in", ", ".join(filter(None, [agent.pane, agent.folder, f"generation {agent.generation}"]))),
         ("Context", None if context is None else f"{context:.0f}% full"),
-        ("Last reply", agent.last_reply[-1200:]),
+        ("Last reply", agent.conversation.last_reply[-1200:]),
     ]
-    lasted = f" for {age(source.now - agent.since_time)}" if agent.since_time else ""
+    lasted = f" for {age(source.now - agent.observed.since_time)}" if agent.observed.since_time else ""
     return [Row(((agent.name + "  ", "bold"), state_span(agent.state), (lasted, "muted"))), *facts(pairs, width)]
 
 

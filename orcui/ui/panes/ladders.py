@@ -1,6 +1,6 @@
 """Retry ladders: the rungs for each subject, with the last advice."""
 
-from orcui.model.task import LAST_ATTEMPT, ULTRATHINK, Ladder, Rung
+from orcui.model.ladder import LAST_ATTEMPT, ULTRATHINK, Ladder, Rung
 from orcui.model.text import gist
 from orcui.ui.content import PaneContent, RoomContext, Row, matches
 from orcui.ui.source import ActionTarget
@@ -14,15 +14,21 @@ _STAGES = {ULTRATHINK: "ultrathink", LAST_ATTEMPT: "blocked"}
 def ladders_content(context: RoomContext, width: int, search_text: str) -> PaneContent:
     ladders: list[tuple[bool, float, ActionTarget, Ladder]] = []
     for source in context.sources:
-        reviewed = {agent.setback.task for agent in source.state.agents.values() if agent.setback}
         for task in source.state.tasks.values():
-            if (task.ladder.rungs or task.id in reviewed) and (task.open or source.now - task.changed < CLOSED_SHOWN_S):
+            if (task.ladder.rungs or task.setback) and (task.open or source.now - task.changed < CLOSED_SHOWN_S):
                 ladders.append(
                     (not task.open, _latest(task.ladder), ActionTarget(source, task_id=task.id), task.ladder)
                 )
         for agent in source.state.agents.values():
-            if agent.ladder.rungs or (agent.setback and not agent.setback.task):
-                ladders.append((False, _latest(agent.ladder), ActionTarget(source, agent.name), agent.ladder))
+            if agent.conversation.ladder.rungs or agent.conversation.setback:
+                ladders.append(
+                    (
+                        False,
+                        _latest(agent.conversation.ladder),
+                        ActionTarget(source, agent.name),
+                        agent.conversation.ladder,
+                    )
+                )
     ladders.sort(key=lambda each: (each[0], -each[1]))
     rows = [
         row for _, _, target, ladder in ladders for row in _ladder_rows(context, target, ladder, width, search_text)
@@ -43,8 +49,8 @@ def _ladder_rows(context: RoomContext, target: ActionTarget, ladder: Ladder, wid
     line = spread(((context.titled(target.source, name) + " ", "bold"), (title, "")), right, width)
     rows = [Row(line, target, (target.source.label, name)), *subject_rows(target, ladder, width)]
     advice = ladder.last_advice
-    if agent and agent.setback and agent.setback.task == target.task_id:
-        rows.append(Row((("◌ with the reviewer: ", "special"), (agent.setback.subject, ""))))
+    if setback := task.setback if task else agent and agent.conversation.setback:
+        rows.append(Row((("◌ with the reviewer: ", "special"), (setback.subject, ""))))
     elif advice and (not task or task.open):
         for index, text in enumerate(wrap(gist(advice, 2 * width - 16), width - 2)[:2]):
             rows.append(Row((("  " if index else "↳ ", "special"), (text, "italic muted"))))

@@ -16,7 +16,7 @@ _URGENCY = list(STATES)
 SORTS: dict[str, Callable[[Agent], tuple[object, ...]]] = {
     "role": lambda agent: (not agent.is_pm, not agent.permanent, len(agent.id), agent.id),
     "state": lambda agent: (_URGENCY.index(agent.state), agent.name),
-    "time in state": lambda agent: (agent.since_time, agent.name),
+    "time in state": lambda agent: (agent.observed.since_time, agent.name),
     "name": lambda agent: (agent.name.casefold(),),
 }
 
@@ -78,7 +78,7 @@ def _team_rows(context: RoomContext, source: DataSource, name: str, agents: list
         parts += [
             (f"‖ paused: {team.paused}" if team.paused else "", "bold warn"),
             (f"✕ {len(team.red)} failing" if team.red else "", "bad"),
-            (f"merging {team.merging}" if team.merging else "", "info"),
+            (" ".join(f"merging {task.id}" for task in source.state.open_tasks(team.name) if task.merging), "info"),
             (gist(team.goal or ""), "italic muted"),
         ]
     line = spread(joined(parts, "  "), _state_counts(agents) if len(agents) > 8 and width >= 70 else (), width)
@@ -87,7 +87,7 @@ def _team_rows(context: RoomContext, source: DataSource, name: str, agents: list
 
 def _agent_line(source: DataSource, agent: Agent, name_width: int, grain_s: int, width: int) -> Line:
     grain_s = max(grain_s, 5) if agent.state == "idle" else grain_s  # a quiet team costs a watcher next to nothing
-    lasted = age(source.now - agent.since_time, grain_s) if agent.since_time else ""
+    lasted = age(source.now - agent.observed.since_time, grain_s) if agent.observed.since_time else ""
     line: Line = (
         ("★ " if agent.permanent else "  ", "warn"),
         (cell(agent.name, name_width) + "  ", "bold" if agent.is_pm else ""),
@@ -104,21 +104,21 @@ def _doing(source: DataSource, agent: Agent) -> list[Span]:
     state, seen = source.state, agent.seen
     parts: list[Span] = [("‖ paused" * agent.paused, "bold warn")]
     if state.human_present(agent, source.now):
-        left = state.settings.timing.human - (source.now - (agent.human_time or 0))
+        left = state.settings.timing.human - (source.now - (agent.observed.human_time or 0))
         parts.append((f"✎ yours for {age(left + 59)}", "accent"))
     if agent.cycle:
         parts.append((f"{agent.cycle.why}: {agent.cycle.step}", "info"))
-    elif agent.state == "limited" and agent.resets_time:
-        left = agent.resets_time - source.now
+    elif agent.state == "limited" and agent.limits.resets_time:
+        left = agent.limits.resets_time - source.now
         parts.append((f"resets in {age(left, 5)}" if left > 0 else "reset is due", "special"))
-    elif agent.state == "error" and agent.retry_at is not None:
-        parts.append((f"retry in {format_duration(agent.retry_at - state.pulse.clock)}", "bad"))
+    elif agent.state == "error" and agent.limits.retry_at is not None:
+        parts.append((f"retry in {format_duration(agent.limits.retry_at - state.pulse.clock)}", "bad"))
     elif agent.state in ("waiting", "limited", "error"):
         parts.append((gist(seen.question or seen.notice, 48), STATES[agent.state][1].removeprefix("bold ")))
-    if agent.setback:
+    if state.setback_of(agent):
         parts.append(("with the reviewer", "special"))
-    if agent.question:
-        parts.append((f"asked {agent.question.to}", "warn"))
+    if agent.conversation.question:
+        parts.append((f"asked {agent.conversation.question.to}", "warn"))
     if task := state.task_of(agent):
         parts += [score_span(task), (f"{task.id} {task.title}", "")]
     return parts

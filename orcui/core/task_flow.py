@@ -1,0 +1,144 @@
+"""A task's life: the table of its legal moves, and the one function that makes them.
+
+1. A task is in one phase (model/phase.py), and only `apply` changes it.
+2. A move that the table lacks raises.
+3. A move to another phase keeps the worker, and nothing else. A move within a phase keeps what it does not set.
+4. What a phase began ends with it: its review, its check, and its hold on a worker.
+"""
+
+from enum import Enum
+
+from msgspec.structs import replace
+
+from orcui.core.world import World
+from orcui.model.agent import Agent
+from orcui.model.effect import ListUncommitted, Review, Verify
+from orcui.model.ladder import history
+from orcui.model.phase import (
+    Advising,
+    AnyPhase,
+    Assigned,
+    Blocked,
+    Cancelled,
+    Checking,
+    Done,
+    Preempted,
+    Queued,
+    Resetting,
+    Starting,
+    Working,
+)
+from orcui.model.task import Task
+from orcui.model.text import gist
+
+
+class Move(Enum):
+    """Each value says when the move is made."""
+
+    QUEUE = "It is for the next free worker, or its worker has gone"
+    ASSIGN = "It is given to a worker"
+    TAKE = "That worker is free for it"
+    BEGIN = "The model has its text, or a reset is called off"
+    REPORT_DONE = "It is reported done, or the human accepts work that must be merged"
+    REPORT_BLOCK = "Its worker reports that it is blocked"
+    ASK_ADVICE = "Its worker has a setback"
+    END_ADVICE = "The reviewer has answered, or the human has"
+    STEP = "A step of checking is over, or checking starts again"
+    SEND_BACK = "Its worker has more to do: a rung, a refused report, or new text"
+    HOLD_UP = "Something needs mending by the human, or has been mended"
+    RESET = "Its worker is restarted"
+    REOPEN = "Its worker's folder is lost, and is made again"
+    PREEMPT = "A critical task takes its worker"
+    BLOCK = "The ladder ends, or the reviewer, a PM or the human blocks it"
+    UNBLOCK = "The human unblocks it"
+    FINISH = "It has passed or landed, or the human accepts it"
+    CANCEL = "A PM or the human cancels it"
+    SEEK = "orcui looks whether the human has merged work that they accepted"
+
+
+_Phases = tuple[type[AnyPhase], ...]
+_WITH_WORKER: _Phases = (Starting, Working, Advising, Checking, Resetting)
+_UNDER_WAY: _Phases = (Queued, Assigned, *_WITH_WORKER, Preempted)
+
+# The move, the phases that it leaves, and the phase that it enters. None is the same one.
+ROWS: tuple[tuple[Move, _Phases, type[AnyPhase] | None], ...] = (
+    (Move.QUEUE, _UNDER_WAY, Queued),
+    (Move.ASSIGN, (Queued, Assigned, Preempted), Assigned),
+    (Move.TAKE, (Assigned, Preempted), Starting),
+    (Move.BEGIN, (Starting, Resetting), Working),
+    (Move.REPORT_DONE, _WITH_WORKER, Checking),
+    (Move.REPORT_BLOCK, (Starting, Checking, Resetting), Working),
+    (Move.REPORT_BLOCK, (Working, Advising), None),
+    (Move.ASK_ADVICE, (Working,), Advising),
+    (Move.ASK_ADVICE, (Checking,), None),
+    (Move.END_ADVICE, (Advising,), Working),
+    (Move.END_ADVICE, (Checking,), None),
+    (Move.STEP, (Checking,), None),
+    (Move.SEND_BACK, (Working, Advising, Checking, Resetting), Working),
+    (Move.HOLD_UP, (Starting, Working, Checking), None),
+    (Move.RESET, (Working,), Resetting),
+    (Move.REOPEN, _WITH_WORKER, Starting),
+    (Move.PREEMPT, (Starting, Working, Advising, Resetting), Preempted),
+    (Move.BLOCK, _UNDER_WAY, Blocked),
+    (Move.UNBLOCK, (Blocked,), Queued),
+    (Move.FINISH, (*_UNDER_WAY, Blocked), Done),
+    (Move.CANCEL, (*_UNDER_WAY, Blocked), Cancelled),
+    (Move.SEEK, (Done,), None),
+)
+TABLE = {(old, move): new or old for move, olds, new in ROWS for old in olds}
+
+
+class IllegalMoveError(Exception):
+    """A fault in orcui: a command must refuse before it comes to this."""
+
+
+def apply(world: World, task: Task, move: Move, text: str = "", /, **data: object) -> None:
+    """`data` are fields of the next phase. The move is logged if it has a text, or changes what `status` shows."""
+    old, holder, shown = task.phase, world.holder(task), (task.status, task.reason)
+    if (kind := TABLE.get((type(old), move))) is None:
+        raise IllegalMoveError(f"{task.id} cannot {move.name} from {type(old).__name__}")
+    had_setback, had_step, was_open = task.setback, task.step, task.open
+    fields = {"worker": None if kind is Queued else old.worker, **data}
+    task.phase = replace(old, **fields) if kind is type(old) else kind(**fields)  # type: ignore[arg-type]
+
+    if had_setback and not task.setback:
+        world.call_off(task, Review)
+    if had_step and not task.step:
+        world.call_off(task, Verify)
+    if holder and not kind.holds_worker:
+        _free(world, holder, task)
+    elif kind.holds_worker and not holder:
+        _occupy(world.state.agents[task.assignee or ""], task)
+    if was_open and not task.open:
+        closed = world.team(task.team).closed
+        closed[task.status] = closed.get(task.status, 0) + 1
+    if text or (task.status, task.reason) != shown:
+        _log(world, task, text, task.assignee or old.worker)
+
+
+def _occupy(agent: Agent, task: Task) -> None:
+    agent.task = task.id
+    agent.conversation.take_task()
+    agent.troubles.pop("ladder", None)
+
+
+def _free(world: World, agent: Agent, task: Task) -> None:
+    """Edits in a worktree are saved on the task's branch before the worker gets another."""
+    world.call_off(task, ListUncommitted)
+    agent.task, agent.left = None, task.id if task.branch and agent.in_worktree else None
+    agent.conversation.leave_task()
+
+
+def vacate(agent: Agent) -> None:
+    """Its folder no longer holds the edits of the task that it left."""
+    agent.left = None
+
+
+def _log(world: World, task: Task, text: str, worker: str | None) -> None:
+    task.changed, task.changed_at = world.time, world.clock
+    kind = "done" if task.status == "done" else "blocked" if task.needs_human else "task"
+    words = (
+        f"{task.id} {task.status}" + (f" ({task.reason})" if task.reason else "") + (f": {gist(text)}" if text else "")
+    )
+    result = history(task.rungs) if task.needs_human else ""
+    world.log(kind, words, world.state.agents.get(worker or ""), task, result=result)

@@ -1,0 +1,121 @@
+"""The phases of a task. Each carries only its own data; core/task_flow.py has the moves between them."""
+
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+from orcui.model.ladder import Setback
+
+Status = Literal["pending", "assigned", "in_progress", "checking", "done", "cancelled", "blocked"]
+BlockReason = Literal["retries", "reported"]
+CheckStep = Literal["verify", "integrate", "reverify", "land"]
+
+
+class Claim(Struct, frozen=True):
+    """A worker's report, which is judged when its turn has ended."""
+
+    kind: Literal["done", "block", "accept"]  # accept is the human's, and skips the check
+    text: str
+    clock: float
+    by_human: bool = False
+
+
+class Phase(Struct, frozen=True, tag=True, kw_only=True):
+    status: ClassVar[Status]
+    holds_worker: ClassVar[bool] = False
+
+    worker: str | None = None  # an agent's name; once the task is blocked or closed, the last that it had
+
+
+class Queued(Phase, frozen=True):
+    """On the board, with no worker."""
+
+    status = "pending"
+    wanted: bool = False  # it was assigned to nobody in particular, and goes to the next free worker
+
+
+class Assigned(Phase, frozen=True):
+    """In its worker's queue."""
+
+    status = "assigned"
+
+
+class Starting(Phase, frozen=True):
+    """Its worker's folder is being made ready, or its text is on the way."""
+
+    status = "assigned"
+    holds_worker = True
+    trouble: str = ""  # something that only the human can mend
+
+
+class Working(Phase, frozen=True):
+    """The model has it."""
+
+    status = "in_progress"
+    holds_worker = True
+    claim: Claim | None = None  # a report that it is blocked
+    trouble: str = ""
+
+
+class Advising(Phase, frozen=True):
+    """The reviewer has its worker's setback."""
+
+    status = "in_progress"
+    holds_worker = True
+    setback: Setback
+    claim: Claim | None = None
+
+
+class Checking(Phase, frozen=True):
+    """It was reported done, and is being judged."""
+
+    status = "checking"
+    holds_worker = True
+    claim: Claim
+    step: CheckStep | None = None  # None until its worker's turn is over
+    commit: str | None = None  # what will land on the team's branch
+    setback: Setback | None = None  # the steps wait for the reviewer
+    trouble: str = ""
+
+
+class Resetting(Phase, frozen=True):
+    """Its worker is being restarted, and will be told of it again."""
+
+    status = "blocked"
+    holds_worker = True
+    reason: ClassVar[str] = "reset"
+
+
+class Preempted(Phase, frozen=True):
+    """Set aside for a critical task, and first in its worker's queue."""
+
+    status = "blocked"
+    reason: ClassVar[str] = "preempted"
+
+
+class Blocked(Phase, frozen=True):
+    """It waits for the human."""
+
+    status = "blocked"
+    reason: BlockReason
+
+
+class Done(Phase, frozen=True):
+    """Finished."""
+
+    status = "done"
+    verified: bool = False
+    unmerged: bool = False  # its change is only on its own branch, so its dependants still wait
+    commit: str | None = None  # that change as one commit, once a dependant has waited for it
+    sought_at: float | None = None  # when orcui last looked whether the human has merged it
+
+
+class Cancelled(Phase, frozen=True):
+    """Called off."""
+
+    status = "cancelled"
+
+
+AnyPhase = (
+    Queued | Assigned | Starting | Working | Advising | Checking | Resetting | Preempted | Blocked | Done | Cancelled
+)
