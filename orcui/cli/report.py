@@ -69,7 +69,7 @@ def _lines(made: "Report") -> Iterator[str]:
     yield f"Time lost: {sleep} to sleep, {dialogs} to dialogs, {limits} to usage limits."
     yield from table(
         "Done",
-        [(t.id, "verified" if t.verified else "unverified", t.assignee or "-", gist(t.title, 80)) for t in made.done],
+        [(t.id, t.outcome, t.assignee or "-", gist(t.title, 80)) for t in made.done],
     )
     yield from table(
         "Blocked",

@@ -36,7 +36,7 @@ def verify(
     from orcui.config.loader import load_config
     from orcui.host.paths import locate, main_checkout
     from orcui.model.receipt_text import lines
-    from orcui.review.standalone import Request, judge
+    from orcui.review.standalone import Judging, judge
 
     for name in _HOOK_VARIABLES:
         os.environ.pop(name, None)
@@ -49,7 +49,7 @@ def verify(
     config = load_config(paths)
     commit, start = _commits(checkout[0], rev, base)
     words = sys.stdin.read() if task == "-" else task or ""
-    request = Request(checkout[0], start, commit, words, check or config.settings.check, not no_review, inspect_only)
+    request = Judging(checkout[0], start, commit, words, check or config.settings.check, not no_review, inspect_only)
     receipt = judge(paths, config, request, lambda step: print(plain(step), file=sys.stderr, flush=True))
     if as_json:
         print_json(receipt.as_json())

@@ -4,18 +4,21 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec import json
+
 from orcui.host.engine_lock import ring
 from orcui.host.paths import Paths
 from orcui.model.bounds import CAPTURE_LINES
-from orcui.model.effect import Target, Verify
+from orcui.model.effect import Target
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Tally
 from orcui.model.secrets import MASK, Secrets
 from orcui.model.state import Snapshot, State
-from orcui.model.team import Team
-from orcui.model.work import Work
+from orcui.model.task import Task
+from orcui.model.work import TaskCheck
 from orcui.store.store import Store
 
+CLOSED_SHOWN = 200
 _SHOWN_CHECK_BYTES = 500_000
 
 
@@ -25,12 +28,21 @@ class StoreReader:
         self._store = Store(paths.database, write=False)
         self._state: State | None = None
         self._secrets = Secrets()
+        self._latest: tuple[object, list[Task]] = None, []
         self.events = self._store.events
 
     def close(self) -> None:
         self._store.close()
 
     def snapshot(self) -> Snapshot:
+        """With the latest closed tasks, which are read again only when another has closed."""
+        now = self.open_work()
+        if (mark := (self._store.last_closed(), self._secrets.values)) != self._latest[0]:
+            self._latest = mark, self._store.closed_tasks(limit=CLOSED_SHOWN, mask=self._secrets.mask_json)
+        now.state.tasks = _in_order(self._latest[1], now.state)
+        return now
+
+    def open_work(self) -> Snapshot:
         self._state = state = self._store.load(self._masker)
         state.meta.root = state.meta.root or str(self.paths.root)
         _hide_env(state)
@@ -42,7 +54,28 @@ class StoreReader:
         return self._secrets.mask_json if self._secrets.values else None
 
     def _known(self) -> State:
-        return self._state or self.snapshot().state
+        return self._state or self.open_work().state
+
+    def closed_tasks(self, since: float) -> list[Task]:
+        self._known()
+        return self._store.closed_tasks(since=since, mask=self._secrets.mask_json)
+
+    def tasks(self, source: str | None = None) -> dict[str, Task]:
+        """Open and closed. With `source`, of the closed ones only those from that list."""
+        # In this order, one that closes meanwhile is met twice, and not missed.
+        state = self.open_work().state
+        return _in_order(self._store.closed_tasks(source=source, mask=self._secrets.mask_json), state)
+
+    def task(self, id: str) -> Task:
+        state = self.open_work().state
+        state.tasks = _in_order(self._store.closed_tasks(id=id, mask=self._secrets.mask_json), state)
+        return state.task(id)
+
+    def tasks_as_json(self, state: State) -> str:
+        """The public form of those in the state and of all closed ones, as an array."""
+        rows = dict(self._store.closed_as_json())
+        rows |= {task.number: json.encode(task.as_json()).decode() for task in state.tasks.values()}
+        return self._secrets.mask_json(f"[{','.join(map(rows.__getitem__, sorted(rows)))}]")
 
     def tallies(self, since: float) -> list[Tally]:
         return self._store.tallies(since)
@@ -55,7 +88,8 @@ class StoreReader:
         tags = [state.tag(agent) for agent in state.agents.values() if agent.pane == pane]
         if not state.meta.socket or not (tags or any(found.pane == pane for found in state.meta.found)):
             raise OrcuiError(f"Pane {pane} holds no agent of this project.")
-        screen = Tmux(state.meta.socket).capture([pane], min(history, CAPTURE_LINES), next(iter(tags), "")).get(pane)
+        tmux = Tmux(state.meta.socket, quick_start=True)
+        screen = tmux.capture([pane], min(history, CAPTURE_LINES), next(iter(tags), "")).get(pane)
         if screen is None:
             raise OrcuiError(f"Pane {pane} has gone.")
         return self._secrets.mask_screen(screen.screen)
@@ -63,18 +97,21 @@ class StoreReader:
     def diff(self, task: str) -> str:
         from orcui.git import task_diff
 
-        found = self.snapshot().state.task(task)
+        found = self.task(task)
         live = found.status in ("in_progress", "checking")
-        if not (found.base and found.folder and (live or found.tip)):
+        if not (found.work and found.work.base and (live or found.tip)):
             return ""
-        work = Work(found.id, found.folder, Team(found.team).branch, found.branch, found.base)
-        return self._secrets.mask(task_diff.patch(self.paths, work, found.tip, live=live))
+        return self._secrets.mask(task_diff.patch(self.paths, found.work, found.tip, live=live))
 
     def check_output(self, task: str) -> str:
-        run = self.snapshot().state.task(task).run
+        run = self.task(task).run
         if run and run.log and Path(run.log).exists():
             return self._secrets.mask(Path(run.log).read_bytes()[-_SHOWN_CHECK_BYTES:].decode(errors="replace"))
         return run.excerpt if run else ""
+
+
+def _in_order(closed: list[Task], state: State) -> dict[str, Task]:
+    return {task.id: task for task in sorted([*closed, *state.tasks.values()], key=lambda task: task.number)}
 
 
 def _hide_env(state: State) -> None:
@@ -86,6 +123,8 @@ def _hide_env(state: State) -> None:
         *(each.spec for each in state.agents.values()),
         *(t.spec for t in targets),
     ]
-    for env in [*(spec.env for spec in specs), *(effect.env for effect in effects if isinstance(effect, Verify))]:
+    arrivals = (arrival for effect in effects for arrival in getattr(effect, "arrivals", ()))
+    checks: list[TaskCheck] = [each.check for each in (*effects, *arrivals) if hasattr(each, "check")]
+    for env in [*(spec.env for spec in specs), *(check.env for check in checks)]:
         env.update(dict.fromkeys(env, MASK))
     state.settings.notify.command = state.settings.notify.command and MASK

@@ -9,6 +9,7 @@ from msgspec import Struct
 from orcui.client.interface import Reader
 from orcui.client.usage import BreakEven, Usage, break_even, condense, usage
 from orcui.model.event import Event, Tally
+from orcui.model.phase import Done
 from orcui.model.state import State
 from orcui.model.task import Task
 
@@ -38,6 +39,12 @@ class TaskResult(Struct, frozen=True):
     verified: bool
     reason: str | None
     summary: str
+    result: str | None = None
+    kept: bool = False
+
+    @property
+    def outcome(self) -> str:
+        return self.result or ("verified" if self.verified else "unverified")
 
 
 class Lost(Struct, frozen=True):
@@ -88,7 +95,8 @@ def build_report(reader: Reader, since: float) -> Report:
     for tally in tallies:
         by_agent[tally.agent].append(tally)
 
-    tasks = sorted(state.tasks.values(), key=lambda task: task.changed)
+    known = {task.id: task for task in reader.closed_tasks(since)} | state.tasks
+    tasks = sorted(known.values(), key=lambda task: task.changed)
     done = [_result(task) for task in tasks if task.status == "done" and task.changed >= since]
     blocked = [_result(task) for task in tasks if task.needs_human]
     open_tasks = sum(task.open and not task.needs_human for task in tasks)
@@ -101,7 +109,7 @@ def build_report(reader: Reader, since: float) -> Report:
     return Report(
         since=since,
         until=snapshot.time,
-        standing=(standing := _standing(state, bool(done))),
+        standing=(standing := _standing(state, done)),
         headline=_headline(standing, done, len(blocked), open_tasks),
         red=red,
         done=done,
@@ -118,18 +126,35 @@ def build_report(reader: Reader, since: float) -> Report:
 
 def _result(task: Task) -> TaskResult:
     return TaskResult(
-        task.id, task.title, task.team, task.assignee, task.changed, task.verified, task.reason, task.summary
+        task.id,
+        task.title,
+        task.team,
+        task.assignee,
+        task.changed,
+        task.verified,
+        task.reason,
+        task.summary,
+        task.result,
+        isinstance(task.phase, Done) and task.phase.kept,
     )
 
 
-def _standing(state: State, any_done: bool) -> Literal["complete", "open", "blocked", "failing", "nothing done"]:
+def _standing(
+    state: State, done: Sequence[TaskResult]
+) -> Literal["complete", "open", "blocked", "failing", "nothing done"]:
     if any(team.red for team in state.teams.values()):
         return "failing"
     if any(task.needs_human for task in state.tasks.values()):
         return "blocked"
     if any(task.open for task in state.tasks.values()) or any(team.goal for team in state.teams.values()):
         return "open"
-    return "complete" if any_done else "nothing done"
+    if _unchanged(done):
+        return "open"
+    return "complete" if done else "nothing done"
+
+
+def _unchanged(done: Sequence[TaskResult]) -> list[str]:
+    return [task.id for task in done if task.result == "unchanged" and not task.kept]
 
 
 def _headline(standing: str, done: Sequence[TaskResult], blocked: int, open_tasks: int) -> str:
@@ -140,9 +165,11 @@ def _headline(standing: str, done: Sequence[TaskResult], blocked: int, open_task
         "complete": "The work is complete",
         "nothing done": "No task was finished",
     }[standing]
+    ids = " ".join(_unchanged(done))
+    unchanged = f" Some changed nothing; if that is right, run `orcui task keep {ids}`." * bool(ids)
     unverified = sum(not task.verified for task in done)
     note = f" ({unverified} unverified)" if unverified else ""
-    return f"{opening}: {len(done)} done{note}, {blocked} blocked, {open_tasks} open."
+    return f"{opening}: {len(done)} done{note}, {blocked} blocked, {open_tasks} open.{unchanged}"
 
 
 def _interventions(events: Sequence[Event]) -> list[Intervention]:

@@ -6,9 +6,11 @@ from orcui.core.world import World
 from orcui.model.agent import Agent
 from orcui.model.bounds import MESSAGE_BYTES
 from orcui.model.errors import RefusedError
+from orcui.model.phase import Merging
 from orcui.model.settings import NAME_PATTERN, RESERVED_NAMES, TASKLESS_ROLES
 from orcui.model.task import Task
 from orcui.model.text import gist, plain
+from orcui.model.work import LandTasks
 
 
 def given_text(text: str, what: str, *, optional: bool = False) -> str:
@@ -67,10 +69,16 @@ def managed_agent(world: World, name: str) -> Agent:
 
 
 def open_task(world: World, id: str) -> Task:
-    task = world.state.task(id)
+    task = world.task(id)
     own_team(world, task.team)
     if not task.open:
         raise RefusedError(f"{task.id} is already {task.status}.")
+    return task
+
+
+def not_landing(world: World, task: Task) -> Task:
+    if isinstance(task.phase, Merging) or world.working_on(task, LandTasks):
+        raise RefusedError(f"{task.id} is being merged. Try again in a moment.")
     return task
 
 

@@ -27,6 +27,19 @@ def scoped(receipt: Receipt, words: str, settings: Settings) -> Receipt:
     return replace(receipt, owed=tuple(owed))
 
 
+def still_approved(receipt: Receipt, earlier: Receipt | None) -> Receipt:
+    """With the approval of the same edits, unless there is something new for the reviewer to settle."""
+    if earlier is None or earlier.review is None or earlier.review.verdict != "APPROVE":
+        return receipt
+    doubts = {(each.kind, each.path, each.text) for each in earlier.doubts}
+    known = all((each.kind, each.path, each.text) in doubts for each in receipt.doubts)
+    return (
+        replace(receipt, review=earlier.review)
+        if known and set(receipt.old_failures) <= set(earlier.old_failures)
+        else receipt
+    )
+
+
 def needs_review(receipt: Receipt, settings: Settings) -> bool:
     if receipt.review or receipt.result in ("accepted", "failed", "unchanged") or settings.review.when == "never":
         return False

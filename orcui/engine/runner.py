@@ -9,7 +9,8 @@ from collections.abc import Callable
 from orcui.engine.context import Context, Host
 from orcui.engine.effects import perform
 from orcui.host.run import CancelledError
-from orcui.model.effect import Deliver, Failed, Job, Outcome
+from orcui.model.effect import Deliver, Failed, Outcome
+from orcui.model.job import Job
 from orcui.model.settings import Settings
 
 _TYPING_GRACE_S = 3

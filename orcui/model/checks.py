@@ -23,11 +23,3 @@ class CheckRun(Struct, frozen=True):
     def score(self) -> str:
         """As 116/183, if its output counts the tests."""
         return f"{self.passed}/{self.total}" if self.passed is not None and self.total else ""
-
-
-class Finding(Struct, frozen=True):
-    """Something that a task's diff added, and that makes "done" doubtful."""
-
-    kind: Literal["skipped test", "deleted test", "gutted assertion", "todo", "edited check"]
-    path: str
-    text: str

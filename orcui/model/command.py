@@ -157,6 +157,10 @@ class AcceptTask(Command, frozen=True):
     task: str
 
 
+class KeepTasks(Command, frozen=True):
+    tasks: tuple[str, ...]
+
+
 class CancelTask(Command, frozen=True):
     task: str
     text: str = ""

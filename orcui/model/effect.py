@@ -4,12 +4,9 @@ An effect is stored before it runs and runs again if the engine dies first, so e
 One that fails raises OrcuiError, which comes back as Failed.
 """
 
-from typing import TYPE_CHECKING, Union
-
 from msgspec import Struct
 
-from orcui.model.agent import Note
-from orcui.model.checks import CheckRun, Finding
+from orcui.model.conversation import Note
 from orcui.model.observation import Process, Tokens
 from orcui.model.settings import AgentSpec, Kind
 
@@ -147,38 +144,6 @@ class Advice(Struct, frozen=True):
     seconds: float = 0
 
 
-class Prepare(Effect, frozen=True):
-    """Make a worker's folder ready for a task, and return what the task's diff starts from, or None outside git.
-
-    With a branch: bring the team's branch up to the user's, then check out the task's, new or as it was left.
-    Without: only record the tree as it stands.
-    """
-
-    folder: str
-    task: str
-    branch: str | None
-    team_branch: str
-
-
-class Verify(Effect, frozen=True):
-    """Audit what changed since `base`, and run the check unless this tree has passed it."""
-
-    folder: str
-    task: str
-    check: str | None
-    base: str | None
-    env: dict[str, str] = {}
-
-
-class Verification(Struct, frozen=True):
-    tree: str | None = None
-    changed: tuple[str, ...] = ()  # paths that differ from the base
-    uncommitted: tuple[str, ...] = ()  # those of them that also differ from HEAD
-    findings: tuple[Finding, ...] = ()
-    run: CheckRun | None = None
-    baseline: CheckRun | None = None  # the check at the base; only when `run` names failures
-
-
 class ListUncommitted(Effect, frozen=True):
     """Returns the paths that differ both from `base` and from HEAD."""
 
@@ -186,42 +151,6 @@ class ListUncommitted(Effect, frozen=True):
     task: str
     base: str
     report: str  # the worker's, which stands if there are none
-
-
-class Integrate(Effect, frozen=True):
-    """Commit the work on the task's branch, and merge the team's branch into it."""
-
-    folder: str
-    task: str
-    branch: str
-    team_branch: str
-    message: str
-
-
-class Integration(Struct, frozen=True):
-    base: str  # the team's tip, which is now the task's base
-    commit: str
-    tree: str
-    conflicts: tuple[str, ...] = ()  # left in the folder for the worker to resolve
-
-
-class Land(Effect, frozen=True):
-    """Move the team's branch to `commit` and free the folder. Returns False if the branch has moved on meanwhile."""
-
-    folder: str
-    task: str
-    team_branch: str
-    commit: str
-
-
-class Shelve(Effect, frozen=True):
-    """Save every edit on the task's branch and clean the folder. Returns the commit."""
-
-    folder: str
-    task: str
-    branch: str
-    team_branch: str
-    message: str
 
 
 class DropWorktree(Effect, frozen=True):
@@ -259,21 +188,6 @@ class SaveRoster(Effect, frozen=True):
 class Notify(Effect, frozen=True):
     title: str
     body: str
-
-
-if TYPE_CHECKING:
-    AnyEffect = Effect
-else:  # the decoder needs every member
-    AnyEffect = Union[*Effect.__subclasses__()]
-
-
-class Job(Struct):
-    id: str
-    effect: AnyEffect
-    actor: str = "rule"
-    agent: str | None = None
-    task: str | None = None
-    request: int | None = None  # the command that waits for it
 
 
 class Outcome(Struct, frozen=True):

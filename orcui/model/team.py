@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from orcui.model.settings import Deadlines
+from orcui.model.work import Notice
 
 
 class Mark(Struct, frozen=True):
@@ -44,8 +45,10 @@ class Team(Struct):
     paused: str = ""  # why, if the team was paused for spinning
     blocked_in_a_row: int = 0
     empty_clears: int = 0  # strike clocks cleared with no task done and no file changed
-    merging: str | None = None  # the task whose turn it is
+    closed: dict[str, int] = {}  # how many of its tasks are done, cancelled, and unchanged but not kept
     red: list[str] = []  # what failed in the last check of finished work
+    notices: dict[str, Notice] = {}  # by topic
+    followed_at: float = 0  # when its branch last tried to follow the user's, after it could not
     had_work: bool = False
     moved_at: float = 0  # something was last under way
 

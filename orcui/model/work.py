@@ -147,3 +147,9 @@ class FindTask(Effect, frozen=True):
 class Sought(Struct, frozen=True):
     found: bool
     commit: str  # its whole change as one commit, kept from pruning, for `git cherry-pick`
+
+
+class FollowUser(Effect, frozen=True):
+    """Try again to build a team's branch on the user's. Returns its notices."""
+
+    team_branch: str

@@ -26,7 +26,7 @@ Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Request:
+class Judging:
     top: Path
     base: str
     commit: str
@@ -36,7 +36,7 @@ class Request:
     inspect_only: bool = False
 
 
-def judge(paths: Paths, config: Config, request: Request, progress: Progress) -> Receipt:
+def judge(paths: Paths, config: Config, request: Judging, progress: Progress) -> Receipt:
     settings, top, base, commit = config.settings, request.top, request.base, request.commit
     progress(f"Inspecting {commit[:8]}")
     refusals, doubts = inspect(top, base, commit, settings)
@@ -58,7 +58,7 @@ def judge(paths: Paths, config: Config, request: Request, progress: Progress) ->
 
 
 def _reviewed(
-    paths: Paths, config: Config, request: Request, work: Work, receipt: Receipt, cancel: Event, progress: Progress
+    paths: Paths, config: Config, request: Judging, work: Work, receipt: Receipt, cancel: Event, progress: Progress
 ) -> Receipt:
     """The commit's message stands for the worker's reply. With no verdict, the receipt's own evidence decides."""
     settings = config.settings

@@ -2,25 +2,30 @@
 
 import re
 
-from orcui.core import agent_flow, board
+from orcui.core import agent_flow, board, task_flow
+from orcui.core.task_flow import Move
 from orcui.core.world import HUMAN, World
-from orcui.model.agent import Agent, Question
-from orcui.model.effect import Advice, Review
-from orcui.model.event import Tally
-from orcui.model.task import LAST_ADVISED, LAST_ATTEMPT, ULTRATHINK, BlockReason, Ladder, Rung, Setback, Task
+from orcui.model.agent import Agent
+from orcui.model.effect import Advice, Failed, Review
+from orcui.model.job import Job
+from orcui.model.ladder import LAST_ADVISED, LAST_ATTEMPT, ULTRATHINK, Ladder, Rung, Setback
+from orcui.model.phase import (
+    BlockReason,
+)
+from orcui.model.task import Task
 from orcui.model.text import clip, gist, last_lines, plain
 from orcui.rules import gate, spending
 
 MOST_RUNGS = 12
 MOST_DISMISSED = 12  # so that doubt cannot call a model without end
 _VERDICT = re.compile(r"[\s*#`_]*(NOT[ _]STUCK|NEEDS[ _]HUMAN)\b[\s*`_.:—-]*", re.IGNORECASE)
-_DOUBTFUL = ("unclear", "blocked", "old failures")  # the reviewer is asked at any height
+_DOUBTFUL = ("unclear", "blocked")  # the reviewer is asked at any height
 _DISMISSIBLE = ("gave up", "unclear", "silent")
 
 
 def of(world: World, agent: Agent) -> Ladder:
     task = world.state.task_of(agent)
-    return task.ladder if task else agent.ladder
+    return task.ladder if task else agent.conversation.ladder
 
 
 def set_back(world: World, agent: Agent, setback: Setback, why: str) -> None:
@@ -28,14 +33,17 @@ def set_back(world: World, agent: Agent, setback: Setback, why: str) -> None:
     if (not task and "ladder" in agent.troubles) or (setback.cause == "unclear" and ladder.dismissed >= MOST_DISMISSED):
         return
     if not world.may(agent, f"push it up the ladder ({setback.cause}, on {setback.subject})"):
-        agent.silent = False  # the push would have answered its stop
+        agent.conversation.answer_stop()  # the push would have answered its stop
         return
     attempt = ladder.attempts(setback.subject) + 1
     world.log("setback", f"{setback.cause}, on {setback.subject}", agent, task, rule=why, reply=setback.text)
     if setback.cause not in _DOUBTFUL and (attempt > LAST_ADVISED or len(ladder.rungs) + 1 >= MOST_RUNGS):
         climb(world, agent, setback)
         return
-    agent.setback = setback
+    if task:
+        task_flow.apply(world, task, Move.ASK_ADVICE, setback=setback)
+    else:
+        agent.conversation.await_advice(setback)
     prompt = world.text(
         agent,
         "review",
@@ -48,7 +56,7 @@ def set_back(world: World, agent: Agent, setback: Setback, why: str) -> None:
         output="\n".join(last_lines(world.screen(agent), 60)),
         tried=_tried(ladder, setback),
         may_dismiss="If it is in fact making progress, or has finished" * (setback.cause in _DISMISSIBLE),
-        old_failures="\n".join(task.run.failures) if task and task.run and setback.cause == "old failures" else "",
+        old_failures="",  # for a project's own prompt that still has the field
     )
     world.start(Review(world.state.target(agent), prompt), agent, task)
 
@@ -58,32 +66,38 @@ def _tried(ladder: Ladder, setback: Setback) -> str:
     return "\n\n".join(f"Attempt {rung.attempt}: {clip(rung.advice, 3000)}" for rung in advised)
 
 
-def read_advice(world: World, advice: Advice, task: str | None) -> tuple[str, str]:
-    """The verdict, if its first line is one, and the rest."""
-    spending.count(world, "reviewer", advice.tokens, task)
-    world.tallies.append(Tally(world.time, "reviewer", "time:busy", advice.seconds, task))
-    if advice.cost_usd is not None:
-        world.tallies.append(Tally(world.time, "reviewer", "cost", advice.cost_usd, task))
-    text = clip(plain(advice.text).strip(), 8000)
+def advised(world: World, job: Job, result: Advice | Failed) -> None:
+    if isinstance(result, Advice):
+        spending.count_review(world, result, job.task)
+    agent = world.state.agents.get(job.agent or "")
+    if agent is None or (setback := world.state.setback_of(agent)) is None:
+        return
+    board.end_review(world, agent)
+    if isinstance(result, Failed):
+        world.log("fault", f"the reviewer failed: {result.text}", agent, world.state.task_of(agent))
+        _act_on(world, agent, setback, "", "", result.text)
+        return
+    text = clip(plain(result.text).strip(), 8000)
     found = _VERDICT.match(text)
-    return (found[1].upper().replace("_", " "), text[found.end() :]) if found else ("", text)
+    verdict, advice = (found[1].upper().replace("_", " "), text[found.end() :]) if found else ("", text)
+    _act_on(world, agent, setback, verdict, advice, "")
 
 
-def act_on(world: World, agent: Agent, setback: Setback, verdict: str, advice: str, failure: str) -> None:
+def _act_on(world: World, agent: Agent, setback: Setback, verdict: str, advice: str, failure: str) -> None:
     ladder, task = of(world, agent), world.state.task_of(agent)
     doubt = setback.cause == "unclear" and failure
     if doubt or (verdict == "NOT STUCK" and setback.cause in _DISMISSIBLE and ladder.dismissed < MOST_DISMISSED):
         ladder.dismissed += 1
         world.log("review", "no rung: it does not seem stuck", agent, task, reply=setback.text, result=advice)
         if task and setback.cause == "silent":
-            agent.silent, task.nudged = True, False
+            agent.conversation.stop_silently(background=False, first=True)
     elif verdict == "NEEDS HUMAN":
         needed = "\n".join(filter(None, (gist(setback.text, 600), advice)))
         world.log("review", "only the human can supply what is missing", agent, task, reply=setback.text, result=advice)
         if task:
             _block(world, agent, task, "reported", needed)
         else:
-            agent.question = Question(HUMAN, clip(needed, 2000), world.clock)
+            agent.conversation.ask(HUMAN, needed, world.clock)
     else:
         climb(world, agent, setback, "" if verdict else advice, failure)
 
@@ -92,9 +106,8 @@ def climb(world: World, agent: Agent, setback: Setback, advice: str = "", failur
     ladder, task = of(world, agent), world.state.task_of(agent)
     attempt = ladder.attempts(setback.subject) + 1
     last = attempt >= LAST_ATTEMPT or len(ladder.rungs) + 1 >= MOST_RUNGS
-    agent.silent = False
     if task:
-        board.back_to_work(world, task)
+        board.send_back(world, agent, task)
     ref = world.next_id("r") if last else _push(world, agent, setback, attempt, advice, failure)
     ladder.rungs.append(
         Rung(setback.subject, attempt, world.time, setback.cause, clip(setback.text, 2000), advice, ref)
@@ -110,12 +123,16 @@ def climb(world: World, agent: Agent, setback: Setback, advice: str = "", failur
 
 
 def _block(world: World, agent: Agent, task: Task, reason: BlockReason, text: str) -> None:
-    """A restart or a message may have set the worker going again while its work was judged."""
+    world.team(task.team).blocked_in_a_row += 1
+    set_aside(world, agent, task, reason, text)
+
+
+def set_aside(world: World, agent: Agent, task: Task, reason: BlockReason, text: str) -> None:
+    """For the human. A restart or a message may have set the worker going again while its work was judged."""
     told = any(each.task == task.id and each.status != "held" for each in world.state.waiting_for(agent))
     if (told or agent.seen.state in ("busy", "waiting")) and not world.traits(agent).posts:
         why = "It is blocked, and waits for the human."
         world.say(agent, world.text(agent, "set-aside", id=task.id, why=why), "news", task, interrupt=True)
-    world.team(task.team).blocked_in_a_row += 1
     board.block(world, task, reason, text)
 
 
@@ -131,7 +148,7 @@ def _push(world: World, agent: Agent, setback: Setback, attempt: int, advice: st
         fields: dict[str, object] = {"attempt": attempt, "advice": advice, "failure": failure}
     else:
         fields = {"think_word": traits.think_word, "tried": _tried(of(world, agent), setback)}
-        if traits.thinks_by_launch and not agent.deep and not gate.closed(world, agent):
+        if traits.thinks_by_launch and not agent.lifecycle.deep and not gate.closed(world, agent):
             _deepen(world, agent, attempt)
     prompt = "feedback" if attempt < ULTRATHINK else "ultrathink"
     return world.say(agent, world.text(agent, prompt, subject=setback.subject, problem=problem, **fields), "push", task)
@@ -139,7 +156,7 @@ def _push(world: World, agent: Agent, setback: Setback, attempt: int, advice: st
 
 def _deepen(world: World, agent: Agent, attempt: int) -> None:
     if agent.alive:
-        resume, text = agent.session.conversation is not None, "restarting it with its deepest reasoning"
+        resume, text = agent.observed.session.conversation is not None, "restarting it with its deepest reasoning"
         agent_flow.request(world, agent, "effort", text, resume=resume, rule=f"attempt {attempt}")
     else:  # the crash has its own restart, which is logged and counted as one
-        agent.deep = True
+        agent.lifecycle.deepen()

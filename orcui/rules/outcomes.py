@@ -4,10 +4,26 @@ from collections.abc import Callable
 from typing import Any
 
 from orcui.core.world import World
-from orcui.model import effect
+from orcui.model import effect, work
 from orcui.model.command import Reply
-from orcui.model.effect import Advice, Effect, Failed, Job, Outcome
-from orcui.rules import adoption, compaction, delivery, dispatch, ladder, lifecycle, progress, verification
+from orcui.model.effect import Effect, Failed, Outcome
+from orcui.model.job import Job
+from orcui.rules import (
+    accepted,
+    adoption,
+    compaction,
+    delivery,
+    dispatch,
+    ladder,
+    landing,
+    lifecycle,
+    notices,
+    progress,
+    returns,
+    saving,
+    verdicts,
+    verification,
+)
 
 
 def take(world: World, outcome: Outcome) -> None:
@@ -42,23 +58,6 @@ def _saved(world: World, job: Job, result: Failed | None) -> None:
         world.state.meta.faults.pop("roster", None)
 
 
-def _reviewed(world: World, job: Job, result: Advice | Failed) -> None:
-    agent = world.state.agents.get(job.agent or "")
-    verdict, advice = ladder.read_advice(world, result, job.task) if isinstance(result, Advice) else ("", "")
-    if agent is None or (setback := agent.setback) is None:
-        return
-    agent.setback, task = None, world.state.task_of(agent)
-    failure = result.text if isinstance(result, Failed) else ""
-    if failure:
-        world.log("fault", f"the reviewer failed: {failure}", agent, task)
-    if setback.task != agent.task:
-        return
-    if task and setback.cause == "old failures":
-        if verification.old_failures_reviewed(world, agent, task, setback, verdict, advice):
-            return
-    ladder.act_on(world, agent, setback, verdict, advice, failure)
-
-
 _HANDLERS: dict[type[Effect], Callable[[World, Job, Any], None]] = {
     effect.Deliver: delivery.typed,
     effect.RunCompaction: compaction.submitted,
@@ -68,13 +67,17 @@ _HANDLERS: dict[type[Effect], Callable[[World, Job, Any], None]] = {
     effect.DropWorktree: lifecycle.worktree_dropped,
     effect.TakePanes: adoption.found,
     effect.TagPane: adoption.tagged,
-    effect.Review: _reviewed,
-    effect.Prepare: dispatch.prepared,
-    effect.Shelve: dispatch.shelved,
-    effect.Verify: verification.verified,
-    effect.ListUncommitted: verification.listed,
-    effect.Integrate: verification.integrated,
-    effect.Land: verification.landed,
+    effect.Review: ladder.advised,
+    work.OpenTask: dispatch.opened,
+    work.SaveTask: saving.saved,
+    work.FindTask: accepted.sought,
+    work.FollowUser: notices.followed,
+    effect.ListUncommitted: returns.listed,
+    work.Propose: verification.proposed,
+    work.Examine: verification.examined,
+    work.AskVerdict: verdicts.given,
+    work.LandTasks: landing.landed,
+    work.UpdateTask: landing.updated,
     effect.Survey: progress.surveyed,
     effect.SaveRoster: _saved,
 }

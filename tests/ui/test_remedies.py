@@ -4,14 +4,16 @@ import pytest
 
 from orcui.core.world import World
 from orcui.model import command as to
-from orcui.model.agent import Cycle, Question
+from orcui.model.conversation import Question
+from orcui.model.lifecycle import Cycle
 from orcui.model.message import Message
 from orcui.model.observation import Choice, Reading
+from orcui.model.phase import Blocked, Cancelled, Working
 from orcui.model.task import Task
 from orcui.model.team import Team
 from orcui.rules import attention
 from tests.ui.canned import NOW, agent, project
-from tests.ui.seat import in_loop, seated
+from tests.ui.driver import in_loop, open_room
 
 DIALOG = Reading("waiting", question="Run it?", choices=(Choice("Yes", ("1",)), Choice("No", ("2",))))
 SAID, ATTACHED = to.Send("w1", "go"), ("attach", "%1")
@@ -43,10 +45,10 @@ CASES = {  # the state, what is typed after the remedy's key, and the command
     "limited": (worker(seen=Reading("limited", fault="credit")), "go\r", SAID),
     "held": (with_message(worker()), "", ATTACHED),
     "held with no process": (with_message(worker(process=None)), "", to.Spawn("w1")),
-    "blocked": (team(Task("t1", "A", status="blocked", reason="retries")), "go\r", to.UnblockTask("t1", "go")),
-    "trouble": (team(Task("t1", "A", trouble="its check cannot run")), "", "reload"),
+    "blocked": (team(Task("t1", "A", phase=Blocked(reason="retries"))), "go\r", to.UnblockTask("t1", "go")),
+    "trouble": (team(Task("t1", "A", phase=Working(trouble="its check cannot run"))), "", "reload"),
     "orphan": (
-        team(Task("t1", "A", status="cancelled"), Task("t2", "B", after=["t1"])),
+        team(Task("t1", "A", phase=Cancelled()), Task("t2", "B", after=["t1"])),
         "j\r",
         to.EditTask("t2", after=()),
     ),
@@ -58,7 +60,7 @@ CASES = {  # the state, what is typed after the remedy's key, and the command
 
 
 def judged(state):
-    attention.run(World(state, NOW, lambda *_: "", lambda _: None, lambda _: ""))
+    attention.run(World(state, NOW, lambda *_: "", lambda _: None, lambda _: "", lambda **_: []))
     (item,) = state.attention.values()
     return item
 
@@ -69,19 +71,19 @@ def judged(state):
 async def test_a_remedy_is_on_one_key(case):
     state, typed, command = CASES[case]
     assert judged(state).kind == case.split()[0]
-    async with seated(state) as seat:
-        await seat.press("!", "f")
+    async with open_room(state) as room:
+        await room.press("!", "f")
         for letter in typed:
-            await seat.press("enter" if letter == "\r" else letter)
-        await seat.gave(command)
+            await room.press("enter" if letter == "\r" else letter)
+        await room.gave(command)
 
 
 @in_loop
 async def test_the_key_shows_an_item_before_it_settles_one_and_a_fault_opens_the_doctor():
     state = project(faults={"tmux": "tmux does not answer."})
     judged(state)
-    async with seated(state) as seat:
-        await seat.press("f")
-        assert "tmux does not answer" in seat.cursor and "f doctor" in seat.screen
-        await seat.press("f")
-        await seat.sees("orcui doctor", "ok  tmux 3.4")
+    async with open_room(state) as room:
+        await room.press("f")
+        assert "tmux does not answer" in room.cursor and "f doctor" in room.screen
+        await room.press("f")
+        await room.sees("orcui doctor", "ok  tmux 3.4")
