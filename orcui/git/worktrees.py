@@ -1,8 +1,6 @@
-"""The checkouts that orcui makes: one for each worker that asks, and scratch ones."""
+"""The checkouts that orcui makes for workers."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, RLock
 
@@ -69,18 +67,6 @@ def _add(paths: Paths, top: Path, commit: str) -> None:
         repo.git(paths.root, "worktree", "add", "--quiet", "--detach", str(top), commit)
 
 
-@contextmanager
-def scratch(paths: Paths, purpose: str, commit: str) -> Iterator[Path]:
-    """A checkout for a while. Its place is fixed, so the next use clears away one that a crash left."""
-    top = paths.state.resolve() / "scratch" / purpose
-    with lock(top):
-        try:
-            _add(paths, top, commit)
-            yield top
-        finally:
-            remove(paths, top)
-
-
 def copy_file(source: Path, target: Path) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -90,15 +76,21 @@ def copy_file(source: Path, target: Path) -> None:
         raise OrcuiError(f"Cannot copy {source} to {target}: {error.strerror}. Check its permissions.") from None
 
 
-def furnish(paths: Paths, top: Path, setup: str | None, cancel: Event | None) -> None:
-    """Give a new checkout its submodules and the ignored files that .worktreeinclude lists, then run `setup` in it."""
+def included(paths: Paths) -> list[str]:
+    """The user's ignored files that .worktreeinclude lists."""
     main = repository(paths)
-    submodules.check_out(main, top)
-    if (main / ".worktreeinclude").is_file() or (paths.root / ".worktreeinclude").is_file():
-        listed = repo.git(main, "ls-files", "-z", "--others", "--ignored", "--exclude-per-directory=.worktreeinclude")
-        for name in repo.attempt(main, "check-ignore", "-z", "--stdin", stdin=listed).out.split("\0")[:-1]:
-            if not name.endswith("/"):
-                copy_file(main / name, top / name)
+    if not any((folder / ".worktreeinclude").is_file() for folder in (main, paths.root)):
+        return []
+    listed = repo.git(main, "ls-files", "-z", "--others", "--ignored", "--exclude-per-directory=.worktreeinclude")
+    ignored = repo.attempt(main, "check-ignore", "-z", "--stdin", stdin=listed).out.split("\0")[:-1]
+    return [name for name in ignored if not name.endswith("/")]
+
+
+def furnish(paths: Paths, top: Path, setup: str | None, cancel: Event | None) -> None:
+    """Give a new checkout the included files, then run `setup` in it."""
+    main = repository(paths)
+    for name in included(paths):
+        copy_file(main / name, top / name)
     folder = top / paths.root.resolve().relative_to(main)
     folder.mkdir(parents=True, exist_ok=True)
     if setup:
@@ -128,6 +120,7 @@ def ensure_worktree(paths: Paths, name: str, team_branch: str, setup: str | None
             _add(paths, top, repo.tip_of(main, team_branch) or repo.git(main, "rev-parse", "HEAD"))
             (git_dir(top) / "orcui-added").touch()
         if _stage(top) == "added":
+            submodules.check_out(main, top)
             furnish(paths, top, setup, cancel)
             generated_files.learn(paths, top, repo.untracked(top))
             saved_files.note_setup(top)

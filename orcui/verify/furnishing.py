@@ -6,7 +6,6 @@ All else that a run left is removed, but for the folders of tools that know by t
 import hashlib
 import os
 import posixpath
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,19 +13,14 @@ from threading import Event
 
 import msgspec
 
-from orcui.git import generated_files, repo, worktrees
+from orcui.git import generated_files, worktrees
 from orcui.git.copies import Copy, delete
 from orcui.git.snapshots import stamp
 from orcui.host.files import read_json
 from orcui.host.paths import Paths, write_private
 from orcui.model.errors import OrcuiError
+from orcui.verify.file_kinds import kind_of
 
-MANIFEST = re.compile(
-    r"(^|/)(pyproject\.toml|setup\.(py|cfg)|Pipfile|environment\.ya?ml|(requirements|constraints)[^.]*\.(txt|in)"
-    r"|[^/]*-requirements\.txt|(package|composer|deno|npm-shrinkwrap)\.json|pnpm-workspace\.yaml|Cargo\.toml"
-    r"|go\.(mod|sum|work)|Gemfile|mix\.exs|pom\.xml|[^/]+\.(lockb?|gemspec|gradle(\.kts)?|csproj)"
-    r"|[^/]+[.-]lock\.(json|yaml)|Package\.(swift|resolved))$"
-)
 _ENVIRONMENTS = ("node_modules", ".venv", "venv", ".tox", ".nox")
 _BUILD_CACHES = (".gradle", ".build", "_build", "deps")
 _BUILD_CACHE_MARKS = ("CACHEDIR.TAG", ".rustc_info.json", "CMakeCache.txt", "build.ninja")
@@ -48,17 +42,13 @@ def digest(facts: object) -> str:
 
 def included(paths: Paths, top: Path) -> list[tuple[str, object]]:
     """The `.worktreeinclude` files, each with a stamp."""
-    if not any((folder / ".worktreeinclude").is_file() for folder in (top, paths.root)):
-        return []
-    listed = repo.git(top, "ls-files", "-z", "--others", "--ignored", "--exclude-per-directory=.worktreeinclude")
-    ignored = repo.attempt(top, "check-ignore", "-z", "--stdin", stdin=listed).out.split("\0")[:-1]
-    return [(name, stamp(top / name)) for name in ignored]
+    return [(name, stamp(top / name)) for name in worktrees.included(paths)]
 
 
 def furnish(paths: Paths, copy: Copy, record: Path, setup: str | None, cancel: Event, *, anew: bool = False) -> bool:
     """Whether it had to start again from the tracked files, which `setup` may then have edited."""
     tracked, old = copy.tracked(), read_json(record, Furnished)
-    manifests = [(path, blob) for path, blob in tracked.items() if MANIFEST.search(path)]
+    manifests = [(path, blob) for path, blob in tracked.items() if kind_of(path) == "manifest"]
     given = digest((setup, included(paths, copy.source), manifests))
     if old and old.given == given and not anew and old.read == _alike(tracked, old.read):
         _sweep(copy, set(old.made), environments=True)
@@ -73,7 +63,7 @@ def furnish(paths: Paths, copy: Copy, record: Path, setup: str | None, cancel: E
         worktrees.furnish(paths, copy.top, setup, cancel)
     except OrcuiError as error:
         raise SetupError(str(error)) from None
-    read = {name: tracked[name] for name in files if not MANIFEST.search(name) and _was_read(copy.top / name)}
+    read = {name: tracked[name] for name in files if kind_of(name) != "manifest" and _was_read(copy.top / name)}
     copy.refresh()
     kept = (name for name in copy.others() if not _is_litter(name) and not _is_build_cache(copy.top / name))
     made = {name: _state(copy.top / name) for name in kept}

@@ -1,6 +1,7 @@
 """Prove: three runs, each made only where it can tell something about a candidate whose check is not red."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
@@ -183,7 +184,16 @@ class _Proof:
         return bool(same)
 
     def _path(self, name: str) -> str:
-        return posixpath.normpath(posixpath.join(self.runs.inside, file_of(name)))
+        """The file of a test, where its name tells it, as a path or as a Python module."""
+        path = posixpath.normpath(posixpath.join(self.runs.inside, file_of(name)))
+        module = posixpath.join(self.runs.inside, file_of(name).rpartition(".")[0].replace(".", "/") + ".py")
+        return module if module in self.split.base_files and path not in self.split.base_files else path
+
+    def _file_with(self, name: str) -> str:
+        if (path := self._path(name)) in self.split.base_files:
+            return path
+        written = re.compile(rf"(?<!\w){re.escape(leaf(name))}(?!\w)")
+        return next((edit.old.path for edit in self.split.edits if written.search(edit.old.text)), self._suspect())
 
     def _suspect(self) -> str:
         split = self.split
@@ -192,11 +202,7 @@ class _Proof:
     def _doubts(self, kind: str, names: Iterable[str], text: str) -> Iterator[Doubt]:
         by_file: dict[str, list[str]] = {}
         for name in sorted(names):
-            path = self._path(name)
-            own = path in self.split.base_files
-            by_file.setdefault(path if own else self._suspect(), []).append(
-                name.partition("::")[2] or name if own else name
-            )
+            by_file.setdefault(self._file_with(name), []).append(name.partition("::")[2] or name)
         for path, tests in by_file.items():
             yield Doubt(kind, path, f"{_some([gist(test, 60) for test in tests])} {text}")
 

@@ -70,7 +70,8 @@ def select(args: list[str], folder: Path, files: Sequence[str]) -> list[str] | N
     if not files or named - set(files) or "--" in args:
         return None
     patterns = shlex.join(map(glob.escape, files))
-    covered = re.search(r"--cov\b", " ".join([*args, settings]))
+    # A tox command that asks for coverage does not mean that the plugin is installed here.
+    covered = re.search(r"--cov\b", " ".join([*args, *re.findall(r"addopts.*(?:\n[ \t\"'].*)*", settings)]))
     return [*args, "-o", shlex.quote(f"python_files={patterns}"), *["--cov-fail-under=0"] * bool(covered)]
 
 
