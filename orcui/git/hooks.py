@@ -1,15 +1,17 @@
-"""Running the user's `pre-commit` and `commit-msg` as git would, on a commit that is not being made there."""
+"""Running the user's `pre-commit` and `commit-msg` as git would."""
 
 import os
 import re
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
 from orcui.git import repo
+from orcui.host.paths import git_dir
 from orcui.host.run import run
 from orcui.model.durations import format_duration
 from orcui.model.secrets import Secrets
@@ -30,7 +32,6 @@ class HookRun:
     could_run: bool
     timed_out: bool
     message: str  # as it left it
-    staged: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -40,46 +41,42 @@ class Hooks:
     timeout_s: float
     cancel: Event
 
-    def find(self, top: Path, name: str) -> Path | None:
+    @contextmanager
+    def _found(self, top: Path, name: str) -> Iterator[Path | None]:
         """The checkout's own copy where it can have one, since a hook may find the files to work on by its own path."""
         # Not by `repo.git`, which turns hooks off.
-        chosen = run(
-            ["git", "-C", str(self.main), "config", "--path", "core.hooksPath"], timeout_s=60
-        ).out.removesuffix("\n")
-        folder = Path(chosen or repo.common_dir(self.main) / "hooks")
+        asked = run(["git", "-C", str(self.main), "config", "--path", "core.hooksPath"], timeout_s=60)
+        folder = Path(asked.out.removesuffix("\n") or repo.common_dir(self.main) / "hooks")
         # Husky's runner is ignored, so a new checkout lacks it.
         runner = folder if folder.name == "_" else folder / "_"
-        if (self.main / runner / ".gitignore").is_file() and not (top / runner / ".gitignore").exists():
-            shutil.copytree(self.main / runner, top / runner, dirs_exist_ok=True)
-        files = (top / folder / name, self.main / folder / name)
-        return next((file for file in files if file.is_file() and os.access(file, os.X_OK)), None)
+        with ExitStack() as stack:
+            if (self.main / runner / ".gitignore").is_file() and not (top / runner).exists():
+                stack.callback(shutil.rmtree, top / runner, ignore_errors=True)
+                shutil.copytree(self.main / runner, top / runner)
+            files = (top / folder / name, self.main / folder / name)
+            yield next((file for file in files if file.is_file() and os.access(file, os.X_OK)), None)
 
-    def run(self, top: Path, name: str, base: str, tree: str, message: str = "") -> HookRun | None:
-        """With `base` as HEAD and `tree` staged, in a git folder of its own. None if there is no such hook."""
-        hook = self.find(top, name)
-        if hook is None:
-            return None
-        with tempfile.TemporaryDirectory(prefix="orcui-hook-") as scratch:
-            own = Path(scratch)
-            (own / "HEAD").write_text(f"{base}\n")
-            (own / "commondir").write_text(f"{repo.common_dir(self.main)}\n")
-            (file := own / "COMMIT_EDITMSG").write_text(f"{message}\n", errors="replace")
-            env = {"GIT_DIR": scratch, "GIT_WORK_TREE": str(top), "GIT_INDEX_FILE": str(own / "index")}
-            repo.git(top, "read-tree", tree, env=env)
-            repo.attempt(top, "update-index", "-q", "--refresh", env=env)
+    def run(self, top: Path, name: str, message: str = "") -> HookRun | None:
+        """On what is staged in a checkout. None if there is no such hook."""
+        with self._found(top, name) as hook, tempfile.TemporaryDirectory(prefix="orcui-hook-") as scratch:
+            if hook is None:
+                return None
+            # Many a hook leaves `$1` unquoted, and some look for the message in its usual place.
+            file = Path(scratch, "COMMIT_EDITMSG")
+            for each in (file, git_dir(top) / file.name):
+                each.write_text(f"{message}\n", errors="replace")
             done = run(
                 ["sh", "-c", '"$0" "$@"', str(hook), *([str(file)] if name == "commit-msg" else [])],
                 cwd=top,
-                env={**repo.identity(top), **self.env, **env, "GIT_EDITOR": ":", "GIT_TERMINAL_PROMPT": "0"},
+                env={**repo.identity(top), **self.env, "GIT_EDITOR": ":", "GIT_TERMINAL_PROMPT": "0"},
                 timeout_s=self.timeout_s,
                 merge=True,
                 cancel=self.cancel,
             )
-            staged = repo.names(top, "diff-index", "--cached", "--name-only", "--diff-filter=A", tree, "--", env=env)
             message = file.read_text(errors="replace").strip()
         said = clip(Secrets(map(plain, self.env.values())).mask(plain(done.out)).strip(), _SHOWN_CHARS)
         if done.cut == "timeout":
             said = f"{said}\nIt was stopped after {format_duration(self.timeout_s)}.".strip()
         failure = (said or f"It exited with status {done.status}.") if done.status or done.cut else ""
         missing = done.status in (126, 127) or bool(failure and _MISSING_TOOL.search(said))
-        return HookRun(failure, not missing, bool(done.cut), message, tuple(staged))
+        return HookRun(failure, not missing, bool(done.cut), message)

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -13,7 +14,12 @@ from orcui.host.files import read_json
 from orcui.host.paths import git_dir, private, write_private
 
 _SETUP_NOTE = "orcui-setup"
-_TOOL_FOLDER = re.compile(r"(^|/)(\.(cache|next|nuxt|turbo|vite|svelte-kit|parcel-cache|gradle|terraform)|Pods)/")
+# Only where git ignores them. The last line is what agent CLIs keep for themselves, such as granted permissions.
+_TOOL_FILE = re.compile(
+    r"(^|/)(\.(cache|next|nuxt|turbo|vite|svelte-kit|parcel-cache|gradle|terraform|yarn|bundle)/"
+    r"|(vendor|Pods|bower_components|site-packages)/"
+    r"|\.claude/settings\.local\.json$|\.aider)"
+)
 _TOOL_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg")
 
 
@@ -29,7 +35,7 @@ def _ignored_roots(top: Path) -> list[str]:
 
 
 def _belongs_to_a_tool(top: Path, path: str) -> bool:
-    if generated_files.is_generated(top, path) or _TOOL_FOLDER.search(path):
+    if generated_files.is_generated(top, path) or _TOOL_FILE.search(path):
         return True
     return path.endswith("/") and any((top / path / mark).exists() for mark in _TOOL_MARKS)
 
@@ -41,17 +47,17 @@ def _files_under(top: Path, roots: Iterable[str]) -> set[str]:
         if _belongs_to_a_tool(top, path := waiting.pop()):
             continue
         if path.endswith("/"):
-            with os.scandir(top / path) as entries:
+            with suppress(OSError), os.scandir(top / path) as entries:
                 waiting += (path + each.name + "/" * each.is_dir(follow_symlinks=False) for each in entries)
         else:
             found.add(path)
-    return {path for path in found if path.isprintable()}
+    return found
 
 
 def _as_of(top: Path, then_ns: float) -> SetupFiles:
     roots = _ignored_roots(top)
     times = {path: generated_files.changed_ns(top / path) for path in _files_under(top, roots)}
-    files = {path: time for path, time in times.items() if time <= then_ns}
+    files = {path: time for path, time in times.items() if time <= then_ns and path.isprintable()}
     folders = (root for root in roots if root.endswith("/") and any(path.startswith(root) for path in files))
     return SetupFiles(files, tuple(folders))
 
@@ -92,6 +98,7 @@ def with_rules(top: Path, files: list[str]) -> tuple[str, ...]:
 
 def _copy(source: Path, target: Path) -> None:
     if source.is_dir() and not source.is_symlink():
+        target.mkdir(parents=True, exist_ok=True)
         for each in source.iterdir():
             _copy(each, target / each.name)
     elif source.is_file() or source.is_symlink():

@@ -51,7 +51,11 @@ def edited(top: Path, only: str | None = None) -> list[str]:
     """The uncommitted files inside submodules, by path from `top`."""
     found = []
     for path in listed(top):
-        if only in (None, path) and _present(top / path):
+        if only not in (None, path):
+            continue
+        if not _present(top / path):  # git takes no notice of what is written there
+            found += [str(file.relative_to(top)) for file in (top / path).rglob("*") if not file.is_dir()]
+        else:
             names = (name for name in repo.modified(top / path) if name not in listed(top / path))
             inside = (*names, *edited(top / path))
             found += [f"{path}/{name}" for name in inside if not generated_files.is_generated(top / path, name)]

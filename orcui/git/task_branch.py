@@ -127,7 +127,7 @@ def take_up(paths: Paths, top: Path, work: Held, record: TaskRecord, inspect: In
         conflicts.show(top, task_record.read(paths, work.branch) or record)
         saved_files.bring_back(waiting, top)
         write_private(git_dir(top) / _NOTE, msgspec.json.encode(work))
-        shutil.rmtree(waiting, ignore_errors=True)
+    shutil.rmtree(waiting, ignore_errors=True)
 
 
 def put_away(paths: Paths, top: Path, inspect: Inspect, base: str | None = None) -> None:

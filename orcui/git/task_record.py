@@ -1,10 +1,11 @@
 """What orcui remembers of a task's branch, whichever worktree has it."""
 
+import hashlib
 from pathlib import Path
 
 import msgspec
 
-from orcui.git import repo
+from orcui.git import repo, worktrees
 from orcui.host.files import read_json
 from orcui.host.paths import Paths, write_private
 
@@ -43,6 +44,18 @@ def read(paths: Paths, branch: str) -> TaskRecord | None:
 
 def write(paths: Paths, record: TaskRecord) -> None:
     write_private(folder(paths, record.branch) / "record.json", msgspec.json.encode(record))
+
+
+def key(*facts: str) -> str:
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+
+
+def remember(paths: Paths, record: TaskRecord, under: str, value: str) -> None:
+    """In the record as it now is, since a hook runs with no lock held."""
+    with worktrees.lock(paths.root):
+        latest = read(paths, record.branch) or record
+        latest.made[under] = record.made[under] = value
+        write(paths, latest)
 
 
 def keep(top: Path, branch: str, commit: str) -> None:

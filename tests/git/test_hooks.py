@@ -10,7 +10,8 @@ from orcui.model.work import Propose, TaskCheck
 from tests.support.repository import Repository, write
 
 CONVENTIONAL = "grep -qE '^(feat|fix): ' \"$1\" || { echo 'type may not be empty'; exit 1; }"
-STAGED = "git diff --cached --name-only"
+# As lint-staged does, it lets git find the repository by itself.
+STAGED = "env -u GIT_DIR -u GIT_WORK_TREE git diff --cached --name-only"
 
 
 @pytest.fixture

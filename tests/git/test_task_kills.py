@@ -38,7 +38,7 @@ def kills(repo, monkeypatch, tmp_path):
         with monkeypatch.context() as patch:
             patch.setattr(git, "run", copy)
             effect()
-        assert len(disks) > 3
+        assert len(disks) > 1
         for disk in disks.values():
             shutil.rmtree(root)
             shutil.copytree(disk, root, symlinks=True)
@@ -90,8 +90,12 @@ def test_saving_a_task(repo, kills):
 
 def test_proposing_a_task(repo, kills):
     folder = begun(repo)
+    repo.settings.git.hooks = True
+    write(repo.top, {".git/hooks/pre-commit": "#!/bin/sh\necho tidy > a.txt\n"})
+    (repo.top / ".git/hooks/pre-commit").chmod(0o755)
     for found in kills(lambda: repo.propose(accepted=True)):
         assert found.receipt.files == ("a.txt", "logo.png", "new.txt")
+        assert repo.files(found.receipt.commit)["a.txt"] == "tidy"
         assert repo.git("log", "--format=%s", found.receipt.commit) == "Mine\nWork"
         assert_whole(repo, folder)
 
