@@ -20,7 +20,8 @@ from orcui.model.text import clip, plain
 _SHOWN_CHARS = 4000
 # What launchers say of a tool that is not installed, since they do not exit with a shell's 127.
 _MISSING_TOOL = re.compile(
-    r"npx canceled due to missing packages|could not determine executable to run|npm (error|ERR!) (canceled|code E\w+)$"
+    r"npx canceled due to missing packages|could not determine executable to run"
+    r"|npm (error|ERR!) (canceled|code (E404|ENOTFOUND|EAI_AGAIN|ENOTCACHED))$"
     r"|`pre-commit` not found|No module named '?pre_commit|[Cc]ommand \"[^\"]+\" not found|Can't find lefthook",
     re.M,
 )

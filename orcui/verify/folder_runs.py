@@ -46,10 +46,11 @@ class FolderRuns(Runs):
         """Learning which files the check generates, which are no part of the next snapshot."""
         top = self.top
         before = {path: snapshots.stamp(top / path) for path in repo.modified(top)}
+        strays = generated_files.known(self.paths, top).strays
         trial = run_check(self.check, top / self.inside, self.imports.env(top))
         written = {path for path in repo.modified(top) if before.get(path) != snapshots.stamp(top / path)}
         reports = {path for path in written if top / path in trial.reports or generated_files.is_report(path)}
-        new = (path for path in repo.untracked(top) if path not in before)
+        new = (path for path in repo.untracked(top) if path not in before or path in strays)
         generated_files.learn(self.paths, top, (p for p in new if not generated_files.may_be_authored(p)), reports)
         return trial
 

@@ -7,7 +7,7 @@ from orcui.git import task_diff
 from orcui.git.snapshots import stamp
 from orcui.model.effect import ListUncommitted, Survey
 from orcui.model.errors import OrcuiError
-from orcui.model.work import OpenTask, Work
+from orcui.model.work import Examine, OpenTask, TaskCheck, Work
 from tests.support.repository import TEAM, Repository, huge, write
 
 
@@ -93,6 +93,18 @@ def test_a_base_that_release_1_stored_in_the_users_repository_still_serves(insid
     write(repo.top, {"a.txt": "2"})
     repo.open(repo.top)
     assert repo.propose().receipt.files == ("a.txt",)
+
+
+@pytest.mark.slow
+def test_in_place_what_the_check_writes_at_each_run_is_no_change_until_the_task_writes_it(inside):
+    repo = Repository(inside)
+    work = repo.open(repo.top)
+    for text in ("1", "2"):
+        write(repo.top, {"a.txt": text})
+        repo.perform(Examine(work, TaskCheck("date +%N > package-lock.json"), repo.propose().receipt))
+        assert repo.propose().receipt.files == ("a.txt",)
+    write(repo.top, {"package-lock.json": "{}"})
+    assert repo.propose().receipt.files == ("a.txt", "package-lock.json")
 
 
 def test_outside_git_there_is_no_base_and_no_candidate(inside):
