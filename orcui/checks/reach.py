@@ -9,7 +9,9 @@ from orcui.checks.runners.suite import Suite, TestRunner
 from orcui.checks.steps import SHELLS, Step, split
 
 _SILENT = {"echo", "printf", "tee"}
-_STOPS_EARLY = re.compile(r"--bail(?![= ](?:0|false))\b|(?<!\S)--?(?:test\.)?fail-?fast(?!=false)\b|unittest .*-\w*f\b")
+_STOPS_EARLY = re.compile(
+    r"--bail(?![= ](?:0|false))\b|(?<![\w-])--?(?:test\.)?fail-?fast(?!=false)\b|unittest .*-\w*f\b"
+)
 _TESTS = re.compile(r"(?:\S*[\W_])?(?:\w*tests?|r?specs?|check|verify|mocha|phpunit|tox|nox)(?:[\W_]\S*)?")
 
 
@@ -22,7 +24,7 @@ def _deciding(steps: list[Step]) -> list[Step]:
 
 
 def stops_early(steps: list[Step]) -> bool:
-    return any(_STOPS_EARLY.search(" ".join(step.words)) for step in steps)
+    return any(_STOPS_EARLY.search(" ".join(step.raw)) for step in steps)
 
 
 def ends_in_runner(steps: list[Step], suites: list[tuple[TestRunner, Suite]]) -> bool:

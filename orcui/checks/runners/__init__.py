@@ -67,7 +67,7 @@ def ask_for_reports(
     node = {"NODE_OPTIONS": f'--require "{hooks}/node.cjs" {env.get("NODE_OPTIONS", "")}'}
     return {
         **(node if javascript.is_used(command, folder) else {}),
-        "GOFLAGS": go.flags(env),
+        "GOFLAGS": go.flags(env, reports),
         "NEXTEST_STATUS_LEVEL": env.get("NEXTEST_STATUS_LEVEL", "pass"),
         "ORCUI_REPORTS": str(reports),
         "ORCUI_ADDOPTS": options,

@@ -19,7 +19,7 @@ _COMPILER = re.compile(r"(\S+\.go):\d+:\d+: ")
 _TEST = re.compile(r"^func ((?:Test|Example|Fuzz)\w*)\(", re.M)
 
 
-def flags(env: Mapping[str, str]) -> str:
+def flags(env: Mapping[str, str], reports: Path) -> str:
     """For GOFLAGS, which as a variable hides what `go env -w` saved."""
     own = env.get("GOFLAGS", "")
     home = Path(env.get("HOME", "/"))
@@ -27,6 +27,8 @@ def flags(env: Mapping[str, str]) -> str:
     for file in [Path(env["GOENV"])] if env.get("GOENV") else [folder / "go/env" for folder in folders]:
         with suppress(OSError):
             own = own or "".join(re.findall(r"(?m)^GOFLAGS=(.*)", file.read_text(errors="replace")))
+    if "failfast" in own:
+        (reports / "failfast").touch()
     return f"-test.v {own}".strip()
 
 
@@ -69,6 +71,8 @@ def read(traces: Traces) -> list[Suite]:
             if word != "?   " and not started and "[no tests to run]" not in rest:
                 suite.counted = False
             packages, ended, started, verdicts = packages + 1, False, set(), {}
+    if suite.count("failed") and (traces.reports / "failfast").exists():
+        suite.whole = False
     return [suite] if packages else []
 
 

@@ -84,14 +84,23 @@ def seen(trial):
     return trial.run.outcome, trial.run.failures, trial.passed, trial.run.complete
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_a_recorded_run_is_read(inside, case):
-    command, _, *expected = CASES[case]
+def replayed(inside, case, start="", **env):
+    command = CASES[case][0]
     program = inside.root / "bin" / command.split()[0]
     recording = shlex.quote(str(RECORDINGS / f"{case}.txt"))
     write(program.parent, {program.name: f"#!/bin/sh\ntail -n +2 {recording}; exit $(head -1 {recording})\n"})
     program.chmod(0o755)
-    assert seen(tried(inside, command, env={"PATH": f"{program.parent}:{inside.env['PATH']}"})) == tuple(expected)
+    return tried(inside, start + command, env={"PATH": f"{program.parent}:{inside.env['PATH']}", **env})
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_recorded_run_is_read(inside, case):
+    assert seen(replayed(inside, case)) == CASES[case][2:]
+
+
+def test_go_told_by_a_variable_to_stop_early_is_not_complete(inside):
+    assert not replayed(inside, "go", GOFLAGS="-failfast").run.complete
+    assert not replayed(inside, "go", "GOFLAGS=-failfast ").run.complete
 
 
 @pytest.mark.parametrize("case", slow(*CASES))
