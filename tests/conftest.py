@@ -5,6 +5,7 @@ from pytest_textual_snapshot import SVGImageExtension
 
 from tests.support.crew import Crew
 from tests.support.sandbox import REPO, Sandbox
+from tests.support.trees import Trees
 
 SVGImageExtension.dirname = classmethod(lambda cls, *, test_location: str(REPO / "snapshots" / test_location.basename))
 
@@ -37,6 +38,11 @@ def inside(sandbox, monkeypatch, pytestconfig):
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(pytestconfig.rootpath / ".pytest_cache" / "bytecode"))
     monkeypatch.chdir(sandbox.project)
     return sandbox
+
+
+@pytest.fixture(scope="module")
+def trees(tmp_path_factory):
+    return Trees(tmp_path_factory.mktemp("trees"))
 
 
 @pytest.fixture(autouse=True)

@@ -4,6 +4,8 @@ import json
 import re
 from pathlib import Path
 
+from orcui.host.paths import write_private
+
 _INTERPRETER = re.compile(r"(ba|z|da)?sh|python[\d.]*|node|ruby|perl")
 
 
@@ -21,6 +23,9 @@ def isolated(kind: str, argv: list[str], project: Path, folder: Path, scratch: P
             return [*argv[:-1], "-c", "project_doc_max_bytes=0", "-c", f"projects={{{places}}}", argv[-1]], folder
         case "gemini":
             # It has no option to pass over the hooks, settings and .env of the folder in which it starts.
+            write_private(
+                scratch / ".gemini/settings.json", json.dumps({"context": {"fileName": f"{scratch.name}.md"}})
+            )
             return [*argv, f"--include-directories={folder}"], scratch
     return argv, folder
 

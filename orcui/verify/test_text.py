@@ -17,6 +17,7 @@ _HEADING = re.compile(
     r"|(?:public +)?(?:void|fun) (?P<java>\w+)"
     r"|(?:await +)?[xf]?(?:it|test|specify)(?:\.\w+)*[( ]\s*(?P<quote>['\"`])(?P<title>.*?)(?P=quote)"
 )
+_WRAPPED_TITLE = re.compile(r"(\b(?:it|test)\()\n[ \t]*(['\"`].*)")
 _GROUP_NAME = re.compile(r"^(class Test|(?:describe|context|suite)[( ])(?:\w+|(['\"`]).*?\2)")
 
 
@@ -49,6 +50,7 @@ def read_tests(file: FileVersion) -> tuple[list[WrittenTest], list[CodeLine]]:
     text = file.text
     if is_code:
         text = _REMARK.sub(lambda found: "\n" * found[0].count("\n") if found["remark"] else found[0], text)
+        text = _WRAPPED_TITLE.sub(r"\1\2\n", text)
     tests: list[WrittenTest] = []
     others: list[CodeLine] = []
     inside: int | None = None  # the indent of the test that is being read
