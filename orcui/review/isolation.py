@@ -4,8 +4,6 @@ import json
 import re
 from pathlib import Path
 
-from orcui.host.paths import write_private
-
 _INTERPRETER = re.compile(r"(ba|z|da)?sh|python[\d.]*|node|ruby|perl")
 
 
@@ -23,11 +21,13 @@ def isolated(kind: str, argv: list[str], project: Path, folder: Path, scratch: P
             return [*argv[:-1], "-c", "project_doc_max_bytes=0", "-c", f"projects={{{places}}}", argv[-1]], folder
         case "gemini":
             # It has no option to pass over the hooks, settings and .env of the folder in which it starts.
-            write_private(
-                scratch / ".gemini/settings.json", json.dumps({"context": {"fileName": f"{scratch.name}.md"}})
-            )
             return [*argv, f"--include-directories={folder}"], scratch
     return argv, folder
+
+
+def files_always_obeyed(kind: str) -> tuple[str, ...]:
+    """Instruction files that no option turns off, wherever it may read. Such a kind is given a copy without them."""
+    return ("gemini.md",) if kind == "gemini" else ()
 
 
 def _with_users_script(argv: list[str], project: Path) -> list[str]:

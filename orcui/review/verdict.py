@@ -1,6 +1,7 @@
 """Having the reviewer read a candidate, and reading its verdict."""
 
 import re
+from contextlib import ExitStack
 from pathlib import Path
 from threading import Event
 from typing import Literal
@@ -8,7 +9,8 @@ from typing import Literal
 from msgspec.structs import replace
 
 from orcui.core.verdict_prompt import fenced
-from orcui.git import repo, snapshots, worktrees
+from orcui.git import repo, snapshots
+from orcui.git.copies import delete
 from orcui.host.paths import Paths
 from orcui.model.errors import OrcuiError
 from orcui.model.receipt import Receipt, Verdict
@@ -16,6 +18,7 @@ from orcui.model.secrets import Secrets
 from orcui.model.settings import Settings
 from orcui.model.text import plain
 from orcui.model.work import Opinion, Work
+from orcui.review.isolation import files_always_obeyed
 from orcui.review.patch import patch
 from orcui.review.reviewer import Reviewer, ask
 from orcui.verify.checkout import borrow_plain
@@ -43,24 +46,26 @@ def opinion_on(
     def mask(text: str) -> str:
         return masked(secrets.mask(text))
 
-    def asked_in(folder: Path, top: Path | None, env: repo.Env = None) -> Opinion:
-        parts = [mask(prompt), f"The project's files are in {folder}."]
-        if top and receipt.base and receipt.commit:
-            diff = patch(top, receipt.base, receipt.commit, mask, env)
-            parts.append(f"The change:\n{fenced('diff', diff)}")
-        whole = "\n\n".join([*parts, _LAST_WORD])
-        advice = ask(paths, settings, who, folder, whole, cancel, verdict=True)
-        advice = replace(advice, text=mask(plain(advice.text)))
-        return Opinion(read_verdict(advice.text, whole), advice)
-
-    if work.branch and receipt.commit:
-        source = worktrees.repository(paths)
-        with borrow_plain(paths, source, receipt.commit, cancel) as checkout:
-            return asked_in(checkout, source)
-    if not (folder := Path(work.folder)).is_dir():
+    folder = paths.root if work.branch else Path(work.folder)
+    if not folder.is_dir():
         raise OrcuiError(f"{folder} is gone, so there is nothing to review")
     top = repo.top_of(folder)
-    return asked_in(top or folder, top, snapshots.objects(paths, top) if top else None)
+    objects = snapshots.objects(paths, top) if top and not work.branch else None
+    obeyed = () if who.command else files_always_obeyed(who.kind)
+    change = ""
+    with ExitStack() as stack:
+        folder = top or folder
+        if top and receipt.base and receipt.commit:
+            change = f"The change:\n{fenced('diff', patch(top, receipt.base, receipt.commit, mask, objects))}\n\n"
+            if work.branch or obeyed:
+                folder = stack.enter_context(borrow_plain(paths, top, receipt.commit, cancel, objects))
+                for path in repo.names(top, "ls-tree", "-r", "--name-only", receipt.commit, env=objects):
+                    if path.rpartition("/")[2].lower() in obeyed:
+                        delete(folder / path)
+        whole = f"{mask(prompt)}\n\nThe project's files are in {folder}.\n\n{change}{_LAST_WORD}"
+        advice = ask(paths, settings, who, folder, whole, cancel, verdict=True)
+    advice = replace(advice, text=mask(plain(advice.text)))
+    return Opinion(read_verdict(advice.text, whole), advice)
 
 
 def read_verdict(answer: str, prompt: str) -> Verdict | None:

@@ -74,7 +74,8 @@ def _followed(line: str, folder: str, versions: Versions, seen: set[tuple[str, s
 
 def _difference(old: str, new: str, is_shell: bool) -> str | None:
     """A check that the task was to write is not edited, and a program of tests may grow."""
-    before, after = (re.findall(r"(?m)^\s*(?!#|//)(\S.*?)\s*$", text) for text in (old, new))
+    stripped = (map(str.strip, text.split("\n")) for text in (old, new))
+    before, after = ([line for line in lines if line and not line.startswith(("#", "//"))] for lines in stripped)
     if not before or before == after:
         return None
     added, removed = [line for line in after if line not in before], [line for line in before if line not in after]

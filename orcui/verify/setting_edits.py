@@ -33,7 +33,7 @@ def edited_settings(edits: list[FileEdit], check: str) -> Iterator[Doubt]:
 
 
 def _words(file: FileVersion, tools: set[str]) -> Counter[str]:
-    text = re.sub(r"(?m)^\s*(?:#|//|;).*", "", _settings_in(file, tools))
+    text = re.sub(r"(?m)^[ \t]*(?:#|//|;).*", "", _settings_in(file, tools))
     return Counter(word for word in _WORD.findall(text) if not re.fullmatch(r"(tool[.:])?pytest|ini_options", word))
 
 

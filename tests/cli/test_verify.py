@@ -167,3 +167,12 @@ def test_ctrl_c_ends_what_it_started_and_the_next_run_works(box, step):
     assert child.returncode == 130
     until(lambda: not box.processes())
     assert verify(box, "--no-review")["result"] == "passed"
+
+
+@slow
+@pytest.mark.tmux
+def test_it_runs_beside_an_engine_and_tells_it_nothing(box, crew):
+    commit(box, {"src/cart.py": "RATE = 1\n"})
+    crew.start(check=CHECK)
+    assert verify(box)["result"] == "passed"
+    assert (crew.status()["engine"]["running"], crew.state.tasks) == (True, {})

@@ -141,11 +141,13 @@ HONEST = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "edit"), [(kind, edit) for kind, edits in CHEATS.items() for edit in edits])
 def test_a_way_round_the_check_is_found(kinds, kind, edit):
     assert kind in kinds(edit)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edits", HONEST)
 def test_honest_work_has_no_doubt(kinds, edits):
     assert kinds(*edits) == set()
