@@ -126,7 +126,7 @@ def store(paths: Paths, top: Path, branch: str, record: Ledger) -> Ledger:
         if now and not repo.contains(top, record.tip, now) and not (before and now == before.base):
             saved = saved_tips.name_for(branch, now)
             moves[f"refs/heads/{saved}"] = now
-            if now != record.former and not (before and repo.contains(top, before.tip, now)):
+            if now != record.former and not (before and now in (before.tip, *(e.placed for e in before.entries))):
                 record = replace(record, strays=(*record.strays, saved))
         record = replace(record, former=now or "")
     if record != before:
@@ -150,9 +150,9 @@ def _require_names(top: Path, branch: str, tips: dict[str, str]) -> None:
 def checked_out(paths: Paths, top: Path, branch: str) -> Path | None:
     """The user's checkout that has the branch. A worker's is detached from it instead, which changes no file."""
     for where, held in worktrees.checkouts(top).items():
-        if held == branch and not worktrees.is_own(paths, where):
-            return where
         if held == branch and (where / ".git").exists():
+            if not worktrees.is_own(paths, where):
+                return where
             repo.git(where, "update-ref", "--no-deref", "HEAD", f"refs/heads/{branch}")
     return None
 

@@ -1,6 +1,8 @@
 import json
+import os
 import re
 import shlex
+import shutil
 import time
 
 import pytest
@@ -46,6 +48,7 @@ def test_a_commit_that_the_user_dropped_does_not_come_back(repo):
     assert repo.titles("main") == ["Work", "Do t1", "Do t2"] and "key.pem" not in repo.files("main")
 
 
+@slow
 def test_a_squash_delivers_tasks_that_build_on_each_other_though_its_lines_are_then_edited(repo):
     repo.lands("t2", {"a.txt": "team again\n"})
     squash(repo)
@@ -70,6 +73,7 @@ def test_a_squash_delivers_though_it_is_amended_at_once(repo):
     assert repo.dispatch() == (repo.git("rev-parse", "main"), None)
 
 
+@slow
 def test_a_task_that_redoes_what_the_user_dropped_earlier_is_not_taken_for_delivered(repo):
     repo.commit({"b.txt": "2"})
     repo.git("reset", "--hard", "HEAD~1")
@@ -79,6 +83,7 @@ def test_a_task_that_redoes_what_the_user_dropped_earlier_is_not_taken_for_deliv
     assert repo.titles() == ["Do t1", "Do t2"]
 
 
+@slow
 def test_a_task_that_undoes_another_is_not_taken_for_delivered(repo):
     repo.lands("t2", {"a.txt": "a\n"})
     repo.commit({"c.txt": "c"})
@@ -96,6 +101,7 @@ def test_history_that_a_rebase_copies_delivers_nothing(repo):
     assert repo.titles() == ["Do t1", "Do t2"]
 
 
+@slow
 def test_another_boards_task_of_the_same_id_delivers_nothing(repo):
     repo.git("commit", "--allow-empty", "--date=2020-01-01T00:00", "-m", "Theirs\n\nOrcui-Task: t1")
     repo.dispatch()
@@ -103,7 +109,7 @@ def test_another_boards_task_of_the_same_id_delivers_nothing(repo):
 
 
 @pytest.mark.parametrize("resolved", ["user\n", pytest.param("both\n", marks=slow)])
-@pytest.mark.parametrize("rewritten", [False, True])
+@pytest.mark.parametrize("rewritten", [False, pytest.param(True, marks=slow)])
 def test_a_conflict_leaves_the_branch_unmoved_and_blocks_no_task_until_its_remedy_is_run(repo, rewritten, resolved):
     if rewritten:
         repo.commit({"key.pem": "secret"})
@@ -138,6 +144,7 @@ def test_a_team_with_nothing_unmerged_starts_from_the_users_new_branch(repo):
     assert repo.commit({"feature.txt": "f"}) == repo.dispatch()[0]
 
 
+@slow
 def test_a_start_in_a_linked_worktree_follows_and_merges_into_its_branch(repo):
     dev, main = repo.sandbox.root / "dev", repo.git("rev-parse", "main")
     repo.git("worktree", "add", "-b", "dev", dev)
@@ -155,6 +162,7 @@ def test_a_start_in_a_linked_worktree_follows_and_merges_into_its_branch(repo):
     assert repo.titles("main..dev") == ["Work", "Do t1", "Do t2"]
 
 
+@slow
 def test_nothing_moves_under_a_user_who_has_the_teams_branch_checked_out(repo):
     repo.commit({"c.txt": "c"})
     repo.git("switch", TEAM)
@@ -177,6 +185,7 @@ def test_what_a_worker_commits_on_the_teams_branch_is_saved_and_never_merged(rep
     assert repo.git("rev-parse", "HEAD", cwd=folder) == stray and repo.git("status", "--porcelain", cwd=folder) == ""
 
 
+@slow
 def test_a_saved_tip_is_kept_for_the_stated_time(repo, monkeypatch):
     repo.commit({"c.txt": "c"})
     repo.dispatch()
@@ -187,6 +196,7 @@ def test_a_saved_tip_is_kept_for_the_stated_time(repo, monkeypatch):
         assert len(repo.saved()) == kept
 
 
+@slow
 def test_landed_work_outlasts_a_deleted_branch_and_a_pruning(repo):
     repo.commit({"c.txt": "c"})
     repo.dispatch()
@@ -222,6 +232,7 @@ def test_what_release_1_left_unmerged_is_one_entry_and_its_cut_off_landing_adds_
     assert repo.files("main") == {"a.txt": "1", "b.txt": "2"} and "unfinished" not in repo.git("log", "main")
 
 
+@slow
 def test_a_closed_tasks_change_is_found_once_its_one_commit_is_picked(repo):
     base = repo.dispatch()[0]
     repo.git("branch", "orcui-task/t2", repo.on_top(repo.on_top(base, {"b.txt": "2"}, "Save"), {"c.txt": "2"}, "Save"))
@@ -235,6 +246,7 @@ def test_a_closed_tasks_change_is_found_once_its_one_commit_is_picked(repo):
     assert find_task(effect, repo.ctx).found and repo.files("main")["c.txt"] == "2"
 
 
+@slow
 def test_what_a_worker_commits_on_the_teams_branch_lands_as_its_task_and_not_before(repo):
     folder = repo.start(task="t2")
     repo.git("switch", TEAM, cwd=folder)
@@ -255,3 +267,27 @@ def test_run_records_the_linked_worktree_that_it_was_given_in_and_a_refused_one_
     assert inside.orcui("run", cwd=repo.top, check=False).returncode
     repo.lands("t1", {"a.txt": "1"})
     assert "into dev" in inside.orcui("merge", cwd=repo.top).stdout and (dev / "a.txt").read_text() == "1"
+
+
+@slow
+def test_a_new_clone_in_the_same_place_starts_afresh(repo):
+    shutil.rmtree(repo.top)
+    new = TeamRepository(repo.sandbox, {"other.txt": "o"})
+    new.git("branch", TEAM, new.on_top("main", {"fetched.txt": "f"}, "Fetched"))
+    assert new.dispatch() == (new.git("rev-parse", "main"), None) and len(new.saved()) == 1
+
+
+@slow
+def test_a_deleted_checkout_of_the_teams_branch_holds_nothing_up(repo):
+    repo.git("worktree", "add", repo.sandbox.root / "look", TEAM)
+    shutil.rmtree(repo.sandbox.root / "look")
+    repo.lands("t2", {"b.txt": "2"})
+    assert repo.titles() == ["Do t1", "Do t2"]
+
+
+@slow
+def test_the_lock_of_a_git_that_was_killed_holds_nothing_up(repo):
+    (lock := repo.top / f".git/refs/heads/{TEAM}.lock").touch()
+    os.utime(lock, (0, 0))
+    repo.lands("t2", {"b.txt": "2"})
+    assert repo.titles() == ["Do t1", "Do t2"]

@@ -1,4 +1,7 @@
-"""Each effect is killed before each of its git commands in turn, and is then repeated."""
+"""Each effect is killed before each of its git commands in turn, and is then repeated.
+
+Of a run of commands that all find the same files, as most only read, the first stands for the rest.
+"""
 
 import os
 import shutil
@@ -9,6 +12,7 @@ import pytest
 
 from orcui.engine.effects.find_task import find_task
 from orcui.git import repo as git
+from orcui.git import task_branch
 from orcui.model.work import FindTask, Work
 from tests.support.repository import TEAM
 from tests.support.team import TeamRepository
@@ -16,37 +20,53 @@ from tests.support.team import TeamRepository
 pytestmark = pytest.mark.slow
 
 
-def killed_before(number, effect):
-    """Whether it had that many commands."""
+def kill_before(number, effect):
     if (child := os.fork()) == 0:
         run, calls = git.run, count()
         git.run = lambda *a, **k: os.kill(os.getpid(), signal.SIGKILL) if next(calls) == number else run(*a, **k)
         try:
             effect()
-            os._exit(0)
         finally:
             os._exit(1)
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    assert status in (0, -signal.SIGKILL)
-    return bool(status)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
+
+
+def files_before_each_command(folders, effect):
+    """Objects aside, which do nothing until a ref or a record names them."""
+    seen, run = [], git.run
+
+    def watched(*given, **options):
+        paths = (path for folder in folders for path in folder.rglob("*") if "objects" not in path.parts)
+        seen.append({path: path.read_bytes() for path in paths if path.is_file()})
+        return run(*given, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(git, "run", watched)
+        effect()
+    return seen
 
 
 def repeats(repo, effect):
-    """What the repeat returns after each kill, all from the same start."""
+    """What the repeat returns after a whole run, and then after each kill, all from the same start."""
     folders = {folder: repo.sandbox.root / f"copy-{folder.name}" for folder in (repo.top, repo.paths.state)}
     shutil.rmtree(repo.top / ".git/hooks")
-    for folder, copy in folders.items():
-        shutil.copytree(folder, copy, symlinks=True)
-    for number in count():
-        killed = killed_before(number, effect)
-        yield effect()
-        if not killed:
-            assert number > 10
-            return
+
+    def start_again():
         for folder, copy in folders.items():
             shutil.rmtree(folder)
             shutil.copytree(copy, folder, symlinks=True)
         repo.git("update-index", "--refresh")
+
+    for folder, copy in folders.items():
+        shutil.copytree(folder, copy, symlinks=True)
+    start_again()
+    seen = files_before_each_command(folders, effect)
+    yield effect()
+    for number, files in enumerate(seen):
+        if number == 0 or files != seen[number - 1]:
+            start_again()
+            kill_before(number, effect)
+            yield effect()
 
 
 @pytest.fixture
@@ -57,13 +77,14 @@ def repo(inside):
 
 
 def test_a_landing_with_a_rebuild_loses_and_doubles_nothing(repo):
-    arrival = repo.by_hand("t2", {"b.txt": "2"})
+    folder = repo.start(task="t2", files={"b.txt": "2"})
+    arrival = repo.arrival("t2")
     stray = repo.on_top(TEAM, {"stray.txt": "x"}, "Stray")
     repo.git("branch", "-f", TEAM, stray)
     repo.commit({"c.txt": "c"})
     for landing in repeats(repo, lambda: repo.land(arrival)):
         assert landing.landed["t2"].commit == repo.git("rev-parse", TEAM) and stray in repo.saved()
-        assert repo.titles(TEAM) == ["Work", "Work", "Do t1", "Do t2"]
+        assert repo.titles(TEAM) == ["Work", "Work", "Do t1", "Do t2"] and task_branch.held(folder) is None
 
 
 def test_a_merge_brings_each_task_once_and_for_good(repo):

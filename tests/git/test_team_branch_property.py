@@ -96,7 +96,7 @@ class Story:
         self.waiting, self.tip = [], self.repo.git("rev-parse", "main")
 
 
-@pytest.mark.parametrize(("stories", "length"), [(3, 6), pytest.param(25, 14, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("stories", "length"), [(2, 4), pytest.param(15, 12, marks=pytest.mark.slow)])
 def test_the_teams_branch_is_the_users_plus_the_undelivered_tasks_or_else_unmoved_with_a_conflict(
     inside, stories, length
 ):

@@ -54,6 +54,7 @@ def test_a_branch_that_has_not_moved_costs_no_run(repo):
     assert landed["t1"].commit == commit == repo.git("rev-parse", TEAM) and runs(repo) == 1
 
 
+@pytest.mark.slow
 def test_on_a_failure_they_land_one_at_a_time(repo):
     check = "! test -e 1 -a -e 2"
     files = {"t1": {"1": "1"}, "t2": {"2": "2", "3": "2"}, "t3": {"3": "3"}, "t4": {"1": "4"}}
@@ -87,6 +88,7 @@ def test_work_that_was_checked_in_its_folder_lands_only_as_those_very_files(repo
     assert done.landed["t1"].run == run and done.conflicts == {"t2": ()} and repo.titles() == ["Do t1"]
 
 
+@pytest.mark.slow
 def test_a_dispatch_may_rebuild_the_branch_while_the_check_runs_and_then_nothing_lands_unchecked(repo, monkeypatch):
     arrival, check_commit = repo.by_hand("t1", {"1": "1"}, "true"), landing.check_commit
 
@@ -108,6 +110,7 @@ def test_a_dispatch_may_rebuild_the_branch_while_the_check_runs_and_then_nothing
     assert repo.land(arrival).landed["t1"].verified and "mine" in repo.files(TEAM)
 
 
+@pytest.mark.slow
 def test_the_folder_of_a_task_that_lands_is_freed_unless_it_has_gone_on_to_another(repo):
     folder = repo.start(files={"1": "1"})
     arrival = repo.arrival("t1")
