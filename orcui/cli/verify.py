@@ -17,7 +17,7 @@ _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR
 
 
 def verify(
-    rev: Annotated[str, typer.Argument(metavar="[REV]", help="The commit.")] = "HEAD",
+    rev: Annotated[str, typer.Argument(metavar="REV", help="The commit.")] = "HEAD",
     base: Annotated[
         str | None, typer.Option("--base", metavar="REV", help="What it changes; by default its first parent.")
     ] = None,
