@@ -25,6 +25,11 @@ def isolated(kind: str, argv: list[str], project: Path, folder: Path, scratch: P
     return argv, folder
 
 
+def files_always_obeyed(kind: str) -> tuple[str, ...]:
+    """Instruction files that no option turns off, wherever it may read. Such a kind is given a copy without them."""
+    return ("gemini.md",) if kind == "gemini" else ()
+
+
 def _with_users_script(argv: list[str], project: Path) -> list[str]:
     """A relative path would name the candidate's copy of the reviewer."""
     program, *args = argv
