@@ -1,9 +1,10 @@
 """The one registry of actions. Keys, footer, help, palette and the docs' key table are all made from it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
+from textual.binding import Binding, BindingType
 from textual.keys import Keys
 
 from orcui.model.errors import RefusedError
@@ -101,6 +102,22 @@ ACTIONS = {action.name: action for group in GROUPS.values() for action in group}
 
 _NAMED_KEYS = {key.value for key in Keys}
 _SHOWN = {"enter": "⏎", "escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+_NO_KEY = "no_key"  # Textual has no binding without a key, and reads an empty entry in a keymap as the default
+
+
+def binding_action(name: str) -> str:
+    return f"act({name!r})"
+
+
+def _key_list(keys: Iterable[str]) -> str:
+    return ",".join(key.replace(",", "comma") for key in keys) or _NO_KEY
+
+
+# With priority, Textual runs each before it reads the next key, so typing ahead goes to the dialog that a key opens.
+BINDINGS: list[BindingType] = [
+    Binding(_key_list(action.keys.split()), binding_action(name), priority=True, id=name)
+    for name, action in ACTIONS.items()
+]
 
 
 def why_not(action: Action, target: ActionTarget) -> str:
@@ -130,16 +147,25 @@ class Keymap:
             elif name in self.actions:
                 good[name] = keys
         usual = ((name, action.keys.split()) for name, action in self.actions.items() if name not in good)
-        self.by_key = {key: name for name, keys in usual for key in keys}
+        self._by_key = {key: name for name, keys in usual for key in keys}
         for name, keys in good.items():
             for key in keys:
-                loser, self.by_key[key] = self.by_key.get(key), name
+                loser, self._by_key[key] = self._by_key.get(key), name
                 if loser and not self.keys_of(loser):
                     self.notices.append(f"[keys] {name} takes {key!r}, which leaves {loser} with no key.")
         self.shown = {name: next(iter(self.keys_of(name)), "") for name in self.actions}
 
+    def _bound_to(self, name: str) -> list[str]:
+        return [key for key, owner in self._by_key.items() if owner == name]
+
     def keys_of(self, name: str) -> list[str]:
-        return [_SHOWN.get(key, key) for key, owner in self.by_key.items() if owner == name]
+        """As they are shown."""
+        return [_SHOWN.get(key, key) for key in self._bound_to(name)]
+
+    def changes(self) -> dict[str, str]:
+        """For `App.set_keymap`."""
+        bound = {name: self._bound_to(name) for name in self.actions}
+        return {name: _key_list(keys) for name, keys in bound.items() if keys != ACTIONS[name].keys.split()}
 
 
 def _is_key(key: str) -> bool:

@@ -5,11 +5,10 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from textual import events
 from textual.app import App
-from textual.binding import Binding, BindingType
 
 from orcui.client.interface import Commander, Reader
 from orcui.client.preferences import Preferences, load_preferences, save_theme
@@ -64,7 +63,6 @@ class ControlRoom(App[None], inherit_bindings=False):
     CSS_PATH = "room.tcss"
     hands_over = True  # supervision can go on once the room has closed
     ENABLE_COMMAND_PALETTE = False  # Textual's own entries can write a file
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "quit", show=False)]
 
     def __init__(
         self,
@@ -108,6 +106,7 @@ class ControlRoom(App[None], inherit_bindings=False):
 
     async def on_mount(self) -> None:
         self._running_loop = asyncio.get_running_loop()
+        self.set_keymap(self.room.keymap.changes())
         for poller in self._pollers.values():
             poller.start()
         self.set_interval(1, self._check_silence)
@@ -128,13 +127,8 @@ class ControlRoom(App[None], inherit_bindings=False):
             poller.end()
 
     async def on_event(self, event: events.Event) -> None:
-        # Each key is handled before the next is read, so that typing ahead goes to the dialog that a key opens.
-        if not isinstance(event, events.Key) or event.is_forwarded:
-            await super().on_event(event)
-        elif self.screen is self.room:
-            key = event.character if event.is_printable and "+" not in event.key and event.key != "space" else event.key
-            await self.room.act(self.room.keymap.by_key.get(key or "", ""))
-        elif press := getattr(self.screen, "press", None):
+        # A dialog with `press` takes each key before the next is read, so what Enter picks never depends on timing.
+        if isinstance(event, events.Key) and not event.is_forwarded and (press := getattr(self.screen, "press", None)):
             await press(event)
         else:
             await super().on_event(event)
@@ -258,7 +252,7 @@ class ControlRoom(App[None], inherit_bindings=False):
     async def action_palette(self) -> None:
         from orcui.ui.palette import Palette
 
-        await self.push_screen(Palette(self.room))
+        await self.push_screen(Palette())
 
     async def action_theme(self) -> None:
         def chosen(name: str | None) -> None:

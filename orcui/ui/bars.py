@@ -2,18 +2,26 @@
 
 from pathlib import PurePath
 
+from rich.cells import cell_len
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import HorizontalGroup
+from textual.widgets import Footer, Static
+
 from orcui.model.durations import format_duration
 from orcui.model.text import gist
-from orcui.ui.actions import Keymap, why_not
+from orcui.ui.actions import Keymap, binding_action, why_not
 from orcui.ui.content import RoomContext
 from orcui.ui.remedies import verb_of
 from orcui.ui.source import ActionTarget, DataSource
 from orcui.ui.spans import Line, Span, fit, width_of, wrap
 from orcui.ui.symbols import clock
+from orcui.ui.theme import SpanStyles
 
 Part = tuple[Line, str]  # and the action that a click on it runs
 
 VIEWS = ("room", "tasks", "log", "report")
+ALWAYS_OFFERED = ("palette", "help", "quit")
 BANNER_LINES = 4
 STARTING = "The engine is starting."
 _ON_AGENT = "answer start send assign attach pause reset kill open"
@@ -68,7 +76,8 @@ def header(context: RoomContext, keymap: Keymap, view: str, width: int, *, actin
         ]
         if _size(left + right) <= width:
             break
-    return [*left, (((" " * (width - _size(left + right)), ""),), ""), *right]
+    parts = [*left, (((" " * (width - _size(left + right)), ""),), ""), *right]
+    return [(tuple((text, f"on-surface {style}") for text, style in line), action) for line, action in parts]
 
 
 def _health(sources: list[DataSource]) -> tuple[str, str, str]:
@@ -118,22 +127,48 @@ def banner(context: RoomContext, engine_note: str, width: int) -> list[Line]:
     ]
 
 
-def footer(keymap: Keymap, pane: str, target: ActionTarget | None, width: int, *, first: str = "") -> list[Part]:
-    def part(name: str) -> Part:
-        label = keymap.actions[name].label
-        if name == "remedy" and target and target.item:
-            label = verb_of(target.item)
-        elif name == "pause" and target and target.agent and target.agent.paused:
-            label = "resume"
-        return ((f" {keymap.shown[name]}", "bold accent"), (f" {label} ", "")), name
+def footer(keymap: Keymap, pane: str, target: ActionTarget | None, width: int, *, first: str = "") -> dict[str, str]:
+    """The actions that apply and fit, each with its label."""
 
-    right = [part(name) for name in ("palette",) * (width >= 110) + ("help", "quit") if keymap.shown[name]]
-    left: list[Part] = []
+    def label(name: str) -> str:
+        if name == "remedy" and target and target.item:
+            return verb_of(target.item)
+        paused = name == "pause" and target and target.agent and target.agent.paused
+        return "resume" if paused else keymap.actions[name].label
+
+    last = [name for name in ALWAYS_OFFERED[width < 110 :] if keymap.shown[name]]
+    offered: list[str] = []
     for name in dict.fromkeys(f"{first} {_OFFERS[pane]}".split()):
-        offered = keymap.shown.get(name) and not (target and why_not(keymap.actions[name], target))
-        if offered and _size([*left, part(name), *right]) <= width:
-            left.append(part(name))
-    return [*left, (((" " * (width - _size(left + right)), ""),), ""), *right]
+        applies = keymap.shown.get(name) and not (target and why_not(keymap.actions[name], target))
+        if applies and sum(cell_len(f" {keymap.shown[n]} {label(n)} ") for n in (*offered, name, *last)) <= width:
+            offered.append(name)
+    return {name: label(name) for name in (*offered, *last)}
+
+
+class KeyFooter(Footer):
+    """With the keys that are always offered at its right."""
+
+    def compose(self) -> ComposeResult:
+        keys = list(super().compose())
+        last = [key for key in keys if getattr(key, "action", "") in map(binding_action, ALWAYS_OFFERED)]
+        yield from (key for key in keys if key not in last)
+        yield HorizontalGroup(*last)
+
+
+class Bar(Static):
+    """The header, the banner or the progress lines. With no lines it takes no room."""
+
+    ALLOW_SELECT = False
+    _shown: object = None
+
+    def on_mount(self) -> None:
+        self.auto_links = False
+
+    def show(self, lines: list[list[Part]], span_styles: SpanStyles) -> None:
+        if (lines, span_styles) != self._shown:
+            self._shown, self.display = (lines, span_styles), bool(lines)
+            texts = (Text().join(span_styles.text(*part) for part in parts) for parts in lines)
+            self.update(Text("\n").join(texts))
 
 
 def progress(under_way: list[tuple[str, float]], width: int) -> list[Line]:

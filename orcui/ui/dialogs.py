@@ -102,7 +102,7 @@ class ChoiceDialog(ModalDialog[Value]):
         self._pick()
 
 
-class Switch(Widget, can_focus=True):
+class WordPicker(Widget, can_focus=True):
     """One of a few words."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("right,space,l", "turn(1)"), Binding("left,h", "turn(-1)")]
@@ -122,9 +122,9 @@ class Switch(Widget, can_focus=True):
         self.action_turn(1)
 
 
-def _editor(field: Field, value: str) -> Input | TextArea | Switch:
+def _editor(field: Field, value: str) -> Input | TextArea | WordPicker:
     if field.options:
-        return Switch(field.options, value)
+        return WordPicker(field.options, value)
     editor: Input | TextArea
     if field.long:
         editor = TextArea(plain(value), compact=True, placeholder=field.hint, highlight_cursor_line=False)
@@ -146,7 +146,7 @@ class FormDialog(ModalDialog[dict[str, str]]):
     def __init__(self, form: Form, draft: dict[str, str]) -> None:
         super().__init__()
         self.form, self._draft = form, draft
-        self._editors: dict[str, Input | TextArea | Switch] = {}
+        self._editors: dict[str, Input | TextArea | WordPicker] = {}
 
     def compose(self) -> ComposeResult:
         fields = self.form.fields

@@ -1,17 +1,16 @@
-"""The command palette. It offers the registry's actions and nothing else.
+"""Textual's command palette, offering the registry's actions and nothing else."""
 
-It takes each key before the next is read, so Enter runs what was typed however fast it came.
-"""
+import asyncio
+from collections.abc import Awaitable
+from functools import partial
+from typing import cast
 
+from rich.text import Text
 from textual import events
-from textual.app import ComposeResult
-from textual.containers import Vertical
-from textual.content import Content
-from textual.widgets import OptionList, Static
+from textual.command import Command, CommandInput, CommandList, CommandPalette, Hit, Hits, Provider, SearchIcon
 
 from orcui.ui.actions import GROUPS, Action, why_not
 from orcui.ui.content import matches
-from orcui.ui.dialogs import ModalDialog
 from orcui.ui.room import Room
 from orcui.ui.spans import clean
 
@@ -23,58 +22,69 @@ def _words(action: Action) -> str:
     return f"{action.name.replace('_', ' ')} {action.help}"
 
 
-class Palette(ModalDialog[None]):
-    def __init__(self, room: Room) -> None:
-        super().__init__()
-        self._room, target = room, room.target
-        offered = [action for action in room.keymap.actions.values() if action.name not in UNLISTED]
-        self._reasons = {action: why_not(action, target) if target else "" for action in offered}
-        self._search_text, self._found = "", offered
-        self._typed, self._list = Static(classes="title"), OptionList()
+class ActionProvider(Provider):
+    """There is always a hit, and its `text` is the query that found it."""
 
-    def compose(self) -> ComposeResult:
-        yield Vertical(self._typed, self._list, Static("↑↓ choose   ⏎ run   esc cancel", classes="hint"), classes="box")
+    async def search(self, query: str) -> Hits:
+        room = cast(Room, self.screen)
+        target = room.target
+        reasons = {
+            action: why_not(action, target) if target else ""
+            for action in room.keymap.actions.values()
+            if action.name not in UNLISTED and matches(query, _words(action))
+        }
+
+        def rank(action: Action) -> tuple[bool, ...]:
+            return not _words(action).startswith(query.casefold()), bool(reasons[action]), not action.first_step
+
+        for action in sorted(reasons, key=rank):
+            reason = f"\n    {clean(reasons[action])}" if reasons[action] else ""
+            entry = Text.assemble(
+                (f"{room.keymap.shown[action.name]:<3} ", "bold"), action.help, (reason, "dim italic")
+            )
+            yield Hit(1, entry, partial(room.action_act, action.name), query)
+        if not reasons:
+            yield Hit(0, Text("No action matches."), partial(room.action_act, ""), query)
+
+    def discover(self) -> Hits:
+        return self.search("")
+
+
+class Palette(CommandPalette):
+    """Textual searches in the background. Left to itself, a quick Enter would run a hit of an earlier query."""
+
+    def __init__(self) -> None:
+        super().__init__([ActionProvider], placeholder="Find an action…")
 
     def on_mount(self) -> None:
-        self._search("")
+        self.query_one(SearchIcon).icon = ":"
+        self.query_one(CommandInput).cursor_blink = False
+        self.query_one(CommandList).border_subtitle = "↑↓ choose   ⏎ run   esc cancel"
 
-    def _search(self, search_text: str) -> None:
-        def rank(action: Action) -> tuple[bool, ...]:
-            return (
-                not _words(action).startswith(search_text.casefold()),
-                bool(self._reasons[action]),
-                not action.first_step,
-            )
-
-        self._search_text = search_text
-        self._found = sorted((action for action in self._reasons if matches(search_text, _words(action))), key=rank)
-        remark = "  No action matches." if not self._found else "" if search_text else "Find an action…"
-        self._typed.update(Content.assemble(f": {search_text}▏", (remark, "not bold $text-muted")))
-        self._list.set_options(map(self._entry, self._found))
-        self._list.highlighted = 0 if self._found else None
-
-    def _entry(self, action: Action) -> Content:
-        reason = self._reasons[action]
-        key = (f"{self._room.keymap.shown[action.name]:<3} ", "bold")
-        return Content.assemble(key, action.help, (f"\n    {clean(reason)}" if reason else "", "dim italic"))
+    async def _hits(self) -> CommandList:
+        """Once they are those of what has been typed. Textual hides a search that failed, so the wait has a limit."""
+        hits, query = self.query_one(CommandList), self.query_one(CommandInput).value.strip()
+        for _ in range(1000):
+            if not self.is_active or (hits.options and cast(Command, hits.options[0]).hit.text == query):
+                return hits
+            await asyncio.sleep(0.005)
+        return hits.clear_options()
 
     async def press(self, event: events.Key) -> None:
-        if event.key in _STEPS and self._found:
-            at = (self._list.highlighted or 0) + _STEPS[event.key]
-            self._list.highlighted = max(0, min(at, len(self._found) - 1))
+        typed = self.query_one(CommandInput)
+        if event.key in _STEPS:
+            hits = await self._hits()
+            hits.highlighted = (hits.highlighted or 0) + _STEPS[event.key]
         elif event.key == "enter":
-            await self._run()
+            chosen = (await self._hits()).highlighted_option
+            if isinstance(chosen, Command) and chosen.hit.score and self.is_active:
+                self.dismiss()
+                await cast(Awaitable[None], chosen.hit.command())
         elif event.key in ("escape", "ctrl+c"):
-            self.close(None)
-        elif event.key in ("backspace", "ctrl+u"):
-            self._search(self._search_text[:-1] if event.key == "backspace" else "")
+            self.dismiss()
+        elif event.key == "backspace":
+            typed.action_delete_left()
+        elif event.key == "ctrl+u":
+            typed.clear()
         elif event.is_printable and event.character:
-            self._search(self._search_text + event.character)
-
-    async def _run(self) -> None:
-        if self._list.highlighted is not None and self.is_active:
-            self.close(None)
-            await self._room.act(self._found[self._list.highlighted].name)
-
-    def on_option_list_option_selected(self) -> None:
-        self.app.call_later(self._run)
+            typed.insert_text_at_cursor(event.character)

@@ -1,91 +1,48 @@
-"""The Line API widgets. Each repaints only the lines that changed, and draws its own frame to keep it so."""
+"""A pane: rows with a cursor, on the Line API. Textual gives it its frame, its place and its scroll bar."""
 
 from collections.abc import Hashable
 
-from textual import events
-from textual.geometry import Region
+from textual import events, scrollbar
+from textual.geometry import Size
 from textual.message import Message
+from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.widget import Widget
 
 from orcui.ui.content import PaneContent, Row, paragraph
 from orcui.ui.source import ActionTarget
-from orcui.ui.spans import Line, fit, highlight, text_of, width_of
+from orcui.ui.spans import Line, fit, highlight, joined, text_of
 from orcui.ui.theme import SpanStyles
 
-FRAME = 4  # columns: a border and a gutter on each side
+GUTTERS = 2  # columns: one for the cursor, and one for the scroll bar
 
 
-class LineView(Widget):
+class PaneView(ScrollView, can_focus=False):
     ALLOW_SELECT = False
+
+    class Resized(Message):
+        def __init__(self, name: str) -> None:
+            super().__init__()
+            self.name = name
+
+    class Touched(Message):
+        def __init__(self, name: str, *, scroll: int = 0, opened: bool = False) -> None:
+            super().__init__()
+            self.name, self.scroll, self.opened = name, scroll, opened
 
     def __init__(self, name: str, span_styles: SpanStyles) -> None:
         super().__init__(id=name)
-        self.auto_links = False
+        self.auto_links = self.display = False
         self.span_styles = span_styles
-        self.place = Region()
-        self.lines: list[Line] = []
-        self.display = False
-
-    def put(self, place: Region) -> None:
-        if place != self.place:
-            self.place = place
-            self.display = bool(place)
-            self.styles.offset = place.offset
-            self.styles.width, self.styles.height = place.size
-
-    def paint(self, lines: list[Line]) -> None:
-        old, self.lines = self.lines, lines
-        changed = [y for y, line in enumerate(lines) if y >= len(old) or line != old[y]]
-        if changed:
-            self.refresh(*(Region(0, y, self.place.width, 1) for y in changed))
-
-    def render_line(self, y: int) -> Strip:
-        return self.span_styles.strip(self.lines[y] if y < len(self.lines) else (), self.size.width)
-
-
-class Bar(LineView):
-    """One line, whose parts run actions when clicked."""
-
-    class Pressed(Message):
-        def __init__(self, action: str) -> None:
-            super().__init__()
-            self.action = action
-
-    parts: tuple[tuple[Line, str], ...] = ()
-
-    def show(self, parts: list[tuple[Line, str]]) -> None:
-        self.parts = tuple(parts)
-        line = fit(tuple(span for part, _ in parts for span in part), self.place.width)
-        self.paint([tuple((text, f"on-surface {style}") for text, style in line)])
-
-    def on_click(self, event: events.Click) -> None:
-        edge = 0
-        for part, action in self.parts:
-            edge += width_of(part)
-            if event.x < edge:
-                if action:
-                    self.post_message(self.Pressed(action))
-                return
-
-
-class PaneView(LineView):
-    """A framed content, with a cursor and a scroll position."""
-
-    class Touched(Message):
-        def __init__(self, pane: "PaneView", *, scroll: int = 0, opened: bool = False) -> None:
-            super().__init__()
-            self.pane, self.scroll, self.opened = pane, scroll, opened
-
-    def __init__(self, name: str, span_styles: SpanStyles) -> None:
-        super().__init__(name, span_styles)
         self.content = PaneContent("")
         self.active = False
         self.search_text = ""
+        self._rows: list[Row] = []
+        self._drawn: dict[int, object] = {}  # by row, what it was last drawn from
+        self._frame: object = None
         self.rewind()
 
     def rewind(self) -> None:
-        self.top = 0
+        self.top = 0  # Textual lays out later than a key is handled, so `draw` scrolls to this
         self.cursor: int | None = None
         self.from_end = 0  # for a tail: how far it is scrolled back
         self._key: Hashable = None
@@ -93,7 +50,20 @@ class PaneView(LineView):
 
     @property
     def rows_shown(self) -> int:
-        return max(1, self.place.height - 2)
+        return max(1, self.container_size.height)
+
+    @property
+    def text_width(self) -> int:
+        """A guess until it has been laid out."""
+        return max(1, (self.container_size.width or self.app.size.width) - GUTTERS)
+
+    @property
+    def has_content(self) -> bool:
+        return bool(self.content.rows or self.content.empty or self.search_text)
+
+    @property
+    def _following(self) -> bool:
+        return self.content.tail and not self.from_end
 
     @property
     def target(self) -> ActionTarget | None:
@@ -144,35 +114,52 @@ class PaneView(LineView):
         self.search_text, self._match = search_text, None
 
     def draw(self) -> None:
-        width, height = self.place.size
-        content, inner = self.content, width - FRAME
-        rows = content.rows or paragraph(
-            f"Nothing matches “{self.search_text}”." if self.search_text else content.empty, inner, "muted"
-        )
-        self._settle(len(rows))
-        tone = content.tone or ("accent" if self.active else "border")
-        corners, level, side = ("┏┓┗┛", "━", "┃") if self.active else ("╭╮╰╯", "─", "│")
-        title: Line = ((content.title, f"bold {content.tone or ('accent' if self.active else '')}"),)
-        title += (("  ", ""), *content.note) if content.note else ()
-        foot = content.foot
-        if self.search_text:
-            foot = ((f"/{self.search_text}", "bold warn"), *((("  ", ""), *foot) if foot else ()))
-        lines = [_border(corners[:2], level, title, tone, width)]
-        thumb = self._thumb(len(rows))
-        for y in range(height - 2):
-            edge = ("█", "muted") if y in thumb else (side, tone)
-            lines.append(((side, tone), *self._body(rows, self.top + y, inner), edge))
-        lines.append(_border(corners[2:], level, foot, tone, width))
-        self.paint(lines[:height])
+        """Only the lines that changed are sent to the terminal."""
+        empty = f"Nothing matches “{self.search_text}”." if self.search_text else self.content.empty
+        self._rows = self.content.rows or paragraph(empty, self.text_width, "muted")
+        if self._following:  # it has no scroll bar, so the screen needs no new layout
+            self.set_reactive(PaneView.virtual_size, Size(0, len(self._rows)))
+        else:
+            self.virtual_size = Size(0, len(self._rows))
+        self._draw_frame()
+        self._settle(len(self._rows))
+        self.scroll_to(y=self.top, animate=False, force=True)
+        old = self._drawn
+        self._drawn = {index: self._line(index) for index in range(self.top, self.top + self.rows_shown)}
+        for index, line in self._drawn.items():
+            if line != old.get(index):
+                self.refresh_line(index)
 
-    def _body(self, rows: list[Row], index: int, inner: int) -> Line:
-        line = rows[index].line if index < len(rows) else ()
+    def _draw_frame(self) -> None:
+        content = self.content
+        title: Line = ((content.title, f"bold {content.tone or 'accent' * self.active}"),)
+        title += (("  ", ""), *content.note) if content.note else ()
+        foot = joined([(f"/{self.search_text}" * bool(self.search_text), "bold warn")])
+        foot += (("  " * bool(foot and content.foot), ""), *content.foot)
+        classes = ["-active"] * self.active + [f"-{content.tone}"] * bool(content.tone)
+        classes += ["-following"] * self._following
+        frame = title, foot, classes, self.span_styles
+        if frame != self._frame:  # setting any of these repaints the whole pane
+            self._frame = frame
+            self.border_title, self.border_subtitle = self.span_styles.text(title), self.span_styles.text(foot)
+            if self.classes != set(classes):
+                self.set_classes(classes)
+
+    def _line(self, index: int) -> tuple[Line, bool, bool]:
+        """With whether it has the cursor, and whether it is the current match."""
+        line = self._rows[index].line if index < len(self._rows) else ()
         if self.search_text and self.content.prose:
             line = highlight(line, self.search_text)
-        line = (*fit(line, inner, "" if self.content.tail else "…"), (" ", ""))
-        if index == self.cursor and self.active:
-            return (("▌", "accent on-selection"), *((text, f"on-selection {style}") for text, style in line))
-        return (("›", "warn") if index == self._match else (" ", ""), *line)
+        return line, index == self.cursor and self.active, index == self._match
+
+    def render_line(self, y: int) -> Strip:
+        line, selected, found = self._line(self.scroll_offset.y + y)
+        line = (*fit(line, self.text_width, "" if self.content.tail else "…"), (" ", ""))
+        if selected:
+            line = (("▌", "accent on-selection"), *((text, f"on-selection {style}") for text, style in line))
+        else:
+            line = (("›", "warn") if found else (" ", ""), *line)
+        return self.span_styles.strip(line, self.text_width + GUTTERS)
 
     def _stops(self) -> list[int]:
         return [index for index, row in enumerate(self.content.rows) if row.target]
@@ -194,6 +181,8 @@ class PaneView(LineView):
             self.cursor = self._key = None
 
     def _settle(self, count: int) -> None:
+        if not self.container_size:
+            return
         if self.content.tail:
             self.top = count - self.rows_shown - self.from_end
         elif self.cursor is not None and not self.content.prose:
@@ -201,29 +190,33 @@ class PaneView(LineView):
             self.top = min(max(self.top, self.cursor + margin + 1 - self.rows_shown), self.cursor - margin)
         self.top = max(0, min(self.top, count - self.rows_shown))
 
-    def _thumb(self, count: int) -> range:
-        if count <= self.rows_shown or (self.content.tail and not self.from_end):
-            return range(0)
-        size = max(1, self.rows_shown * self.rows_shown // count)
-        start = round((self.rows_shown - size) * self.top / (count - self.rows_shown))
-        return range(start, start + size)
+    def on_resize(self) -> None:
+        self.post_message(self.Resized(str(self.id)))
 
     def on_click(self, event: events.Click) -> None:
-        index = self.top + event.y - 1
-        hit = (
-            0 < event.y <= self.rows_shown and index < len(self.content.rows) and bool(self.content.rows[index].target)
-        )
+        rows, inside = self.content.rows, event.get_content_offset(self)
+        index = self.top + inside.y if inside else len(rows)
+        hit = index < len(rows) and bool(rows[index].target)
         if hit:
             self._rest_on(index)
-        self.post_message(self.Touched(self, opened=hit and event.chain == 2))
+        self.post_message(self.Touched(str(self.id), opened=hit and event.chain == 2))
 
-    def on_mouse_scroll_down(self) -> None:
-        self.post_message(self.Touched(self, scroll=3 if self.content.prose else 1))
+    def _scrolled(self, message: Message, steps: int) -> None:
+        """The mouse moves as the keys do, so the row that an action would apply to stays in sight."""
+        message.stop().prevent_default()
+        self.post_message(self.Touched(str(self.id), scroll=steps))
 
-    def on_mouse_scroll_up(self) -> None:
-        self.post_message(self.Touched(self, scroll=-3 if self.content.prose else -1))
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self._scrolled(event, 3 if self.content.prose else 1)
 
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self._scrolled(event, -3 if self.content.prose else -1)
 
-def _border(corners: str, level: str, label: Line, tone: str, width: int) -> Line:
-    label = ((" ", ""), *fit(label, min(width_of(label), width - 6)), (" ", "")) if label else ()
-    return ((corners[0] + level, tone), *label, (level * (width - 3 - width_of(label)) + corners[1], tone))
+    def on_scroll_down(self, message: scrollbar.ScrollDown) -> None:
+        self._scrolled(message, self.rows_shown)
+
+    def on_scroll_up(self, message: scrollbar.ScrollUp) -> None:
+        self._scrolled(message, -self.rows_shown)
+
+    def on_scroll_to(self, message: scrollbar.ScrollTo) -> None:
+        self._scrolled(message, round(message.y or 0) - self.top)

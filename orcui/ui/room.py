@@ -5,12 +5,11 @@ from inspect import isawaitable
 from typing import TypeVar
 
 from orcui.model.errors import OrcuiError, RefusedError
-from orcui.ui import layout, pages
+from orcui.ui import actions, pages
 from orcui.ui.content import RoomContext
 from orcui.ui.dialog_specs import Examine
-from orcui.ui.layout import ENDLESS
 from orcui.ui.pages import PERIODS, Page
-from orcui.ui.pane import Bar, PaneView
+from orcui.ui.pane import PaneView
 from orcui.ui.panes.evidence import Layout
 from orcui.ui.panes.help import help_rows
 from orcui.ui.panes.team import SORTS
@@ -19,6 +18,8 @@ from orcui.ui.screen import HOME, PaneScreen
 from orcui.ui.source import ActionTarget
 from orcui.ui.spans import Line
 
+ALL_THE_WAY = 100_000  # rows
+
 Item = TypeVar("Item")
 
 
@@ -26,11 +27,12 @@ def _after(item: Item, items: list[Item], step: int = 1) -> Item:
     return items[(items.index(item) + step) % len(items)] if item in items else items[0]
 
 
-class Room(PaneScreen):
+class Room(PaneScreen, inherit_bindings=False):
+    BINDINGS = actions.BINDINGS
     period = next(iter(PERIODS))
     _seek = False  # search the scrollback when it arrives
 
-    async def act(self, name: str) -> None:
+    async def action_act(self, name: str) -> None:
         """The one way in for a key, a click and the palette."""
         action, target = self.keymap.actions.get(name), self.target
         try:
@@ -48,15 +50,12 @@ class Room(PaneScreen):
         except RefusedError as refusal:
             self.app.notify(str(refusal), severity="warning")
 
-    async def on_bar_pressed(self, message: Bar.Pressed) -> None:
-        await self.act(message.action)
-
     async def on_pane_view_touched(self, message: PaneView.Touched) -> None:
         if not self.pages:
-            self.current, self._picked = str(message.pane.id), self._subject
+            self.current, self._picked = message.name, self._subject
         self._move(message.scroll)
         if message.opened:
-            await self.act("open")
+            await self.action_act("open")
 
     def _move(self, steps: int) -> None:
         pane = self.pane
@@ -81,18 +80,15 @@ class Room(PaneScreen):
         self._move(-self.pane.rows_shown)
 
     def do_top(self) -> None:
-        self._move(-ENDLESS * 10)
+        self._move(-ALL_THE_WAY)
 
     def do_bottom(self) -> None:
-        self._move(ENDLESS * 10)
+        self._move(ALL_THE_WAY)
 
     def do_next_pane(self, step: int = 1) -> None:
         if not self.pages:
             self._picked = self._subject if self.current == "team" else self._picked
-            contents = ((name, self.panes[name]) for name in layout.names(self.plan()))
-            self.current = _after(
-                self.current, [n for n, p in contents if p.content.rows or p.content.empty or p.search_text], step
-            )
+            self.current = _after(self.current, [name for name in self.tiles() if self.panes[name].has_content], step)
             self.redraw(only=("live", "detail"))
 
     def do_previous_pane(self) -> None:

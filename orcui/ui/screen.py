@@ -1,19 +1,20 @@
-"""The screen that holds the panes: which are shown, where, and with what in them."""
+"""The screen that holds the panes: which are shown, and with what in them. room.tcss says where they go."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 from textual.app import ComposeResult
-from textual.geometry import Region
+from textual.binding import ActiveBinding
+from textual.containers import Container
 from textual.screen import Screen
 
 from orcui.model.bounds import CAPTURE_LINES
-from orcui.ui import bars, layout
+from orcui.ui import bars
 from orcui.ui.actions import Keymap
 from orcui.ui.content import PaneContent, RoomContext, Row
 from orcui.ui.dispatcher import Dispatcher
-from orcui.ui.layout import ENDLESS, Want
 from orcui.ui.pages import Page
-from orcui.ui.pane import FRAME, Bar, LineView, PaneView
+from orcui.ui.pane import PaneView
 from orcui.ui.panes import evidence
 from orcui.ui.panes.attention import attention_content
 from orcui.ui.panes.board import board_content
@@ -38,20 +39,35 @@ _LISTS: dict[str, Callable[[RoomContext, int, str], PaneContent]] = {
 }
 _FOLLOWERS = ("live", "detail")  # they show what is selected in another pane
 _RANKED = ("strikes", "ladders", "activity")  # the most pressing is first, and shown unless they have the keys
-_WEIGHTS = {"attention": 5, "team": 8, "strikes": 4, "ladders": 4, "live": 4, "tasks": 6, "log": 6, "detail": 4}
-_GROWING = ("live", "activity", "tasks", "log", "detail")
+WIDTHS, HEIGHTS = [(0, "-narrow"), (72, "-medium"), (120, "-wide")], [(0, "-short"), (40, "-tall")]
+_FITTED = ("team", "strikes", "ladders")
+_VIEWS = {
+    "room": ("attention", "team", "strikes", "ladders", "live", "activity"),
+    "tasks": ("tasks", "detail"),
+    "log": ("log", "detail"),
+    "report": ("report",),
+}
 HOME = {"room": "team", "tasks": "tasks", "log": "log", "report": "report"}
 
 
 class PaneScreen(Screen[None]):
+    HORIZONTAL_BREAKPOINTS = WIDTHS
+    VERTICAL_BREAKPOINTS = HEIGHTS
+
     def __init__(
         self, context: RoomContext, keymap: Keymap, span_styles: SpanStyles, dispatcher: Dispatcher | None
     ) -> None:
         super().__init__()
         self.context, self.keymap, self.dispatcher = context, keymap, dispatcher
-        self.panes = {name: PaneView(name, span_styles) for name in (*_LISTS, *_FOLLOWERS, "report", "page")}
-        self._header, self._footer = Bar("header", span_styles), Bar("footer", span_styles)
-        self._banner, self._progress = LineView("banner", span_styles), LineView("progress", span_styles)
+        self.panes = {name: PaneView(name, span_styles) for name in ("live", *_LISTS, "detail", "report", "page")}
+        self._span_styles = span_styles
+        self._header, self._banner, self._progress = (bars.Bar(id=name) for name in ("header", "banner", "progress"))
+        panes = self.panes
+        self._pair = Container(panes["strikes"], panes["ladders"], id="pair")
+        others = (pane for name, pane in panes.items() if name not in ("attention", "team", "strikes", "ladders"))
+        self._body = Container(panes["team"], self._pair, *others, id="body")
+        self._area = Container(panes["attention"], self._body, id="panes")
+        self._offered: dict[str, str] = {}
         self.view, self.current, self.zoomed = "room", "team", False
         self.pages: list[Page] = []
         self.report: Page | None = None
@@ -64,11 +80,9 @@ class PaneScreen(Screen[None]):
         )
         self._live: tuple[list[Line], str] = ([], "")
         self._laid: tuple[tuple[object, ...], list[Row]] = ((), [])  # the live rows, after what they were made from
-        self._tight = False
-        self._widths: dict[str, int] = {}
 
     def compose(self) -> ComposeResult:
-        yield from (self._header, self._banner, *self.panes.values(), self._progress, self._footer)
+        yield from (self._header, self._banner, self._area, self._progress, bars.KeyFooter())
 
     def on_mount(self) -> None:
         self.output.start()
@@ -77,7 +91,10 @@ class PaneScreen(Screen[None]):
         self.output.end()
 
     def on_resize(self) -> None:
-        self.redraw()
+        self.call_later(self.redraw)  # once Textual has set the classes of the breakpoints
+
+    def on_pane_view_resized(self, message: PaneView.Resized) -> None:
+        self.redraw(only=(message.name,))
 
     def on_captured(self, message: Captured) -> None:
         self.output.taken.set()
@@ -103,72 +120,81 @@ class PaneScreen(Screen[None]):
             own = self._subject if self.current == "live" else self.panes[self.view].target
         return own or next((ActionTarget(source) for source in self.context.sources), None)
 
-    def set_span_styles(self, span_styles: SpanStyles) -> None:
-        for view in self.query(LineView):
-            view.span_styles = span_styles
-            view.refresh()
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        """What the footer lists. A key that it leaves out still works, or says why not."""
+        bound = {each.binding.id: each for each in super().active_bindings.values()}
+        listed = {}
+        for name, label in self._offered.items():
+            binding = replace(bound[name].binding, description=label, key_display=self.keymap.shown[name], show=True)
+            listed[binding.key] = bound[name]._replace(binding=binding)
+        return listed
 
-    def plan(self) -> layout.Node:
-        return layout.plan(self.view, *self.app.size)
+    def set_span_styles(self, span_styles: SpanStyles) -> None:
+        self._span_styles = span_styles
+        for pane in self.panes.values():
+            pane.span_styles = span_styles
+        self.redraw(only=())
+
+    def tiles(self) -> list[str]:
+        """The view's panes, in the order in which Tab visits them."""
+        names = _VIEWS[self.view]
+        if self.has_class("-wide"):
+            return sorted(names, key=lambda name: name in _FOLLOWERS)
+        return [name for name in names if name != "activity" or self.has_class("-tall")]
 
     def redraw(self, only: Collection[str] | None = None) -> None:
-        """`only` names the panes whose contents may have changed. The rest keep theirs, unless their width changes."""
+        """`only` names the panes whose contents may have changed. The rest keep theirs."""
         if self.dispatcher and self.dispatcher.attached:
             return None
-        area = self._edges()
-        node = "page" if self.pages else self.current if self.zoomed else self.plan()
-        names = sorted(layout.names(node), key=lambda name: name in _FOLLOWERS)
-        for name in names:
-            if only is None or name in only or not self.panes[name].place:
-                self._fill(name, self._widths.get(name, area.width))
-        places = layout.arrange(node, area, self._wants(names))
-        for name in (name for name in names if name in places and places[name].width != self._widths[name]):
-            self._fill(name, places[name].width)
-        places = layout.arrange(node, area, self._wants(names))
-        if "live" in places and self._tight != (places["live"].height < TIGHT_BELOW):
-            self._tight = not self._tight
-            self._fill("live", places["live"].width)
-        if not self.pages and self.current not in places and self.current != HOME[self.view]:
+        names = ["page"] if self.pages else [self.current] if self.zoomed else self.tiles()
+        for name in sorted(names, key=lambda name: name in _FOLLOWERS):
+            if only is None or name in only or not self.panes[name].display:
+                self._fill(name)
+        if not self.pages and self.current != HOME[self.view] and not (self.current in names and self.pane.has_content):
             self.current, self.zoomed = HOME[self.view], False
             return self.redraw()
         for name, pane in self.panes.items():
-            pane.put(places.get(name, Region()))
-            pane.active = pane is self.pane
-            if pane.place:
+            pane.display, pane.active = name in names and pane.has_content, pane is self.pane
+            if pane.display:
                 pane.draw()
-        if "live" not in places:
+        if "live" not in names:
             self.output.follow(None)
-        first = "next_match previous_match" * bool(self.pane.search_text and self.pane.content.prose)
-        first += " back" * bool(self.zoomed or self.pane.search_text)
-        self._footer.show(bars.footer(self.keymap, str(self.pane.id), self.target, area.width, first=first))
+        self._fit_heights(tiled=len(names) > 1)
+        self._draw_bars()
         return None
 
-    def _edges(self) -> Region:
-        """Draw what surrounds the panes, and give the area that is left."""
-        width, height = self.app.size
-        notes = bars.banner(self.context, self.engine_note, width)
-        waits = bars.progress(self.dispatcher.under_way if self.dispatcher else [], width)
-        self._header.put(Region(0, 0, width, 1))
-        self._banner.put(Region(0, 1, width, len(notes)))
-        self._progress.put(Region(0, height - 1 - len(waits), width, len(waits)))
-        self._footer.put(Region(0, height - 1, width, 1))
-        self._header.show(bars.header(self.context, self.keymap, self.view, width, acting=self.dispatcher is not None))
-        self._banner.paint(notes)
-        self._progress.paint(waits)
-        return Region(0, 1 + len(notes), width, max(1, height - 2 - len(notes) - len(waits)))
+    def _fit_heights(self, *, tiled: bool) -> None:
+        """What CSS cannot say: a share of the height, but no more than a pane's rows need."""
+        panes, beside = self.panes, self.has_class("-medium")
+        needs = {name: (panes[name].virtual_size.height + 2) * panes[name].display for name in _FITTED}
+        pair = (max if beside else sum)((needs["strikes"], needs["ladders"]))
+        # "100%" and not None, which Textual answers with a new layout even if nothing has changed.
+        for name, need in needs.items():
+            panes[name].styles.max_height = need if tiled and (name == "team" or not beside) else "100%"
+        self._pair.styles.max_height = pair if tiled else "100%"
+        self._pair.set_class(self.current in ("strikes", "ladders"), "-active")
+        self._area.set_class(tiled, "-tiled")
+        for group in (self._pair, self._body):
+            group.display = any(child.display for child in group.children)
 
-    def _wants(self, names: list[str]) -> dict[str, Want]:
-        wants = {}
-        for name in names:
-            pane = self.panes[name]
-            if pane.content.rows or pane.content.empty or pane.search_text:
-                height = ENDLESS if name in _GROWING else len(pane.content.rows) + 2 if pane.content.rows else 6
-                wants[name] = Want(height, _WEIGHTS.get(name, 1) * (2 if pane is self.pane else 1))
-        return wants
+    def _draw_bars(self) -> None:
+        width, pane, styles = self.app.size.width, self.pane, self._span_styles
+        header = bars.header(self.context, self.keymap, self.view, width, acting=self.dispatcher is not None)
+        self._header.show([header], styles)
+        self._banner.show([[(line, "")] for line in bars.banner(self.context, self.engine_note, width)], styles)
+        under_way = self.dispatcher.under_way if self.dispatcher else []
+        self._progress.show([[(line, "")] for line in bars.progress(under_way, width)], styles)
+        first = "next_match previous_match" * bool(pane.search_text and pane.content.prose)
+        first += " back" * bool(self.zoomed or pane.search_text)
+        offered = bars.footer(self.keymap, str(pane.id), self.target, width, first=first)
+        if list(offered.items()) != list(self._offered.items()):
+            self._offered = offered
+            self.refresh_bindings()
 
-    def _fill(self, name: str, width: int) -> None:
-        self._widths[name] = width
-        pane, inner = self.panes[name], max(1, width - FRAME)
+    def _fill(self, name: str) -> None:
+        pane = self.panes[name]
+        inner = pane.text_width
         if name in _LISTS:
             if name in _RANKED and name != self.current:
                 pane.rewind()
@@ -176,8 +202,9 @@ class PaneScreen(Screen[None]):
         elif name == "live":
             self._follow()
             lines, fault = self._live
-            if self._laid[0] != (lines, inner, self._tight):
-                self._laid = (lines, inner, self._tight), live_rows(lines, inner, tight=self._tight)
+            tight = pane.outer_size.height < TIGHT_BELOW
+            if self._laid[0] != (lines, inner, tight):
+                self._laid = (lines, inner, tight), live_rows(lines, inner, tight=tight)
             pane.fill(live_content(self.context, self._subject, self._laid[1], fault, frozen=self.scrollback))
         elif name == "detail":
             chosen = self.panes[self.view].target

@@ -6,12 +6,13 @@ from functools import lru_cache
 from msgspec.structs import asdict
 from rich.segment import Segment
 from rich.style import Style
+from rich.text import Text
 from textual.color import Color
 from textual.strip import Strip
 from textual.theme import Theme
 
 from orcui.client.preferences import Scheme
-from orcui.ui.spans import Line, fit
+from orcui.ui.spans import Line, clean, fit
 
 LEAST_CONTRAST = 0.4  # in brightness, from 0 to 1
 
@@ -32,6 +33,11 @@ class SpanStyles:
     def strip(self, line: Line, width: int) -> Strip:
         segments = [Segment(text, self._style(style)) for text, style in fit(line, width, "") if text]
         return Strip(segments, width).simplify()
+
+    def text(self, line: Line, click: str = "") -> Text:
+        """For Textual's own widgets, which would read a string as markup. `click` names an action of the room."""
+        text = Text.assemble(*((clean(words), self._style(style)) for words, style in line if words), end="")
+        return text.on(click=f"screen.act({click!r})") if click else text
 
     def _style(self, style: str | Style) -> Style:
         if isinstance(style, Style):
@@ -77,6 +83,7 @@ def textual_theme(name: str, scheme: Scheme) -> Theme:
         variables={
             "text-muted": colours.muted,
             "border-blurred": colours.border,
+            "footer-key-foreground": colours.accent,
             "block-cursor-background": colours.accent,
             "block-cursor-foreground": colours.background,
             "block-cursor-blurred-background": colours.selection,

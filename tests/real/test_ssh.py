@@ -200,7 +200,7 @@ def test_with_a_watch_only_key_no_key_and_no_palette_entry_changes_anything(view
             if action.first_step:
                 viewer.sees(f": {action.help[:40]}", "No action matches")
             else:
-                viewer.sees(f": {action.help}▏", without="No action matches")
+                viewer.sees(f": {action.help}", without="No action matches")
             viewer.type("\r")
     viewer.back_to_the_room()
 

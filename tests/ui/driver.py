@@ -10,6 +10,8 @@ from textual.keys import _character_to_key
 from orcui.ui.app import ControlRoom
 from tests.ui.canned import CannedReader, RecordingCommander, history, shop
 
+NAMED_KEYS = {"\r": "enter", "\t": "tab", "\b": "backspace"}
+
 
 def in_loop(test):
     @functools.wraps(test)
@@ -47,10 +49,15 @@ class RoomDriver:
     async def press(self, *keys):
         await self.pilot.press(*keys)
 
+    async def click_on(self, text):
+        await self.sees(text)
+        y, line = next((y, line) for y, line in enumerate(self.screen.split("\n")) if text in line)
+        await self.pilot.click(offset=(line.index(text), y))
+
     def burst(self, text):
         """Keys with no pause between them, as from a fast typist."""
         for letter in text:
-            self.app.post_message(events.Key("enter" if letter == "\r" else _character_to_key(letter), letter))
+            self.app.post_message(events.Key(NAMED_KEYS.get(letter) or _character_to_key(letter), letter))
 
     async def poll(self):
         """Let the room see the readers' present state."""
@@ -69,6 +76,7 @@ class RoomDriver:
         room = self.app.room
         await self.until(lambda: all(source.loaded or source.error for source in room.context.sources))
         await self.until(lambda: all(page.layout for page in [*room.pages, room.report] if page))
+        await self.pilot.pause()  # Textual lays the panes out a moment later
         await self.loses("Reading…")
         await self.loses("Nothing is on its screen yet")
 

@@ -168,6 +168,28 @@ async def test_the_mouse_selects_opens_and_changes_view():
 
 @slow
 @in_loop
+async def test_a_click_runs_a_key_of_the_footer_and_an_entry_of_the_palette():
+    async with open_room() as room:
+        await room.click_on("p pause")
+        await room.gave(to.Pause("pm"))
+        await room.press(":", *"pause all")
+        await room.loses("Send the agent")
+        await room.click_on("Pause or resume all")
+        await room.gave(to.Pause("pm"), to.Pause())
+
+
+@slow
+@in_loop
+async def test_the_scroll_bar_takes_the_cursor_along():
+    async with open_room(crowd(), size=(130, 30)) as room:
+        first, bar = room.cursor, room.app.room.panes["team"].vertical_scrollbar
+        await room.pilot.click(bar, offset=(0, bar.size.height - 1))
+        await room.until(lambda: room.cursor not in ("", first))
+        assert "★ api-0 " not in room.screen
+
+
+@slow
+@in_loop
 async def test_a_stopped_engine_and_stale_data_are_plain_and_never_all_clear():
     async with open_room(crowd(3)) as room:
         assert "all clear" in room.screen
@@ -188,6 +210,18 @@ async def test_keys_are_rebound_and_a_bad_file_gives_a_notice():
         await room.sees("f5 pause", "no such action", "ignored")
         await room.press("p", "x", "f5")
         await room.gave(to.Pause("pm"))
+
+
+@slow
+@in_loop
+async def test_keys_can_be_swapped_taken_from_another_action_and_given_to_one_that_had_none():
+    prefer('[keys]\npause = ["x", ","]\nkill = "p"\npause_all = "j"\nnote = "#"\n')
+    async with open_room() as room:
+        await room.sees("x pause", "p kill")
+        await room.press("x", ",", "j", "P", "#", "a", "enter", "down", "p", "down", "enter")
+        await room.gave(
+            to.Pause("pm"), to.Pause("pm"), to.Pause(), to.WriteNote("a"), to.Kill("perm-backend", force=True)
+        )
 
 
 @slow
@@ -217,3 +251,32 @@ async def test_every_view_survives_every_size():
             room.burst("\r4?23\r1")
             await room.pilot.pause()
         await room.sees("perm-backend", "Running the tests")
+
+
+@slow
+@pytest.mark.parametrize("size", [(80, 24), (40, 36), (100, 42), (120, 24), (250, 70)])
+@in_loop
+async def test_whichever_pane_has_the_keys_every_pane_has_a_row_and_none_is_cut_off(size):
+    state = shop()
+    state.agents |= crowd(30).agents
+    async with open_room(state, size=size) as room:
+        panes = [pane for pane in room.app.room.panes.values() if pane.display]
+        for _ in panes:
+            await room.press("tab")
+            await room.settle()
+            assert sum(map(room.screen.count, "╯┛")) == len(panes) >= 5
+            assert all(pane.size.height for pane in panes), room.screen
+
+
+@slow
+@pytest.mark.parametrize("keys", ["1", "2", "3", "?"])
+@in_loop
+async def test_a_poll_that_brings_nothing_new_repaints_nothing(keys):
+    async with open_room(size=(80, 24)) as room:
+        await room.press(keys)
+        await room.settle()
+        await room.poll()
+        painted = []
+        room.app.post_display_hook = lambda: painted.append(room.screen)
+        await room.poll()
+        assert not painted

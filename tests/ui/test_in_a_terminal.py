@@ -57,6 +57,7 @@ def test_assign_reset_and_kill_reach_only_the_selected_agent(crew):
     assert "[TASK] t1" in crew.prompts("w1")[1] and not is_alive(first.pid)
 
     second = crew.agent("w1").process
+    crew.orcui("pause", "w10")  # or it is given the task that the kill frees
     room.type(f"x{DOWN}\r\r\r")
     crew.until(lambda: crew.agent("w1").state == "stopped" and not is_alive(second.pid))
     room.type("1")

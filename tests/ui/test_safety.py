@@ -50,6 +50,18 @@ async def test_the_palette_runs_what_was_typed_however_fast():
 
 @pytest.mark.slow
 @in_loop
+async def test_enter_in_the_palette_never_runs_a_hit_of_an_earlier_query():
+    async with open_room() as room:
+        await room.press(":", *"pause")
+        await room.sees("Pause or resume all")
+        room.burst("zz\r")
+        await room.sees("No action matches")
+        room.burst("\b\b\t\r")
+        await room.gave(to.Pause())
+
+
+@pytest.mark.slow
+@in_loop
 async def test_the_cursor_stays_on_its_agent_when_the_order_changes():
     async with open_room() as room:
         await room.press("j", "o")
@@ -63,7 +75,7 @@ async def test_a_read_only_room_has_no_action_that_changes_anything():
     async with open_room(acting=False) as room:
         before = room.screen
         for action in (each for each in ACTIONS.values() if each.first_step):
-            await room.app.room.act(action.name)
+            await room.app.room.action_act(action.name)
         assert room.screen == before and "read-only" in before and "kill" not in before
 
 
