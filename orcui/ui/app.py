@@ -119,7 +119,7 @@ class ControlRoom(App[None], inherit_bindings=False):
             text = "\n".join(f"$ {line}" for line in self._launches)
             await self._ask(Choose("Start these agents?", text, [("Start them", True)]), self._begin)
         else:
-            self._begin(True)
+            self.call_after_refresh(self._begin, True)  # the engine loads libtmux, which would hold up the first frame
 
     def on_unmount(self) -> None:
         self.stop_engine()

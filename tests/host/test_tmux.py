@@ -30,13 +30,13 @@ def test_every_new_window_is_160_by_48(inside, tmux, conf):
     assert [inside.tmux("show", "-w", "-t", pane.id, "window-size") for pane in tmux.panes()] == ["", ""]
 
 
-@pytest.mark.parametrize("running", [False, True])
+@pytest.mark.parametrize("first_call", [None, "panes", "places"])
 @pytest.mark.parametrize("noise", ["no-such-command", "display hello", "display -p '%7'", "set -g no-such-option 1"])
-def test_what_the_users_config_prints_is_not_taken_for_a_pane(inside, tmux, noise, running):
-    (inside.home / ".tmux.conf").write_text(f"set -g window-size manual\n{noise}\n" if not running else f"{noise}\n")
-    if running:
+def test_what_the_users_config_prints_is_not_taken_for_a_pane(inside, tmux, noise, first_call):
+    (inside.home / ".tmux.conf").write_text(f"{noise}\n" if first_call else f"set -g window-size manual\n{noise}\n")
+    if first_call:
         inside.tmux("new-session", "-d", "-s", "mine", "sleep 600")
-        assert [place.session for place in tmux.places()] == ["mine"]
+        assert len(getattr(tmux, first_call)()) == 1
     pane = tmux.open_window("shop", "w1", "tag")
     assert f"w1 {pane.id} tag" in windows(inside, "#W #D #{@orcui}")
 

@@ -1,6 +1,6 @@
 """What tmux is asked about its panes, and reading its answers.
 
-It may also print what `.tmux.conf` displayed or got wrong, so only a row that begins with a pane's id counts.
+After a script's own output, it may print what `.tmux.conf` displayed or got wrong.
 """
 
 import re
@@ -11,7 +11,6 @@ from orcui.model.observation import Screen
 
 PLACE_FORMAT = "#{pane_id}\t#{pane_pid}\t#{@orcui}\t#{session_name}\t#{window_name}"
 _PLACE_ROW = re.compile(r"^(%\d+)\t(\d+)\t(.*?)\t(.*?)\t(.*)", re.MULTILINE)
-_PANE_ROW = re.compile(r"^(%\d+) (\d+) ([01])(\d*) (\d+) (\S+) (.*)", re.MULTILINE)
 PANE_FORMAT = (
     "#{pane_id} #{pane_pid} #{pane_dead}#{pane_dead_status} #{window_activity} #{pane_width}x#{pane_height} #{@orcui}"
 )
@@ -40,10 +39,8 @@ class Place(NamedTuple):
 
 
 def panes_in(output: str) -> list[Pane]:
-    rows = _PANE_ROW.findall(output)
-    return [
-        Pane(id, int(pid), dead == "1", status, int(at), size, tag) for id, pid, dead, status, at, size, tag in rows
-    ]
+    rows = (row.split(" ", 5) for row in output.splitlines())
+    return [Pane(id, int(pid), end[0] == "1", end[1:], int(at), size, tag) for id, pid, end, at, size, tag in rows]
 
 
 def places_in(output: str) -> list[Place]:

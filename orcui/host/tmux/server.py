@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,11 @@ class TmuxOutput(tmux_cmd):
     """Of a command that has run. libtmux's own class would run it, with no timeout."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.stdout, self.stderr, self.returncode = text, text.splitlines(), [], 0
+        self.text, self.stderr, self.returncode = text, [], 0
+
+    @cached_property
+    def stdout(self) -> list[str]:  # type: ignore[override]  # made only when asked for, since a poll has no use for it
+        return self.text.removesuffix("\n").split("\n") if self.text else []
 
 
 class TimedServer(Server):
