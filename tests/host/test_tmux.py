@@ -56,6 +56,20 @@ def test_a_windows_name_stays_text_with_no_locale(inside, monkeypatch):
     assert not list(inside.root.rglob("ran"))
 
 
+def test_a_window_is_made_though_an_empty_server_leaves_as_it_is_called(tmux, monkeypatch):
+    real, leaves = connection.Connection.call, [TmuxError("tmux: server exited unexpectedly")]
+
+    def call(self, *args, script="", **options):
+        if "new-session" in script and leaves:
+            raise leaves.pop()
+        return real(self, *args, script=script, **options)
+
+    monkeypatch.setattr(connection.Connection, "call", call)
+    pane = tmux.open_window("shop", "w1", "tag")
+    assert not leaves
+    assert [each.id for each in tmux.panes()] == [pane.id]
+
+
 def test_a_frozen_server_is_an_error_and_never_an_empty_list(inside, tmux, monkeypatch):
     pane = tmux.open_window("shop", "w1", "tag")
     server = psutil.Process(int(inside.tmux("display", "-p", "#{pid}")))

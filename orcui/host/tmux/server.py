@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -84,4 +84,10 @@ class TimedServer(Server):
 
     def _start(self, *lines: str) -> TmuxOutput:
         """Run a script, first starting the server if there is none."""
-        return self.cmd("start-server", ";", "source-file", "-", script="\n".join(lines) + "\n")
+        start = partial(self.cmd, "start-server", ";", "source-file", "-", script="\n".join(lines) + "\n")
+        try:
+            return start()
+        except TmuxError as error:
+            if "server exited unexpectedly" not in str(error):
+                raise
+        return start()  # a server with no session leaves after its last client, and may do so as the next arrives
