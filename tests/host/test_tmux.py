@@ -30,13 +30,13 @@ def test_every_new_window_is_160_by_48(inside, tmux, conf):
     assert [inside.tmux("show", "-w", "-t", pane.id, "window-size") for pane in tmux.panes()] == ["", ""]
 
 
-@pytest.mark.parametrize("running", [False, True])
+@pytest.mark.parametrize("first_call", [None, "panes", "places"])
 @pytest.mark.parametrize("noise", ["no-such-command", "display hello", "display -p '%7'", "set -g no-such-option 1"])
-def test_what_the_users_config_prints_is_not_taken_for_a_pane(inside, tmux, noise, running):
-    (inside.home / ".tmux.conf").write_text(f"set -g window-size manual\n{noise}\n" if not running else f"{noise}\n")
-    if running:
+def test_what_the_users_config_prints_is_not_taken_for_a_pane(inside, tmux, noise, first_call):
+    (inside.home / ".tmux.conf").write_text(f"{noise}\n" if first_call else f"set -g window-size manual\n{noise}\n")
+    if first_call:
         inside.tmux("new-session", "-d", "-s", "mine", "sleep 600")
-        assert [place.session for place in tmux.places()] == ["mine"]
+        assert len(getattr(tmux, first_call)()) == 1
     pane = tmux.open_window("shop", "w1", "tag")
     assert f"w1 {pane.id} tag" in windows(inside, "#W #D #{@orcui}")
 
@@ -54,6 +54,20 @@ def test_a_windows_name_stays_text_with_no_locale(inside, monkeypatch):
     tmux.open_window("shop", name, "tag")
     assert [place.window for place in tmux.places()] == [name]
     assert not list(inside.root.rglob("ran"))
+
+
+def test_a_window_is_made_though_an_empty_server_leaves_as_it_is_called(tmux, monkeypatch):
+    real, leaves = connection.Connection.call, [TmuxError("tmux: server exited unexpectedly")]
+
+    def call(self, *args, script="", **options):
+        if "new-session" in script and leaves:
+            raise leaves.pop()
+        return real(self, *args, script=script, **options)
+
+    monkeypatch.setattr(connection.Connection, "call", call)
+    pane = tmux.open_window("shop", "w1", "tag")
+    assert not leaves
+    assert [each.id for each in tmux.panes()] == [pane.id]
 
 
 def test_a_frozen_server_is_an_error_and_never_an_empty_list(inside, tmux, monkeypatch):

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,11 @@ class TmuxOutput(tmux_cmd):
     """Of a command that has run. libtmux's own class would run it, with no timeout."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.stdout, self.stderr, self.returncode = text, text.splitlines(), [], 0
+        self.text, self.stderr, self.returncode = text, [], 0
+
+    @cached_property
+    def stdout(self) -> list[str]:  # type: ignore[override]  # made only when asked for, since a poll has no use for it
+        return self.text.removesuffix("\n").split("\n") if self.text else []
 
 
 class TimedServer(Server):
@@ -79,4 +84,10 @@ class TimedServer(Server):
 
     def _start(self, *lines: str) -> TmuxOutput:
         """Run a script, first starting the server if there is none."""
-        return self.cmd("start-server", ";", "source-file", "-", script="\n".join(lines) + "\n")
+        start = partial(self.cmd, "start-server", ";", "source-file", "-", script="\n".join(lines) + "\n")
+        try:
+            return start()
+        except TmuxError as error:
+            if "server exited unexpectedly" not in str(error):
+                raise
+        return start()  # a server with no session leaves after its last client, and may do so as the next arrives
