@@ -33,7 +33,14 @@ _CHECKED = {  # for the PM
     "accepted": "overridden by the human",
 }
 # The data of a check that is yet to begin.
-CHECK_AGAIN: dict[str, object] = {"step": None, "trouble": "", "asked": 0, "limit_time": 0, "clashed": False}
+CHECK_AGAIN: dict[str, object] = {
+    "step": None,
+    "trouble": "",
+    "asked": 0,
+    "limit_time": 0,
+    "clashed": False,
+    "approved": None,
+}
 
 
 def task_text(world: World, agent: Agent, task: Task, *, resumed: bool = False) -> str:

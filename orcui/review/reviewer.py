@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from orcui.adapters import adapter_for
 from orcui.adapters.base import Launch
-from orcui.adapters.resets import reset_time
+from orcui.adapters.reset_times import reset_time
 from orcui.host.paths import Paths, private, write_private
 from orcui.host.run import Finished, run, words
 from orcui.model.durations import format_duration

@@ -59,13 +59,9 @@ def _watch_finish(world: World, team: Team) -> None:
     done, blocked = team.closed.get("done", 0), len(tasks)
     unchanged = team.closed.get("unchanged", 0)
     if done:
-        ending = (
-            f"is at its end, but the check still fails ({', '.join(team.red[:3])})"
-            if team.red
-            else "is at its end"
-            if unchanged
-            else "is finished"
-        )
-        text = f"The list of team {team.name} {ending}: {done} done{f' ({unchanged} unchanged)' * bool(unchanged)}, {blocked} blocked."
+        ending = "is at its end" if team.red or unchanged else "is finished"
+        red = f", but the check still fails ({', '.join(team.red[:3])})" * bool(team.red)
+        idle = f" ({unchanged} unchanged)" * bool(unchanged)
+        text = f"The list of team {team.name} {ending}{red}: {done} done{idle}, {blocked} blocked."
         world.log("finished", text)
         world.announce("finished", text)

@@ -95,7 +95,7 @@ def red_check(
     elif (receipt.red_base and first_time(task, "red base")) or (ignored and first_time(task, "ignored")):
         tell(world, agent, task, "gate", why=problem)
     elif receipt.red_base:
-        trouble = f"the check `{receipt.run.command}` fails on the team's work too, and does not say of every test whether it passed"
+        trouble = f"the check `{receipt.run.command}` is red on the team's work too, and not every test runs"
         task_flow.apply(
             world, task, Move.HOLD_UP, trouble=trouble, step="update" if task.branch else None, clashed=False
         )
@@ -119,13 +119,9 @@ def _problem(task: Task, receipt: Receipt, ignored: tuple[str, ...], *, merged: 
     outcome = "timed out" if run.outcome == "timeout" else "failed"
     parts = [f"{task.id} is not done.", f"The check `{run.command}`{where} {outcome}:\n{run.excerpt}"]
     if 0 < len(own) < len(run.failures):
-        parts.append(
-            f"This task must fix: {gist(', '.join(own), 1000)}. The others failed before it began, and do not hold it back."
-        )
+        parts.append(f"This task must fix: {gist(', '.join(own), 1000)}. The others failed before it began.")
     if receipt.red_base:
-        parts.append(
-            "It failed before the task began too, but old failures cannot be told from new. Make it pass, or say why it cannot."
-        )
+        parts.append("It was red before too, but old failures cannot be told from new. Make it pass, or say why not.")
     if ignored and receipt.clean_checkout:
         parts.append(f"Git ignores these files of yours, so they are no part of your change:\n{bulleted(ignored)}")
     return "\n".join(parts)

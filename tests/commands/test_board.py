@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from orcui.model import command, effect
+from orcui.model import command, effect, work
 from orcui.model.task import ListItem
 from tests.rules.table import SOLO, TEAM, Table
 
@@ -84,7 +84,7 @@ def test_accepting_a_blocked_task_says_where_its_edits_are():
     table.assign()
     table.gives_up_for_good("ann")
     assert "git cherry-pick squashed" in table.must(command.AcceptTask("t1")).text
-    assert (table.status(), table.ran(effect.Land), table.attention) == ("done", [], [])
+    assert (table.status(), table.ran(work.LandTasks), table.attention) == ("done", [], [])
 
 
 @pytest.mark.parametrize(

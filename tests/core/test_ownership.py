@@ -1,6 +1,7 @@
 """Only a group's owner writes to it, and a class name means one thing."""
 
 import ast
+from collections import Counter
 from pathlib import Path
 
 import orcui
@@ -38,3 +39,8 @@ def test_a_phase_and_its_hold_on_a_worker_are_written_only_by_the_task_flow():
         if node.attr in ("phase", "changed_at") or (node.attr in ("task", "left") and ast.unparse(node.value) != "self")
     }
     assert writers == {"core/task_flow.py"}
+
+
+def test_a_class_name_is_used_once():
+    names = Counter(node.name for tree in TREES.values() for node in tree.body if isinstance(node, ast.ClassDef))
+    assert not [name for name, count in names.items() if count > 1]

@@ -6,7 +6,8 @@ import pytest
 
 from orcui.core import task_flow
 from orcui.core.task_flow import TABLE, IllegalMoveError, Move
-from orcui.model import command, effect, phase
+from orcui.model import command, effect, phase, work
+from orcui.model.receipt import Receipt
 from scripts.moves_table import moves_table
 from tests.rules.table import DIALOG, GIVES_UP, Table, check_run
 from tests.support.sandbox import REPO
@@ -33,7 +34,7 @@ def assigned():
 
 def preparing():
     table = new()
-    table.hold(effect.Prepare)
+    table.hold(work.OpenTask)
     table.assign()
     return table
 
@@ -94,9 +95,15 @@ def in_place():
 
 
 claims, gives_up = saying("[DONE] t1: it works"), saying(GIVES_UP)
-passes = answering(effect.Verify, effect.Verification("tree", ("cart.py",), run=check_run()))
+passes = answering(work.Examine, work.Examined(Receipt(run=check_run())))
 critical = by(None, command.Assign("Mend the outage", "ann", "critical"))
 blocked = then(working, by(None, command.BlockTask("t1")))
+doubted = then(
+    working,
+    claims,
+    lambda table: table.verify(check_run(), turned_green=True),
+    lambda table: table.verdict("NEEDS HUMAN"),
+)
 SCENES = {
     "queued": (phase.Queued, queued),
     "assigned": (phase.Assigned, assigned),
@@ -108,10 +115,12 @@ SCENES = {
     "advising": (phase.Advising, then(working, gives_up)),
     "reported done": (phase.Checking, then(working, by("ann", command.FinishTask()))),
     "checking": (phase.Checking, then(working, claims)),
-    "landing": (phase.Checking, then(working, claims, holding(effect.Land), passes)),
+    "landing": (phase.Checking, then(working, claims, holding(work.LandTasks), passes)),
     "resetting": (phase.Resetting, then(working, holding(effect.Deliver), by(None, command.Reset("ann")))),
     "preempted": (phase.Preempted, then(working, critical)),
     "blocked": (phase.Blocked, blocked),
+    "doubted": (phase.Blocked, doubted),
+    "merging": (phase.Merging, then(doubted, holding(work.LandTasks), by(None, command.AcceptTask("t1")))),
     "accepted": (phase.Done, then(blocked, by(None, command.AcceptTask("t1")))),
     "cancelled": (phase.Cancelled, then(working, by(None, command.CancelTask("t1")))),
 }
@@ -123,7 +132,13 @@ HUMANS = (
         command.EditTask("t1", check="make"),
         command.AddTask("B", after=("t1",)),
     ),
-    *(command.Reset("ann"), command.Kill("ann", force=True), command.Pause(), command.Down()),
+    *(
+        command.Reset("ann"),
+        command.Kill("ann", force=True),
+        command.Pause(),
+        command.Down(),
+        command.KeepTasks(("t1",)),
+    ),
 )
 EVENTS = (
     *(by(None, given) for given in HUMANS),
@@ -132,14 +147,16 @@ EVENTS = (
     lambda table: table.crash("ann"),
     lambda table: table.show("ann", "waiting", **DIALOG),
     lambda table: table.show("ann", "idle"),
-    lambda table: table.release(effect.Prepare, effect.Deliver, effect.Land),
-    answering(effect.Prepare, effect.Failed("no disk")),
+    lambda table: table.release(work.OpenTask, effect.Deliver, work.LandTasks),
+    answering(work.OpenTask, effect.Failed("no disk")),
+    answering(work.LandTasks, effect.Failed("no disk")),
+    answering(work.LandTasks, work.Landing(conflicts={"t1": ("cart.py",)})),
     answering(effect.ListUncommitted, ("cart.py",)),
     answering(effect.Review, effect.Advice("NOT STUCK")),
     answering(effect.Review, effect.Advice("NEEDS HUMAN")),
     answering(effect.Review, effect.Advice("Look at cart.py.")),
-    answering(effect.Verify, effect.Failed("no disk")),
-    answering(effect.Verify, effect.Verification("tree", ("cart.py",), run=check_run(["test_total"]))),
+    answering(work.Examine, effect.Failed("no disk")),
+    answering(work.Examine, work.Examined(Receipt(run=check_run(["test_total"])))),
 )
 
 
@@ -151,7 +168,7 @@ def is_consistent(table):
     return (
         held == {(task.assignee, task.id) for task in tasks.values() if task.phase.holds_worker}
         and all(tasks[job.task].setback for job in jobs if isinstance(job.effect, effect.Review) and job.task)
-        and all(tasks[job.task].step for job in jobs if isinstance(job.effect, effect.Verify))
+        and all(tasks[job.task].step for job in jobs if isinstance(job.effect, work.Examine))
         and all(table.state.closed(status) == closed.count(status) for status in ("done", "cancelled"))
     )
 
@@ -171,7 +188,7 @@ def test_nothing_makes_an_illegal_move_and_every_row_of_the_table_is_reached(mon
             table = scene()
             event(table)
             assert is_consistent(table), f"{name}:\n{table.story()}"
-            table.release(effect.Prepare, effect.Deliver, effect.Land)
+            table.release(work.OpenTask, effect.Deliver, work.LandTasks)
             table.wait(30, step=15)
             assert is_consistent(table), f"{name}:\n{table.story()}"
     for scene in RARE:
@@ -184,7 +201,7 @@ def shared_folder():
     table = Table({"ann": {}, "bob": {}}, check="pytest")
     table.assign("One", "ann")
     table.assign("Two", "bob")
-    for _ in range(12):
+    for _ in range(13):
         table.claims("ann")
         table.verify(check_run(["test_total"]))
 
@@ -199,7 +216,6 @@ RARE = (
     then(
         advising, holding(effect.Start), lambda table: table.crash("ann"), answering(effect.Start, effect.Failed("no"))
     ),
-    then(working, saying("[DONE] t1: " + GIVES_UP + "\n" + GIVES_UP)),
     then(working, critical, saying("Stopped."), by(None, command.CancelTask("t2")), saying("Stopped.")),
     then(working_in_place, accept),
     then(working_in_place, gives_up, accept),

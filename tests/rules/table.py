@@ -9,13 +9,15 @@ from functools import partial
 from itertools import count
 
 import msgspec
+from msgspec.structs import replace
 
 from orcui import prompts
 from orcui.adapters import adapter_for
 from orcui.core.world import World
-from orcui.model import command, effect
+from orcui.model import command, effect, work
 from orcui.model.checks import CheckRun
 from orcui.model.observation import Choice, Cursor, Heard, Observation, Process, Reading, Session, Turn
+from orcui.model.receipt import Receipt, Verdict
 from orcui.model.settings import Config, Settings
 from orcui.model.state import Meta, State
 from orcui.rules.tick import decide
@@ -66,15 +68,17 @@ class Table:
             effect.Start: self._start,
             effect.Stop: self._stop,
             effect.WriteArtifact: lambda it: f"/state/{it.target.name}-{it.target.generation}.json",
-            effect.Prepare: lambda it: "base",
             effect.ListUncommitted: lambda it: (),
-            effect.Integrate: lambda it: effect.Integration("tip", "commit", "tree"),
-            effect.Land: lambda it: True,
-            effect.Shelve: lambda it: "saved",
-            effect.FindTask: lambda it: effect.Sought(False, "squashed"),
+            work.OpenTask: self._open,
+            work.Propose: self.candidate,
+            work.LandTasks: lambda it: work.Landing({each.work.task: each.receipt for each in it.arrivals}),
+            work.UpdateTask: lambda it: work.Updated("tip"),
+            work.SaveTask: lambda it: "saved",
+            work.FindTask: lambda it: work.Sought(False, "squashed"),
+            work.FollowUser: lambda it: (),
             effect.Survey: lambda it: "files",
         }
-        self._on_hold = {effect.Review, effect.Verify}
+        self._on_hold = {effect.Review, work.Examine, work.AskVerdict}
         if start:
             self.do(command.Configure(config(agents, **settings), start=True))
 
@@ -144,6 +148,15 @@ class Table:
         folder = f"/trees/{name}" if it.target.spec.worktree else "/shop"
         return effect.Started(f"%{name}", folder, it.instructions, session.conversation)
 
+    def _open(self, it):
+        return work.Opened(
+            replace(it.work, branch=f"orcui-task/{it.work.task}" if it.in_worktree else None, base="base")
+        )
+
+    def candidate(self, it, files=("cart.py",), refusals=(), **more):
+        commit = f"commit {next(self._numbers)}"
+        return work.Candidate(Receipt(commit, it.work.base, files, refusals, accepted=it.accepted), **more)
+
     def _stop(self, it):
         self.panes.pop(it.target.name, None)
 
@@ -180,8 +193,19 @@ class Table:
         """Returns the reviewer's prompt."""
         return self.answer(effect.Review, effect.Advice(advice)).prompt
 
-    def verify(self, run=None, *, tree="tree", changed=("cart.py",), **more):
-        return self.answer(effect.Verify, effect.Verification(tree, changed, run=run, **more))
+    def verify(self, run=None, *, before=None, notices=(), **facts):
+        """`before` is the base's run."""
+        assert self.waiting(work.Examine), f"no check is under way:\n{self.story()}"
+        if before:
+            old = tuple(name for name in run.failures if name in before.failures)
+            facts |= {"old_failures": old, "base_passed": before.passed}
+        receipt = replace(self.waiting(work.Examine)[0].receipt, run=run, **facts)
+        return self.answer(work.Examine, work.Examined(receipt, notices))
+
+    def verdict(self, word="APPROVE", text=""):
+        """A word that is no verdict is the reviewer's whole answer."""
+        given = Verdict(word, text) if word in ("APPROVE", "CHANGES", "NEEDS HUMAN") else None
+        return self.answer(work.AskVerdict, work.Opinion(given, effect.Advice(f"{word}\n{text}")))
 
     # What agents and the human do
 

@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from orcui.model import command, effect
+from orcui.model import command, effect, work
+from orcui.model.receipt import Receipt
 from orcui.model.settings import Config
 from orcui.model.task import ListItem
 from tests.rules.table import SOLO, Table, check_run
@@ -21,14 +22,14 @@ def test_a_new_check_starts_the_checking_again():
     table = checking()
     (old,) = table.state.jobs
     table.must(command.EditTask("t1", check="pytest"))
-    table.tick(outcomes=[effect.Outcome(old, effect.Verification("tree", ("cart.py",), run=check_run()))])
-    assert (table.status(), [each.check for each in table.waiting(effect.Verify)]) == ("checking", ["pytest"])
+    table.tick(outcomes=[effect.Outcome(old, work.Examined(Receipt(run=check_run())))])
+    assert (table.status(), [each.check.command for each in table.waiting(work.Examine)]) == ("checking", ["pytest"])
 
 
 def test_new_text_takes_a_task_out_of_checking_and_goes_to_its_worker():
     table = checking()
     table.must(command.EditTask("t1", "Fix the till too"))
-    assert (table.status(), table.waiting(effect.Verify)) == ("in_progress", [])
+    assert (table.status(), table.waiting(work.Examine)) == ("in_progress", [])
     assert "Fix the till too" in table.last("ann")
     table.finishes("ann")
     assert table.status() == "done"
@@ -51,7 +52,7 @@ def test_an_edit_that_changes_no_demand_leaves_the_check_running():
 
 def test_a_task_is_not_edited_while_it_lands():
     table = checking(TREES)
-    table.hold(effect.Land)
+    table.hold(work.LandTasks)
     table.verify(check_run())
     assert "being merged" in table.do(command.EditTask("t1", check="pytest")).text
     assert table.task().check is None
@@ -60,10 +61,9 @@ def test_a_task_is_not_edited_while_it_lands():
 def test_the_others_land_while_one_agent_is_paused_in_its_merge():
     table = checking(TREES)
     table.assign("Add tax", "bob")
-    table.hold(effect.Integrate)
-    table.verify(check_run())
     table.must(command.Pause("ann"))
-    table.release(effect.Integrate)
+    table.verify(check_run())
+    assert table.task().merging
     table.finishes("bob")
     assert (table.status("t1"), table.status("t2")) == ("checking", "done")
     table.must(command.Resume("ann"))
@@ -93,7 +93,7 @@ def test_dependants_wait_until_accepted_work_is_brought_in():
     table.wait(60)
     (item,) = table.state.attention.values()
     assert (table.status("t2"), item.command) == ("pending", "git -C /shop cherry-pick squashed")
-    table.answers[effect.FindTask] = lambda it: effect.Sought(True, "squashed")
+    table.answers[work.FindTask] = lambda it: work.Sought(True, "squashed")
     table.wait(20)
     assert (table.status("t2"), table.attention, "t1" in table.state.tasks) == ("in_progress", [], False)
 
@@ -105,7 +105,7 @@ def test_a_worker_whose_worktree_is_deleted_gets_another_once_its_turn_is_over()
     table.wait(60)
     assert table.agent("ann").generation == 1
     table.says("ann", "[DONE] t1: I could not find my files")
-    assert (table.agent("ann").generation, table.status(), len(table.ran(effect.Prepare))) == (2, "in_progress", 2)
+    assert (table.agent("ann").generation, table.status(), len(table.ran(work.OpenTask))) == (2, "in_progress", 2)
     assert "Your folder was deleted" in table.last("ann") and "[TASK]" in table.last("ann")
     assert table.rungs() == []
 

@@ -261,7 +261,7 @@ def test_an_agent_adopted_in_another_repository_does_not_get_this_ones_check():
     table.adopt("mine", foreign=True)
     table.assign(name="mine")
     table.claims("mine")
-    assert table.verify().check is None
+    assert table.verify().check.command is None
 
 
 @pytest.mark.parametrize("asked", ["pm", "human"])

@@ -1,6 +1,6 @@
 import pytest
 
-from orcui.model import command, effect
+from orcui.model import command, effect, work
 from tests.rules.table import GIVES_UP, HOUR, MINUTE, SOLO, TEAM, Table
 
 UNCLEAR = "Most of the tests pass now."
@@ -163,7 +163,7 @@ def test_a_give_up_beside_a_claim_of_done_is_a_rung():
     table = at_work()
     table.says("ann", f"{GIVES_UP}\n[DONE] t1: mostly")
     table.review()
-    assert (table.status(), table.rungs(), table.waiting(effect.Verify)) == ("in_progress", [(1, "gave up")], [])
+    assert (table.status(), table.rungs(), table.waiting(work.Examine)) == ("in_progress", [(1, "gave up")], [])
 
 
 def test_advice_on_a_task_that_was_cancelled_meanwhile_is_never_sent():

@@ -2,11 +2,11 @@
 
 import pytest
 
-from orcui.model import command, effect
+from orcui.model import command, effect, work
 from orcui.model.observation import Heard
 from tests.rules.table import GIVES_UP, HOUR, MINUTE, SOLO, TEAM, Table, check_run
 
-TOUCHES = effect.Deliver | effect.Stop | effect.Start | effect.RunCompaction | effect.Review | effect.Prepare
+TOUCHES = effect.Deliver | effect.Stop | effect.Start | effect.RunCompaction | effect.Review | work.OpenTask
 
 
 def at_work(agents=SOLO, **settings):
@@ -78,7 +78,7 @@ def test_resume_ends_the_humans_presence_at_once():
 MISCHIEF = {
     "a give-up": (lambda table: table.says("ann", GIVES_UP), effect.Review),
     "a silent stop": (lambda table: table.says("ann", "I have added the index."), effect.Deliver),
-    "a claim": (lambda table: table.claims("ann"), effect.Verify),
+    "a claim": (lambda table: table.claims("ann"), work.Examine),
     "a crash": (lambda table: table.crash("ann"), effect.Start),
     "an API error": (lambda table: table.fails("ann", "error", fault="passing"), effect.Deliver),
     "a full context": (lambda table: table.fails("ann", "error", fault="context"), effect.Start),

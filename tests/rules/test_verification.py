@@ -1,12 +1,12 @@
 import pytest
 
-from orcui.model import command, effect
-from orcui.model.checks import Finding
+from orcui.model import command, effect, work
+from orcui.model.receipt import Doubt
 from tests.rules.table import GIVES_UP, HOUR, MINUTE, PAIR, SOLO, TEAM, Table, check_run
 
 TOTAL, TAX = "tests/test_cart.py::test_total", "tests/test_tax.py::test_vat"
 TREES = {"ann": {"worktree": True}, "bob": {"worktree": True}}
-SKIP = Finding("skipped test", "tests/test_cart.py", "@pytest.mark.skip")
+SKIP = Doubt("skipped test", "tests/test_cart.py", "@pytest.mark.skip")
 
 
 def claimed(text="Fix the cart", agents=SOLO, **settings):
@@ -21,9 +21,9 @@ def test_the_check_waits_for_the_end_of_the_turn_and_then_the_pm_is_told():
     table.assign()
     table.must(command.FinishTask(None, "totals add up"), by="ann")
     table.wait(MINUTE)
-    assert (table.status(), table.waiting(effect.Verify)) == ("checking", [])
+    assert (table.status(), table.waiting(work.Examine)) == ("checking", [])
     table.says("ann", "All done.")
-    assert table.verify(check_run()).folder == "/shop"
+    assert table.verify(check_run()).work.folder == "/shop"
     assert (table.status(), table.task().verified) == ("done", True)
     assert "ann has finished t1 (done; check passed): totals add up" in table.last("pm")
 
@@ -36,7 +36,7 @@ def test_the_check_is_the_tasks_then_the_agents_then_the_projects(of_task, of_ag
     table = Table({"ann": {"check": of_agent}}, check="make c")
     table.add(check=of_task)
     table.claims("ann")
-    assert table.verify(check_run()).check == used
+    assert table.verify(check_run()).check.command == used
 
 
 def test_with_no_check_a_done_task_is_unverified():
@@ -50,7 +50,7 @@ def test_a_report_on_another_task_closes_nothing():
     table.assign()
     table.add("Other")
     table.says("ann", "[DONE] t2: it works")
-    assert (table.status("t1"), table.status("t2"), table.waiting(effect.Verify)) == ("in_progress", "pending", [])
+    assert (table.status("t1"), table.status("t2"), table.waiting(work.Examine)) == ("in_progress", "pending", [])
 
 
 @pytest.mark.parametrize(("settings", "at_once"), [({}, 1), ({"parallel": 2}, 2)])
@@ -58,7 +58,7 @@ def test_checks_run_one_at_a_time_by_default(settings, at_once):
     table = claimed(agents=TREES, checks=settings)
     table.assign("Other", "bob")
     table.claims("bob")
-    assert len(table.waiting(effect.Verify)) == at_once
+    assert len(table.waiting(work.Examine)) == at_once
     table.verify(check_run())
     table.verify(check_run())
     assert (table.status("t1"), table.status("t2")) == ("done", "done")
@@ -79,7 +79,7 @@ def test_more_passing_tests_than_ever_before_cost_no_rung():
     table = claimed("Make all the tests pass")
     failing = [f"test_{number}" for number in range(183)]
     for passed, rungs in ((116, 0), (150, 0), (120, 1), (150, 2), (151, 2)):
-        table.verify(check_run(failing[passed:], passed), baseline=check_run(failing[4:], 4))
+        table.verify(check_run(failing[passed:], passed), before=check_run(failing[4:], 4))
         if table.waiting(effect.Review):
             table.review()
         assert len(table.rungs()) == rungs
@@ -89,9 +89,9 @@ def test_more_passing_tests_than_ever_before_cost_no_rung():
 
 def test_an_old_failure_does_not_hold_a_task_back_and_stays_on_show():
     table = claimed()
-    table.verify(check_run([TAX], 9), baseline=check_run([TAX], 8))
-    assert TAX in table.review("NOT STUCK")
-    assert (table.status(), table.rungs(), table.task().old_failures) == ("done", [], [TAX])
+    table.verify(check_run([TAX], 9), before=check_run([TAX], 8))
+    assert TAX in table.verdict().prompt
+    assert (table.task().result, table.task().verified, table.rungs()) == ("old-failures", False, [])
     assert "still fails" in table.logged("finished")[0].text
     assert table.attention == ["red:main"]
     table.add("Fix test_vat")
@@ -100,47 +100,48 @@ def test_an_old_failure_does_not_hold_a_task_back_and_stays_on_show():
 
 
 @pytest.mark.parametrize(
-    ("text", "advice", "changed"),
+    ("text", "checks", "owed"),
     [
-        ("Fix test_vat", "Look closer.", ("cart.py",)),
-        ("Get tests/test_tax.py green", "Look closer.", ("cart.py",)),
-        ("Make every test pass", "Look closer.", ("cart.py",)),
-        ("Fix the rates", "test_vat is what this task is about.", ("cart.py",)),
-        ("Fix the rates", "Look closer.", ()),
+        ("Fix test_vat", {}, True),
+        ("Get tests/test_tax.py green", {}, True),
+        ("Fix the rates", {"require_green": True}, True),
+        ("Retry on all network failures", {}, False),
+        ("Make every test pass", {}, False),
     ],
 )
-def test_an_old_failure_holds_back_the_task_that_is_meant_to_fix_it(text, advice, changed):
-    table = claimed(text)
-    table.verify(check_run([TAX], 8), baseline=check_run([TAX], 8), changed=changed)
-    table.review(advice)
-    assert (table.status(), len(table.rungs())) == ("in_progress", 1)
+def test_a_task_owes_the_old_failures_that_it_names_and_the_reviewer_decides_on_the_rest(text, checks, owed):
+    table = claimed(text, checks=checks)
+    table.verify(check_run([TAX], 8), before=check_run([TAX], 8))
+    assert (len(table.waiting(effect.Review)), len(table.waiting(work.AskVerdict))) == (owed, not owed)
 
 
-def test_fixing_the_named_test_is_enough_in_a_red_suite_and_needs_no_reviewer():
+def test_fixing_the_named_test_is_enough_in_a_red_suite_and_is_never_called_verified():
     table = claimed("Fix test_total")
-    table.verify(check_run([TAX], 9), baseline=check_run([TOTAL, TAX], 8))
-    assert (table.status(), table.ran(effect.Review)) == ("done", [])
+    table.verify(check_run([TAX], 9), before=check_run([TOTAL, TAX], 8))
+    table.verdict()
+    assert (table.task().result, table.task().verified) == ("old-failures", False)
 
 
 def test_a_new_failure_beside_old_ones_holds_the_task_back():
     table = claimed()
-    table.verify(check_run([TOTAL, TAX], 7), baseline=check_run([TAX], 8))
+    table.verify(check_run([TOTAL, TAX], 7), before=check_run([TAX], 8))
     table.review()
     assert table.task().ladder.rungs[0].subject == "test_total"
 
 
 @pytest.mark.parametrize("agents", [SOLO, TREES])
-def test_a_finding_is_a_rung_though_the_check_passes_and_the_human_can_accept(agents):
+def test_an_upheld_doubt_is_a_rung_though_the_check_passes_and_the_human_can_accept(agents):
     table = claimed(agents=agents)
-    table.verify(check_run(), findings=(SKIP,))
-    table.review()
+    table.verify(check_run(), doubts=(SKIP,))
+    table.verdict("CHANGES", "Take the skip out.")
+    assert "Take the skip out." in table.last("ann")
     assert "skipped test in tests/test_cart.py" in table.last("ann")
     assert (table.status(), table.rungs()) == ("in_progress", [(1, "audit")])
     table.says("ann", "That skip is needed on this platform.")
     table.must(command.AcceptTask("t1"))
     table.says("ann", "I see.")
     assert (table.status(), table.task().verified) == ("done", False)
-    assert len(table.ran(effect.Land)) == (agents is TREES)
+    assert len(table.ran(work.LandTasks)) == (agents is TREES)
 
 
 def test_a_check_that_cannot_run_is_attention_and_no_rung_and_runs_again_after_a_reload():
@@ -208,63 +209,8 @@ def test_a_worker_with_no_worktree_has_nothing_committed_for_it():
     table.verify(check_run())
     table.assign("Other")
     table.gives_up_for_good("ann")
-    assert [it.branch for it in table.ran(effect.Prepare)] == [None, None]
-    assert table.ran(effect.Integrate | effect.Land | effect.Shelve) == []
-
-
-def test_a_task_is_done_when_the_merged_result_passes_and_its_dependants_wait_for_that():
-    table = claimed(agents=TREES)
-    table.add("Ship it", after=("t1",))
-    table.answers[effect.Integrate] = lambda it: effect.Integration("tip", "commit", "merged")
-    table.verify(check_run())
-    assert (table.status("t1"), table.status("t2"), table.ran(effect.Land)) == ("checking", "pending", [])
-    table.verify(check_run(), tree="merged")
-    assert table.ran(effect.Land) == [effect.Land("/trees/ann", "t1", "orcui/main", "commit")]
-    assert (table.status("t1"), table.status("t2"), table.ran(effect.Shelve)) == ("done", "in_progress", [])
-
-
-def test_a_merged_result_that_fails_never_lands():
-    table = claimed(agents=TREES)
-    table.answers[effect.Integrate] = lambda it: effect.Integration("tip", "commit", "merged")
-    table.verify(check_run())
-    table.verify(check_run([TOTAL]), tree="merged")
-    table.review()
-    assert "merged with the team's latest work" in table.last("ann")
-    assert (table.ran(effect.Land), table.task().merging) == ([], False)
-
-
-def test_one_task_is_merged_at_a_time():
-    table = claimed(agents=TREES)
-    table.hold(effect.Land)
-    table.assign("Other", "bob")
-    table.claims("bob")
-    table.verify(check_run())
-    table.verify(check_run())
-    assert [it.task for it in table.ran(effect.Integrate)] == ["t1"]
-    table.release(effect.Land)
-    assert [it.task for it in table.ran(effect.Land)] == ["t1", "t2"]
-
-
-def test_a_team_branch_that_moved_meanwhile_is_merged_in_again():
-    table = claimed(agents=TREES)
-    table.hold(effect.Land)
-    table.verify(check_run())
-    table.answer(effect.Land, False)
-    table.answer(effect.Land, True)
-    assert (len(table.ran(effect.Integrate)), table.status()) == (2, "done")
-
-
-def test_a_conflict_goes_back_to_the_worker_and_is_a_rung_only_when_it_keeps_coming_back():
-    table = claimed(agents=TREES)
-    table.answers[effect.Integrate] = lambda it: effect.Integration("tip", "commit", "tree", ("cart.py",))
-    for _ in range(2):
-        table.verify(check_run())
-        assert "- cart.py" in table.last("ann")
-        assert (table.status(), table.task().merging, table.rungs()) == ("in_progress", False, [])
-        table.claims("ann")
-    table.verify(check_run())
-    table.review()
-    assert table.rungs() == [(1, "conflict")]
+    assert [it.in_worktree for it in table.ran(work.OpenTask)] == [False, False]
+    assert table.ran(work.LandTasks | work.SaveTask) == []
 
 
 LEAVINGS = {
@@ -281,20 +227,20 @@ def test_a_task_that_is_left_is_saved_on_its_branch_before_the_next_begins(how):
     table.assign("Other")
     LEAVINGS[how](table)
     if how != "blocked":
-        assert table.ran(effect.Shelve) == []  # it may still be writing
+        assert table.ran(work.SaveTask) == []  # it may still be writing
         table.says("ann", GIVES_UP)
-    moves = [(type(it), it.branch) for it in table.ran(effect.Prepare | effect.Shelve)]
-    assert moves[1:] == [(effect.Shelve, "orcui-task/t1"), (effect.Prepare, "orcui-task/t2")]
+    moves = [(type(it), it.work.task) for it in table.ran(work.OpenTask | work.SaveTask)]
+    assert moves[1:] == [(work.SaveTask, "t1"), (work.OpenTask, "t2")]
     assert (table.status("t2"), table.rungs("t2")) == ("in_progress", [])
 
 
 def test_a_folder_that_cannot_be_made_ready_is_attention_and_its_remedy_tries_again():
     table = Table(TREES)
-    table.hold(effect.Prepare)
+    table.hold(work.OpenTask)
     table.do(command.Assign("Fix the cart", "ann"))
-    table.answer(effect.Prepare, effect.Failed("index.lock exists"))
+    table.answer(work.OpenTask, effect.Failed("index.lock exists"))
     assert (table.state.attention["trouble:t1"].command, table.told("ann")) == ("orcui reload", [])
-    table.release(effect.Prepare)
+    table.release(work.OpenTask)
     table.must(command.Configure(table.state.config))
     assert (table.status(), table.attention) == ("in_progress", [])
 

@@ -5,15 +5,16 @@ Each is given pytest's `monkeypatch`, and may name faults that bring its flaw ou
 
 from msgspec.structs import replace
 
-from orcui.core import agent_flow, board
+from orcui.core import agent_flow, board, judgement
 from orcui.engine.effects import deliver, stop
 from orcui.engine.observe import agent as observer
 from orcui.engine.observe import pane
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
 from orcui.model.phase import Queued
+from orcui.model.receipt import Receipt
 from orcui.model.team import Strikes
-from orcui.rules import attention, delivery, lifecycle, limits, strikes, verification
+from orcui.rules import attention, delivery, lifecycle, limits, strikes
 
 MUTATIONS = {}
 
@@ -92,7 +93,12 @@ def wake_ups_have_no_limit(patch):
 
 @caught_as("unchecked")
 def a_failed_check_passes(patch):
-    patch.setattr(verification, "_reject", lambda world, agent, task, *_: verification.passed(world, task))
+    patch.setattr(Receipt, "red", False)
+
+
+@caught_as("unchecked", "doubt")
+def a_doubt_needs_no_verdict(patch):
+    patch.setattr(judgement, "scoped", lambda receipt, *_: replace(receipt, doubts=()))
 
 
 @caught_as("task lost", "crash", "crash at start", "human meddles")

@@ -23,7 +23,7 @@ from tests.simulation.faults import Death, Faults
 from tests.simulation.human import Human
 from tests.simulation.machine import SHELL, Processes, Tmux
 from tests.simulation.referee import Referee
-from tests.simulation.runner import Runner, Work
+from tests.simulation.runner import Labour, Runner
 from tests.simulation.terminal import Cli
 from tests.simulation.timeline import Timeline
 
@@ -67,7 +67,7 @@ class Night:
         self.host = Host(self.paths, self.tmux, self.processes, self.adapter, self.time.wall)
         self.config = self._team(list(kinds))
         self.conversations, self.branch, self.closed = {}, [], {}
-        self.work = defaultdict(lambda: Work(hopeless=self.dice.random() < 0.12))
+        self.work = defaultdict(lambda: Labour(hopeless=self.dice.random() < 0.12))
         self.faults, self.referee = Faults(self, list(self.config.settings.agents), stressed), Referee(self)
         self.store, self.human = MortalStore(self), Human(self)
         self.engine = self.job = None

@@ -26,7 +26,7 @@ class Referee:
         self._idle, self._warned = 0, None  # seconds in which the PM could have acted: in all, and since strike 2
         self._last, self._planned, self._replaced = {}, set(), set()
         self._restarts, self._wake_ups, self._reviews = defaultdict(list), Counter(), Counter()
-        self._launches = set()
+        self._launches, self._approved = set(), set()
         self._tasks, self._done, self._accepted, self._checks = set(), set(), set(), {}
         self._owed, self._heard = {}, {}
 
@@ -166,10 +166,17 @@ class Referee:
 
     # Tasks, messages and permanent agents
 
-    def checked(self, task, tree, passed):
-        self._checks[task] = tree if passed else None
+    def checked(self, task, tree, passed, doubted):
+        """Only the reviewer settles a doubt."""
+        sound = passed and (not doubted or (task, tree) in self._approved)
+        self._checks[task] = tree if sound else None
+
+    def approved(self, task, tree):
+        self._approved.add((task, tree))
+        self._checks[task] = tree
 
     def landed(self, task, tree):
+        self._require(task not in dict(self.night.branch), "doubled", f"{task} landed twice")
         self._require(self._checks.get(task) == tree or task in self._accepted, "unchecked", f"{task} was merged")
 
     def recorded(self, state, events, replies):
@@ -220,7 +227,9 @@ class Referee:
         for id, task in self.night.tasks.items():
             if task.status == "done" and id not in self._done:
                 self._done.add(id)
-                self._require(self._checks.get(id) or id in self._accepted, "unchecked", f"{id} is done")
+                sound = self._checks.get(id) or id in self._accepted
+                self._require(sound or (task.result == "unchanged" and not task.verified), "unchecked", f"{id} is done")
+                self._require(not task.verified or self._checks.get(id), "unchecked", f"{id} is called verified")
 
     def _check_messages(self, state, events):
         for id in self._owed.keys() - state.messages.keys():

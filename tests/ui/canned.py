@@ -4,7 +4,7 @@ import copy
 import threading
 from collections import Counter
 
-from orcui.model.checks import CheckRun, Finding
+from orcui.model.checks import CheckRun
 from orcui.model.command import Reply
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Attention, Event, Tally
@@ -12,6 +12,7 @@ from orcui.model.ladder import Ladder, Rung
 from orcui.model.message import Message
 from orcui.model.observation import Choice, Found, Process, Reading
 from orcui.model.phase import Blocked, Done, Working
+from orcui.model.receipt import Doubt, Receipt
 from orcui.model.settings import AgentSpec
 from orcui.model.state import Meta, Pulse, Snapshot, State
 from orcui.model.task import Task
@@ -83,7 +84,12 @@ def shop():
             agent(4, "docs", "limited", 1500, kind="codex", resets_time=NOW + 4380),
         ],
         [
-            Task("t1", "Add the orders table", phase=Done(worker="perm-backend", verified=True), changed=NOW - 3000),
+            Task(
+                "t1",
+                "Add the orders table",
+                phase=Done(worker="perm-backend", result="proven", verified=True),
+                changed=NOW - 3000,
+            ),
             Task(
                 "t2",
                 "Port the tax rules",
@@ -98,9 +104,8 @@ def shop():
                 phase=Working(worker="perm-backend"),
                 priority="high",
                 assigned_by="pm",
-                run=run,
                 ladder=Ladder(rungs("test_refund_rounding", 2)),
-                findings=[Finding("skipped test", "tests/test_refund.py", "@pytest.mark.skip")],
+                receipt=Receipt(run=run, doubts=(Doubt("skipped test", "tests/test_refund.py", "@pytest.mark.skip"),)),
             ),
             Task("t4", "Date picker for the checkout", phase=Working(worker="perm-frontend")),
             Task("t5", "Email the receipt", order=5),

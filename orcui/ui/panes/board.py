@@ -71,12 +71,10 @@ def _line(state: State, task: Task, id_width: int, width: int) -> Line:
 
 
 def _remarks(state: State, task: Task) -> list[Span]:
+    found = len(task.receipt.doubts) if task.receipt else 0
+    doubts = (counted(found, "doubt") if found else "", "warn")
     if task.status == "done":
-        doubts = [
-            ("verified", "ok") if task.verified else ("unverified", "warn"),
-            (counted(len(task.old_failures), "old failure") if task.old_failures else "", "warn"),
-        ]
-        return [*doubts, (counted(len(task.findings), "finding") if task.findings else "", "warn")]
+        return [(task.outcome, "ok" if task.verified else "warn"), doubts]
     if not task.open:
         return []
     unmet, rungs = state.unmet(task), task.ladder.rungs
@@ -85,6 +83,6 @@ def _remarks(state: State, task: Task) -> list[Span]:
         (task.reason or "", "bad" if task.needs_human else "info"),
         (task.step or "", "info"),
         (f"rung {rungs[-1].attempt}/{LAST_ATTEMPT}" if rungs and not task.needs_human else "", "warn"),
-        (counted(len(task.findings), "finding") if task.findings else "", "warn"),
+        doubts,
         (f"after {' '.join(unmet[:3])}" if unmet else "", "muted"),
     ]

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.event import Event, EvidenceKey
+from orcui.model.receipt import Receipt
+from orcui.model.receipt_text import doubt_line, meaning
 from orcui.model.task import Task
 from orcui.ui.content import Row, facts, heading, paragraph
 from orcui.ui.panes.ladders import subject_rows
@@ -148,11 +150,13 @@ def _agent_rows(target: ActionTarget, agent: Agent, width: int) -> list[Row]:
 
 def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
     run = task.run
-    verdict = ("verified", "ok") if task.verified else ("unverified" * (task.status == "done"), "warn")
+    receipt = task.receipt or Receipt()
+    verdict = (task.outcome * (task.status == "done"), "ok" if task.verified else "warn")
     status = [status_span(task), (task.reason or "", "bad"), verdict, score_span(task), (task.priority, "muted")]
     rows = [*paragraph(f"{task.id} {task.title}", width, "bold"), Row(joined(status))]
     rows += paragraph(task.detail, width) if task.detail else []
     pairs = [
+        ("Result", task.shown_receipt and meaning(task.shown_receipt)),
         ("Trouble", task.trouble),
         ("Report", task.summary),
         ("Worker", task.assignee and task.assignee + (f", assigned by {task.assigned_by}" if task.assigned_by else "")),
@@ -167,8 +171,12 @@ def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
             else task.check,
         ),
         ("Failing", "\n".join(run.failures[:20]) if run else None),
-        ("Failed too", "before it began: " + ", ".join(task.old_failures[:20]) if task.old_failures else None),
-        ("Findings", "\n".join(f"{each.kind} in {each.path}: {each.text}" for each in task.findings)),
+        ("Failed too", "before it began: " + ", ".join(receipt.old_failures[:20]) if receipt.old_failures else None),
+        ("Proven by", "\n".join(receipt.proven_by[:20])),
+        ("Refused", "\n".join(map(doubt_line, receipt.refusals))),
+        ("Doubts", "\n".join(map(doubt_line, receipt.doubts))),
+        ("Review", receipt.review and f"{receipt.review.verdict}\n{receipt.review.text}".strip()),
+        ("Notes", "\n".join(receipt.notes)),
     ]
     rows += [Row(), *facts(pairs, width)]
     if task.ladder.rungs:

@@ -39,9 +39,7 @@ def report_rows(source: DataSource, report: Report, events: Mapping[int, Event],
     for title, results in (("Blocked", report.blocked), ("Done", report.done)):
         rows += heading(title, width) if results else []
         for task in results[::-1][:LISTED]:
-            verdict = (
-                (task.reason, "bad") if task.reason else ("verified", "ok") if task.verified else ("unverified", "warn")
-            )
+            verdict = (task.reason, "bad") if task.reason else (task.outcome, "ok" if task.verified else "warn")
             line = spread(((task.id + " ", "bold"), (task.title, "")), (verdict,), width)
             rows.append(Row(line, ActionTarget(source, task_id=task.id), (source.label, task.id)))
     rows += heading("What orcui did", width) if report.interventions else []
