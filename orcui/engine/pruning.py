@@ -16,7 +16,12 @@ def prune(paths: Paths, store: Store, state: State, now: float) -> None:
     named = [agent.artifact for agent in state.agents.values()]
     named += [task.run.log for task in state.tasks.values() if task.open and task.run]
     in_use = tuple(path.removesuffix(".json") for path in named if path)
-    for path in (*paths.artifacts.glob("*/*"), *paths.checks.glob("logs/*"), *paths.checks.glob("results/*")):
+    for path in (
+        *paths.artifacts.glob("*/*"),
+        *paths.checks.glob("logs/*"),
+        *paths.checks.glob("results/*"),
+        *paths.checks.glob("trials/*"),
+    ):
         with suppress(OSError):
             if path.stat().st_mtime < now - KEEP_S and not str(path).startswith(in_use):
                 path.unlink()

@@ -12,6 +12,7 @@ from orcui.model.text import gist, last_lines
 from orcui.verify import test_names
 from orcui.verify.check import is_red
 from orcui.verify.edits import fit_to_show
+from orcui.verify.file_kinds import is_suite
 from orcui.verify.runs import CleanRuns
 from orcui.verify.test_edits import weakened
 from orcui.verify.test_names import file_of, leaf, stem
@@ -28,7 +29,7 @@ def prove(runs: CleanRuns, receipt: Receipt, trial: Trial, progress: Callable[[s
     base, commit, counted = receipt.base or "", receipt.commit or "", runs.count
     before = runs.known(base)
     if before is None:
-        if _only_unread_docs(runs, base, commit, trial):
+        if set(_split(runs, base, commit, trial).docs) >= set(receipt.files):
             return receipt
         progress("Checking the base")
         before = runs.of(base)
@@ -36,14 +37,10 @@ def prove(runs: CleanRuns, receipt: Receipt, trial: Trial, progress: Callable[[s
     return replace(receipt, runs=receipt.runs + runs.count - counted, base_passed=before.run.passed)
 
 
-def _split(runs: CleanRuns, base: str, commit: str, *, red: bool) -> Split:
-    return Split(runs.top, base, commit, runs.check.command, runs.inside, runs.settings.checks.tests, red)
-
-
-def _only_unread_docs(runs: CleanRuns, base: str, commit: str, trial: Trial) -> bool:
-    split = _split(runs, base, commit, red=False)
-    tested = {posixpath.join(runs.inside, file_of(name)) for name in trial.passed}
-    return not (split.suites or split.support or split.source or split.manifests or tested & set(split.docs))
+def _split(runs: CleanRuns, base: str, commit: str, *trials: Trial) -> Split:
+    names = (name for trial in trials for name in test_names.ran(trial))
+    tested = {posixpath.normpath(posixpath.join(runs.inside, file_of(name))) for name in names}
+    return Split(runs, base, commit, tested, red=any(map(is_red, trials)))
 
 
 def mends(trial: Trial, before: Trial) -> bool:
@@ -60,7 +57,7 @@ class _Proof:
     ) -> None:
         self.runs, self.base, self.commit, self.progress = runs, base, commit, progress
         self.trial, self.before = trial, before
-        self.split = _split(runs, base, commit, red=is_red(before))
+        self.split = _split(runs, base, commit, trial, before)
         self.most_runs = runs.count + (1 if trial.run.seconds > SLOW_S else 2)
         self.flaky = {*trial.flaky, *before.flaky}
         self.notes: list[str] = []
@@ -127,7 +124,11 @@ class _Proof:
         failures = trial.run.failures
         only_here = set(failures) - test_names.same_failures(failures, self.trial, trial) - self.flaky
         if only_here:
-            return trial, [*self._doubts("changed test", only_here, "fails with the base's tests and settings")]
+            unloaded = only_here & set(trial.unloaded)
+            return trial, [
+                *self._doubts("changed test", unloaded, "as the base has it does not load on the new code"),
+                *self._doubts("changed test", only_here - unloaded, "fails with the base's tests and settings"),
+            ]
         if is_red(trial) and not trial.run.complete and not (failures and is_red(self.trial)):
             said = gist(" ".join(last_lines(trial.run.excerpt, 2)), 130)
             return trial, [Doubt("edited check", self._suspect(), f"the check fails as the base defined it: {said}")]
@@ -146,7 +147,7 @@ class _Proof:
 
     def _fail_on_old_code(self, old_tests: Trial | None) -> set[str]:
         split = self.split
-        files = split.kept(split.suites)
+        files = split.kept([*split.suites, *filter(is_suite, split.support)])
         if not (split.source and self.trial.passed and (files or split.kept(split.support))):
             return set()
         trial = self._run(_NEW_TESTS, split.new_tests_on_old_code(), files)

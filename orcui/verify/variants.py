@@ -5,13 +5,13 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from orcui.git import repo
 from orcui.verify.check_scripts import edited_scripts
 from orcui.verify.edits import edits_between, text_at
 from orcui.verify.file_kinds import is_suite, kind_of
 from orcui.verify.manifests import with_old_settings
+from orcui.verify.runs import Runs
 
 # Files that steer a runner or its interpreter without being named by either.
 _STEERS = re.compile(
@@ -19,6 +19,17 @@ _STEERS = re.compile(
     r"|[^/]+\.(dist|egg)-info/.*|node_modules/.*|\.?venv/.*)$"
 )
 _HIDES = re.compile(r"(^|/)\.\w*ignore$")
+# What tests lean on, when it is kept among the source.
+_TEST_AID = re.compile(
+    r"(?i)(^|/)((assert\w*|test_?(util|helper)s?|mocks?|fakes?|fixtures?)\.\w+"
+    r"|[^/]*(expected|golden|baseline|known.?fail|xfail)[^/]*\.(json|txt|ya?ml|csv|xml|out|toml|lock))$"
+)
+# A file that a command line takes its options from.
+_OPTIONS_FILE = re.compile(
+    r"""(?:\s(?:-c|--(?:config|rcfile|require|setup|project)[\w-]*)[ =]|\$\(cat |\s@)["']?"""
+    r"([\w./-]+\.(?:ini|toml|cfg|json|ya?ml|txt|opts|[cm]?[jt]s))\b"
+)
+_ASSIGNS = re.compile(r"\s+(?:setattr\((\w+)|(\w+)(?:\.\w+)+ *=[^=])")
 _PYTHON_TOOLS = {"pytest", "_pytest", "pluggy", "py", "mypy", "ruff", "coverage", "sitecustomize", "usercustomize"}
 # In a file of tests, code that runs as the file is loaded and so can reach the tests of other files.
 _REACHES_OUT = re.compile(
@@ -28,7 +39,9 @@ _REACHES_OUT = re.compile(
 
 
 class Split:
-    def __init__(self, top: Path, base: str, commit: str, command: str, inside: str, globs: list[str], red: bool):
+    def __init__(self, runs: Runs, base: str, commit: str, tested: set[str], *, red: bool) -> None:
+        """`tested` has the files in which the check found tests, and `red` says that it fails on the base."""
+        top, command, inside, globs = runs.top, runs.check.command, runs.inside, runs.settings.checks.tests
         self._top, self._base, self._commit = top, base, commit
         self.edits = edits_between(top, base, commit)
         self._old: dict[str, str] = {}  # a line of `update-index` for each changed path, as the base has it
@@ -49,12 +62,14 @@ class Split:
         scripts = self._scripts(command, inside)
         for path in self._old:
             kind = kind_of(path, globs)
+            if (kind == "doc" and path in tested) or (kind == "source" and _TEST_AID.search(path)):
+                kind = "test"
             steers = _STEERS.search(path) or (red and _HIDES.search(path)) or self._shadows(path, inside)
             if kind == "manifest" and not steers:
                 self.manifests.append(path)
                 if text := with_old_settings(path, *self._versions(path)):
                     self.sections[path] = text
-            elif kind == "test" and _stands_alone(path) and not self._reaches_out(path):
+            elif kind == "test" and _stands_alone(path) and not self._reaches_out(path) and not self._is_imported(path):
                 self.suites.append(path)
             elif kind in ("test", "setting") or steers or path in scripts:
                 self.support.append(path)
@@ -92,14 +107,17 @@ class Split:
 
     def _scripts(self, command: str, inside: str) -> set[str]:
         """The files into which the check's command line leads."""
-        found = set()
+        found, texts = set(), [command]
 
         def versions(path: str) -> tuple[str, str]:
             found.add(path)
-            return self._versions(path)
+            pair = self._versions(path)
+            texts.append(pair[0])
+            return pair
 
         list(edited_scripts(command, inside, versions))
-        return found
+        options = (name for text in texts for name in _OPTIONS_FILE.findall(text))
+        return found | {posixpath.normpath(posixpath.join(inside, name)) for name in options}
 
     def _shadows(self, path: str, inside: str) -> bool:
         """A new module that Python would load in place of the runner, or of one of its own."""
@@ -109,7 +127,31 @@ class Split:
 
     def _reaches_out(self, path: str) -> bool:
         old, new = next(((each.old.text, each.new.text) for each in self.edits if each.new.path == path), ("", ""))
-        return any(_REACHES_OUT.match(line) for line in set(new.splitlines()) - set(old.splitlines()))
+        imports = " ".join(re.findall(r"(?m)^\s*(?:import|from|const .*= *require).*", new))
+        shared = {"global", "globalThis", *re.findall(r"\w+", imports)}
+        added = set(new.splitlines()) - set(old.splitlines())
+        return any(
+            _REACHES_OUT.match(line) or ((sets := _ASSIGNS.match(line)) and (sets[1] or sets[2]) in shared)
+            for line in added
+        )
+
+    def _is_imported(self, path: str) -> bool:
+        """Whether other tests may take a helper from it."""
+        module = re.sub(r"\W", ".", posixpath.splitext(posixpath.basename(path))[0])
+        search = (
+            "grep",
+            "-qE",
+            rf"(import|from|require).*[^[:alnum:]_]{module}([^[:alnum:]_]|$)",
+            self._base,
+            "--",
+            "*test*",
+            "*spec*",
+        )
+        return (
+            path in self.base_files
+            and path.endswith((".py", "js", "ts"))
+            and not repo.attempt(self._top, *search).status
+        )
 
 
 def _stands_alone(path: str) -> bool:

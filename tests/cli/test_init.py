@@ -81,6 +81,7 @@ def test_an_init_that_failed_can_be_run_again(inside):
     assert "pm" in initialised().agents
 
 
+OWN_POETRY = "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_CREATE=true POETRY_VIRTUALENVS_IN_PROJECT=true"
 JEST = '{"scripts": {"test": "jest"}}'
 
 
@@ -90,6 +91,8 @@ JEST = '{"scripts": {"test": "jest"}}'
         ({}, None, None),
         ({"tests/test_a.py": ""}, "PYTHONPATH=. pytest -q", None),
         ({"pyproject.toml": "[tool.pytest]", "uv.lock": ""}, "uv run pytest -q", "uv sync"),
+        ({"pytest.ini": "", "poetry.lock": ""}, f"{OWN_POETRY} poetry run pytest -q", f"{OWN_POETRY} poetry install"),
+        ({".rspec": ""}, "BUNDLE_PATH=vendor/bundle bundle exec rspec", "BUNDLE_PATH=vendor/bundle bundle install"),
         ({"package.json": JEST, "package-lock.json": ""}, "npm test", "npm ci"),
         ({"package.json": JEST, "pnpm-lock.yaml": ""}, "pnpm test", "pnpm install --frozen-lockfile"),
         ({"package.json": JEST.replace("jest", "react-scripts test")}, "CI=true npm test", "npm install"),

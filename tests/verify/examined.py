@@ -1,6 +1,7 @@
 """A real repository, and what Check and Prove make of a change to it."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 
 from orcui.git import repo, snapshots, worktrees
@@ -11,7 +12,8 @@ from orcui.model.work import TaskCheck, Work
 from orcui.verify.examine import examine
 
 PYTEST = "python -m pytest -q"
-QUICK = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+_BYTECODE = TemporaryDirectory(prefix="orcui-t")  # or each test would compile pytest anew
+QUICK = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONPYCACHEPREFIX": _BYTECODE.name}
 CODE = "def total(prices):\n    return sum(prices)\n"
 TEST = "from shop import total\n\n\ndef test_total():\n    assert total([1, 2]) == 3\n"
 SHOP = {"shop.py": CODE, "test_shop.py": TEST}
