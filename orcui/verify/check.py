@@ -33,7 +33,8 @@ def checked(runs: Runs, receipt: Receipt) -> tuple[Receipt, Trial, Trial | None]
     """With the candidate's run, and the base's if the candidate's is red."""
     commit, base = receipt.commit or "HEAD", receipt.base
     trial = runs.of(commit)
-    before = runs.of(base) if base and is_red(trial) else None
+    # A check that cannot start is the task's doing only if the base's can, now.
+    before = runs.of(base, anew=trial.run.outcome == "unrunnable") if base and is_red(trial) else None
     # What holds work back is not taken from memory: the human may have mended the machine since.
     if _compared(receipt, trial, before).red and trial.run.tree not in runs.made:
         trial = runs.of(commit, anew=True)
@@ -43,6 +44,8 @@ def checked(runs: Runs, receipt: Receipt) -> tuple[Receipt, Trial, Trial | None]
 
 def _compared(receipt: Receipt, trial: Trial, before: Trial | None) -> Receipt:
     run = trial.run
+    if run.outcome == "unrunnable" and before and before.run.outcome != "unrunnable":
+        run = replace(run, outcome="failed")
     receipt = replace(receipt, run=run, old_failures=(), red_base=False, base_passed=before and before.run.passed)
     if before is None or not is_red(trial) or not is_red(before):
         return receipt
@@ -51,4 +54,4 @@ def _compared(receipt: Receipt, trial: Trial, before: Trial | None) -> Receipt:
         return replace(receipt, old_failures=tuple(sorted(old)))
     # Whatever else is unknown, it is the task's own doing if it got further than the base, less far, or broke a test.
     own = before.run.complete or reaches_no_test(before) != reaches_no_test(trial) or before.passed & set(run.failures)
-    return replace(receipt, red_base=not own and "unrunnable" not in (run.outcome, before.run.outcome))
+    return replace(receipt, red_base=not own and "unrunnable" not in (trial.run.outcome, before.run.outcome))

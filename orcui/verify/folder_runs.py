@@ -63,7 +63,9 @@ class FolderRuns(Runs):
             here = re.compile(rf"{re.escape(str(self.top))}(?![\w.-])")
             moved = dataclasses.replace(self.check, command=here.sub(lambda _: str(copy), self.check.command))
             (copy / self.inside).mkdir(parents=True, exist_ok=True)
-            return run_check(moved, copy / self.inside, self.imports.env(copy) | {"UV_NO_SYNC": "1"})
+            # Were the new code loaded here, each new failure would pass for an old one.
+            imports = self.imports.and_modules(self.top, repo.changed(self.top, commit, self._held, self.objects))
+            return run_check(moved, copy / self.inside, imports.env(copy) | {"UV_NO_SYNC": "1"})
 
     def _not_run(self, why: str) -> Trial:
         return Trial(CheckRun(self.check.command, "unrunnable", excerpt=f"The check was not run. {why}"))

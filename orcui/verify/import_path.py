@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,12 +28,24 @@ class ImportPath:
 
     def env(self, top: Path) -> dict[str, str]:
         """The variables under which the checkout at `top` takes their place."""
-        if not self.roots:
-            return {}
         moved = {old: str(top / inside) for old, inside in self.roots.items() if old != str(top / inside)}
+        if not moved:
+            return {}
         entries = [*(moved.get(entry, entry) for entry in self.given), *moved.values(), str(_START)]
         pairs = (folder for pair in moved.items() for folder in pair)
         return {"PYTHONPATH": os.pathsep.join(dict.fromkeys(entries)), "ORCUI_MOVED": os.pathsep.join(pairs)}
+
+    def and_modules(self, top: Path, changed: Iterable[str]) -> "ImportPath":
+        """With the folders that hold those files' modules, for an environment that could not be looked into."""
+        roots = dict(self.roots)
+        for name in changed:
+            folders = Path(name).parents
+            packages = [folder for folder in folders[:-1] if (top / folder / "__init__.py").exists()]
+            if name.endswith(".py") or packages:
+                holders = [folder for folder in folders if folder.name == "src"]
+                for folder in (*holders, packages[-1].parent if packages else folders[0]):
+                    roots[str(top / folder)] = folder.as_posix()
+        return ImportPath(roots, self.given)
 
 
 def find(paths: Paths, command: str | None, env: Mapping[str, str]) -> ImportPath:

@@ -1,13 +1,19 @@
+import json
+import os
 import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
+from unittest.mock import MagicMock
 
 import pytest
 
+from orcui.adapters import adapter_for
+from orcui.engine.context import Context
+from orcui.engine.effects import start
 from orcui.model.receipt import Receipt
-from orcui.model.settings import CheckSettings, Settings
+from orcui.model.settings import AgentSpec, CheckSettings, Settings
 from orcui.model.work import Notice, TaskCheck, Work
 from orcui.verify import cache, import_path
 from orcui.verify.check import check_commit
@@ -180,12 +186,25 @@ def test_a_check_that_still_loads_the_users_code_is_unchecked(installed):
     assert installed.examine({"src/shop/sums.py": WRONG}, "python -I -m pytest -q").result == "unchecked"
 
 
-def test_a_worker_imports_its_own_checkout(installed, inside):
-    worker = installed.worker
-    env = {"PATH": f"{inside.root}/venv/bin:{inside.env['PATH']}"}
-    env |= import_path.find(installed.paths, None, env).env(worker)
+@slow
+def test_in_place_an_install_that_a_script_hides_does_not_make_a_new_failure_old(installed, inside, monkeypatch):
+    monkeypatch.setenv("PATH", inside.env["PATH"])
+    write(installed.top, {"run.sh": f"{inside.root}/venv/bin/{PYTEST}\n"})
+    found = installed.examine_in_place({"src/shop/sums.py": WRONG}, "sh run.sh")
+    assert (found.result, found.old_failures) == ("failed", ())
+
+
+def test_a_worker_imports_its_own_checkout(installed, inside, monkeypatch):
+    monkeypatch.setattr(start, "base_environment", lambda *_: dict(os.environ))
+    host = MagicMock(paths=installed.paths, adapter=adapter_for)
+    host.tmux.find.return_value = None
+    spec = AgentSpec(kind="generic", command="cat", worktree=True)
+    target = MagicMock(spec=None, id="a1", generation=1, token="t", adopted=False, in_shell=False)
+    target.name, target.spec = "w1", spec
+    start.start(MagicMock(target=target, instructions="", resume=False), Context(host, Settings(), Event()))
+    env = json.loads((installed.paths.home("a1") / "launch-1.json").read_text())["env"]
     where = inside.run("python", "-c", "import shop; print(shop.__file__)", env=env).stdout
-    assert Path(where.strip()).is_relative_to(worker)
+    assert Path(where.strip()).is_relative_to(installed.worker)
 
 
 def test_the_import_path_is_left_alone_where_the_project_is_not_installed(inside):
