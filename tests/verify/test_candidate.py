@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from orcui.git import task_branch, task_diff
+from orcui.git import task_diff
 from orcui.model.effect import DropWorktree
 from tests.support.repository import TEAM, Repository, huge, write
 
@@ -32,6 +32,7 @@ def test_the_candidate_is_one_commit_on_the_base_and_the_branch_keeps_its_histor
     assert repo.propose().receipt == receipt
 
 
+@pytest.mark.slow
 def test_with_no_commit_of_the_workers_the_message_is_the_title_and_never_a_saves_or_the_users(repo):
     folder = repo.start()
     assert repo.propose().receipt.result == "unchanged"
@@ -43,6 +44,19 @@ def test_with_no_commit_of_the_workers_the_message_is_the_title_and_never_a_save
     assert message(repo) == "Do t1\n\nOrcui-Task: t1"
 
 
+@pytest.mark.slow
+def test_a_worker_that_merges_the_teams_branch_itself_lands_only_its_own_change(repo):
+    folder = repo.start()
+    repo.commit({"c.txt": "c"}, folder, "Add c")
+    repo.start("w2", "t2", {"a.txt": "2"})
+    repo.finish("t2")
+    repo.git("merge", "-q", "--no-edit", TEAM, cwd=folder)
+    repo.finish()
+    assert repo.git("log", "--format=%s", "--name-only", f"main..{TEAM}") == "Add c\n\nc.txt\nDo t2\n\na.txt"
+    assert repo.git("status", "--porcelain", cwd=folder) == repo.git("branch", "--list", "orcui-saved/*") == ""
+
+
+@pytest.mark.slow
 def test_a_candidate_and_its_base_outlive_every_branch(repo):
     repo.commit({"c.txt": "c"})
     folder = repo.start(files={"a.txt": "2\n"})
@@ -131,7 +145,9 @@ def test_a_refused_file_from_between_tasks_is_set_aside_and_on_no_branch(repo):
     assert [file.read_text() for file in repo.paths.state.glob("orphans/*/.env")] == ["A=1\n"]
 
 
-@pytest.mark.parametrize("how", ["saved", "landed", "dropped"])
+@pytest.mark.parametrize(
+    "how", ["saved", *(pytest.param(how, marks=pytest.mark.slow) for how in ("landed", "dropped"))]
+)
 def test_an_ignored_file_is_named_with_its_rule_and_never_deleted_unsaved(repo, how):
     repo.settings.setup = "mkdir build && touch build/app.js"
     files = {"shop/lib/util.py": "u", "c.txt": "c", "build/app.js": "again", "lib/node_modules/x/i.js": "x"}
@@ -140,7 +156,7 @@ def test_an_ignored_file_is_named_with_its_rule_and_never_deleted_unsaved(repo, 
     if how == "dropped":
         repo.perform(DropWorktree(str(folder)))
     else:
-        repo.save() if how == "saved" else task_branch.free(repo.paths, folder, TEAM)
+        repo.save() if how == "saved" else repo.finish()
         assert (folder / "build/app.js").exists() and (folder / "lib/node_modules/x/i.js").exists()
     assert not (folder / "shop").exists()
     assert (repo.start("w2") / "shop/lib/util.py").read_text() == "u"
