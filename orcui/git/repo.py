@@ -148,16 +148,6 @@ def commit_tree(top: Path, tree: str, parents: list[str], message: str) -> str:
     return git(top, "commit-tree", tree, *links, env=identity(top), stdin=message.replace("\0", "").strip() + "\n")
 
 
-def merge(top: Path, commit: str, message: str) -> list[str]:
-    """Merge into HEAD. Returns the paths in conflict, which are left as git leaves them."""
-    options = ("--ff", "--commit", "--no-squash", "--no-edit", "--no-gpg-sign")
-    done = attempt(top, "merge", *options, "-m", message, commit, env=identity(top))
-    conflicts = unmerged(top) if done.status else []
-    if done.status and not conflicts:
-        raise failure(top, "merge", done)
-    return conflicts
-
-
 @contextmanager
 def spare_index(top: Path) -> Iterator[dict[str, str]]:
     """The environment in which git works on a copy of the index."""
