@@ -11,6 +11,7 @@ from orcui.model.errors import RefusedError
 from tests.support.repository import TEAM, write
 from tests.support.team import TeamRepository
 
+STORIES = int(os.environ.get("ORCUI_TEST_STORIES", "15"))
 FILES = ("a", "b", "c")
 STEPS = st.one_of(
     st.tuples(st.sampled_from(["land", "land", "commit", "amend"]), st.sampled_from(FILES)),
@@ -96,12 +97,12 @@ class Story:
         self.waiting, self.tip = [], self.repo.git("rev-parse", "main")
 
 
-@pytest.mark.parametrize(("stories", "length"), [(2, 4), pytest.param(15, 12, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("stories", "length"), [(2, 4), pytest.param(STORIES, 12, marks=pytest.mark.slow)])
 def test_the_teams_branch_is_the_users_plus_the_undelivered_tasks_or_else_unmoved_with_a_conflict(
     inside, stories, length
 ):
     @settings(
-        max_examples=int(os.environ.get("ORCUI_TEST_STORIES", stories)),
+        max_examples=stories,
         deadline=None,
         database=None,
         suppress_health_check=list(HealthCheck),
