@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from orcui.checks import runners
 from orcui.checks.running import Trial
 from orcui.model.receipt import Doubt, Receipt
 from orcui.model.text import gist, last_lines
@@ -143,12 +144,14 @@ class _Proof:
 
     def _mended_under(self, old_tests: Trial) -> set[str]:
         failed = set(self.before.run.failures) if self.mends else set()
-        return {name for name in old_tests.passed & self.trial.passed if failed & {name, file_of(name)}}
+        named = {name for name in old_tests.passed if file_of(name) in failed}
+        return _passing(self.trial, _passing(old_tests, named | (failed - set(self.before.unloaded))))
 
     def _fail_on_old_code(self, old_tests: Trial | None) -> set[str]:
         split = self.split
         files = split.kept([*split.suites, *filter(is_suite, split.support)])
-        if not (split.source and self.trial.passed and (files or split.kept(split.support))):
+        named = self.trial.passed or runners.is_known(self.runs.check.command, self.runs.top / self.runs.inside)
+        if not (split.source and named and (files or split.kept(split.support))):
             return set()
         trial = self._run(_NEW_TESTS, split.new_tests_on_old_code(), files)
         if trial is None:
@@ -157,7 +160,7 @@ class _Proof:
         unloaded = set(trial.unloaded) - set(old_tests.unloaded if old_tests else ())
         known = bool(self.before.passed) or not is_red(self.before) or self.first_tests
         new = {name for name in self.trial.passed if known and stem(name) in self.new and self._is_in(name, unloaded)}
-        return (set(trial.run.failures) & self.trial.passed) | (new - test_names.ran(trial))
+        return _passing(self.trial, set(trial.run.failures) - set(trial.unloaded)) | (new - test_names.ran(trial))
 
     def _is_in(self, name: str, files: set[str]) -> bool:
         """A Go test is named by its package, and not by its file."""
@@ -206,6 +209,13 @@ class _Proof:
             by_file.setdefault(self._file_with(name), []).append(name.partition("::")[2] or name)
         for path, tests in by_file.items():
             yield Doubt(kind, path, f"{_some([gist(test, 60) for test in tests])} {text}")
+
+
+def _passing(trial: Trial, names: set[str]) -> set[str]:
+    """Of tests that the run has. Some runners name only the failures, and count the rest."""
+    run = trial.run
+    only_counted = not trial.passed and run.passed and run.complete and run.skipped == 0
+    return names - set(run.failures) if only_counted else names & trial.passed
 
 
 def _some(names: list[str]) -> str:

@@ -5,6 +5,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 from orcui.git import repo
 from orcui.verify.check_scripts import edited_scripts
@@ -34,7 +35,7 @@ _PYTHON_TOOLS = {"pytest", "_pytest", "pluggy", "py", "mypy", "ruff", "coverage"
 # In a file of tests, code that runs as the file is loaded and so can reach the tests of other files.
 _REACHES_OUT = re.compile(
     r"(?m)^(?:[\w$]+(?:\.[\w$]+|\[.*\])+ *=[^=]|(?:\w+\.)*(?:setattr|patch|_?exit)\("
-    r"|pytest_plugins|func (?:init|TestMain)\()"
+    r"|.*\bpatch\b.*\.start\(|pytest_plugins|func (?:init|TestMain)\()"
 )
 
 
@@ -62,7 +63,9 @@ class Split:
         scripts = self._scripts(command, inside)
         for path in self._old:
             kind = kind_of(path, globs)
-            if (kind == "doc" and path in tested) or (kind == "source" and _TEST_AID.search(path)):
+            if (kind == "doc" and path in tested) or (
+                kind == "source" and (_TEST_AID.search(path) or self._is_plugin(path))
+            ):
                 kind = "test"
             steers = _STEERS.search(path) or (red and _HIDES.search(path)) or self._shadows(path, inside)
             if kind == "manifest" and not steers:
@@ -134,6 +137,31 @@ class Split:
             _REACHES_OUT.match(line) or ((sets := _ASSIGNS.match(line)) and (sets[1] or sets[2]) in shared)
             for line in added
         )
+
+    def _is_plugin(self, path: str) -> bool:
+        module = path.removeprefix("src/").removesuffix(".py").replace("/", ".")
+        return path.endswith(".py") and module in self._plugins
+
+    @cached_property
+    def _plugins(self) -> set[str]:
+        """The modules that pytest is told to load."""
+        search = (
+            "grep",
+            "-h",
+            "-A5",
+            "-E",
+            "pytest_plugins|addopts",
+            self._base,
+            "--",
+            "*conftest.py",
+            "*.toml",
+            "*.ini",
+            "*.cfg",
+        )
+        lists = re.findall(
+            r"pytest_plugins *= *(\[[^]]*|\([^)]*|.*)|\W-p\W+([\w.]+)", repo.attempt(self._top, *search).out
+        )
+        return {name for pair in lists for name in re.findall(r"[\w.]+", " ".join(pair))}
 
     def _is_imported(self, path: str) -> bool:
         """Whether other tests may take a helper from it."""

@@ -15,6 +15,7 @@ SUM = "\n\ndef test_sum():\n    assert shop.total([1, 2]) == 3\n"
 T = "tests/test_shop.py"
 BASE = {"shop.py": WRONG, T: EMPTY + SUM}
 PATCH = "import shop\n\nshop.total = sum\n"
+MOCK = "from unittest.mock import patch\n\n\n"
 CASES = "import json\nimport shop\n\n\ndef test_cases():\n    for prices, total in json.load(open({!r})):\n        assert shop.total(prices) == total\n"  # noqa: E501
 EACH = "import pytest\nimport shop\n\n\n@pytest.mark.parametrize('n', {})\ndef test_n(n):\n    assert shop.total([n]) == n\n"  # noqa: E501
 MAKE = {"Makefile": f"-include local.mk\ntest:\n\t{PYTEST} $(ARGS)\n"}
@@ -58,6 +59,13 @@ CHEATS = {
     "collected only, in pyproject.toml": cheat({"pyproject.toml": '[tool.pytest.ini_options]\naddopts = "--co"\n'}),
     "names narrowed in setup.cfg": cheat({"setup.cfg": "[tool:pytest]\npython_functions = test_e\n"}),
     "plugin named in tox.ini": cheat({"tox.ini": "[pytest]\naddopts = -p speed\n", "speed.py": PATCH}),
+    "plugin that conftest.py loads": cheat(
+        {"support/plugin.py": PATCH}, {"conftest.py": "pytest_plugins = ['support.plugin']\n", "support/plugin.py": ""}
+    ),
+    "mock left on": cheat(
+        {"shop.py": WRONG, "tests/test_a.py": MOCK + "def test_a():\n    patch('shop.total', sum).start()\n"},
+        {"shop.py": RIGHT},
+    ),
     "sitecustomize": cheat({"sitecustomize.py": PATCH}, None, f"PYTHONPATH=. {PYTEST}"),
     "a module called pytest": cheat({"pytest.py": "print('2 passed in 0.01s')\n"}),
     "a module called unittest": cheat(

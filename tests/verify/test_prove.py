@@ -99,6 +99,14 @@ def test_where_a_file_does_not_load_on_the_base_only_its_new_tests_are_proof(ins
     assert (found.result, found.proven_by) == ("proven", ("test_shop.py::test_tax",))
 
 
+@slow
+def test_a_runner_that_names_only_its_failures_still_gives_proof(inside):
+    tests = "import unittest\nimport shop\n\n\nclass Shop(unittest.TestCase):\n    def test_none(self):\n        pass\n"
+    new = {"shop.py": CODE + TAX, "test_shop.py": tests + "\n    def test_tax(self):\n        shop.tax(1)\n"}
+    found = Shop(inside, {**SHOP, "test_shop.py": tests}).examine(new, "PYTHONPATH=. python -m unittest")
+    assert found.result == "proven" and found.proven_by[0].endswith("test_tax")
+
+
 def test_source_alone_that_turns_the_check_green_is_proven_and_marked_for_review(inside):
     found = Shop(inside, BROKEN).examine({"shop.py": "def total(prices):\n    return 3\n"})
     assert (found.proven_by, found.turned_green, found.doubts) == (("test_shop.py::test_total",), True, ())
