@@ -18,7 +18,7 @@ RED_S = 3600
 _MOST = 300
 
 
-class Entry:
+class CachedTrial:
     def __init__(self, paths: Paths, key: str) -> None:
         self._file = paths.checks / "trials" / f"{key}.json"
 

@@ -17,7 +17,7 @@ from orcui.verify.file_kinds import is_suite
 from orcui.verify.runs import CleanRuns
 from orcui.verify.test_edits import weakened
 from orcui.verify.test_names import file_of, leaf, stem
-from orcui.verify.variants import Split
+from orcui.verify.variants import SplitChange
 
 SLOW_S = 300
 _MOST_PROOFS = 50
@@ -38,10 +38,10 @@ def prove(runs: CleanRuns, receipt: Receipt, trial: Trial, progress: Callable[[s
     return replace(receipt, runs=receipt.runs + runs.count - counted, base_passed=before.run.passed)
 
 
-def _split(runs: CleanRuns, base: str, commit: str, *trials: Trial) -> Split:
+def _split(runs: CleanRuns, base: str, commit: str, *trials: Trial) -> SplitChange:
     names = (name for trial in trials for name in test_names.ran(trial))
     tested = {posixpath.normpath(posixpath.join(runs.inside, file_of(name))) for name in names}
-    return Split(runs, base, commit, tested, red=any(map(is_red, trials)))
+    return SplitChange(runs, base, commit, tested, red=any(map(is_red, trials)))
 
 
 def mends(trial: Trial, before: Trial) -> bool:

@@ -54,10 +54,10 @@ class Runs:
         """All that a result depends on beside the check and the tree."""
         raise NotImplementedError
 
-    def _entry(self, tree: str, files: Sequence[str] = ()) -> cache.Entry:
+    def _entry(self, tree: str, files: Sequence[str] = ()) -> cache.CachedTrial:
         check, limits = self.check, self.settings.checks
         facts = (check.command, sorted(check.env.items()), self.inside, limits.junit, limits.timeout, self._place())
-        return cache.Entry(self.paths, digest((facts, sorted(set(self.imports.roots.values())), tree, files)))
+        return cache.CachedTrial(self.paths, digest((facts, sorted(set(self.imports.roots.values())), tree, files)))
 
     def _whole(self, tree: str, run: Callable[[], Trial], *, anew: bool = False) -> Trial:
         entry = self._entry(tree)

@@ -39,7 +39,7 @@ _REACHES_OUT = re.compile(
 )
 
 
-class Split:
+class SplitChange:
     def __init__(self, runs: Runs, base: str, commit: str, tested: set[str], *, red: bool) -> None:
         """`tested` has the files in which the check found tests, and `red` says that it fails on the base."""
         top, command, inside, globs = runs.top, runs.check.command, runs.inside, runs.settings.checks.tests
