@@ -59,15 +59,15 @@ def test_an_agent_with_a_200_mb_transcript_is_read_and_reset_in_100_mb(crew):
     crew.start()
     psutil.Process(crew.engine.pid).rlimit(resource.RLIMIT_DATA, (250 * MB,) * 2)  # which counts unused thread stacks
     assert send(crew, "w1", "Count the apples") == "delivered"
-    crew.until(lambda: crew.agent("w1").cursor.live and crew.agent("w1").state == "idle", "its turn ends")
-    transcript = Path(crew.agent("w1").session.transcript)
+    crew.until(lambda: crew.agent("w1").observed.cursor.live and crew.agent("w1").state == "idle", "its turn ends")
+    transcript = Path(crew.agent("w1").observed.session.transcript)
     words = f"{SECRET} 🙂 ".encode().ljust(1000, b"x")
     with transcript.open("ab") as file:
         for rows, kilobytes in ((1, 7_000), (3_000, 1), (1, 100_000), (90_000, 1)):
             file.writelines([b'{"type": "note", "text": "', *[words] * kilobytes, b'"}\n'] * rows)
         file.write(b'{"type": "note", "text": "\xff"}\n')
     crew.box.tmux("resize-window", "-t", crew.agent("w1").pane, "-x", "150")  # which makes the engine look
-    crew.until(lambda: crew.agent("w1").cursor.offset > 20 * MB, "it reads into the longest row")
+    crew.until(lambda: crew.agent("w1").observed.cursor.offset > 20 * MB, "it reads into the longest row")
 
     assert give(crew, Reset("w1")).ok
 
