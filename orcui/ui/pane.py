@@ -34,7 +34,7 @@ class PaneView(ScrollView, can_focus=False):
         self.auto_links = self.display = False
         self.span_styles = span_styles
         self.content = PaneContent("")
-        self.active = False
+        self.active = self.tiled = False
         self.search_text = ""
         self._rows: list[Row] = []
         self._drawn: dict[int, object] = {}  # by row, what it was last drawn from
@@ -137,7 +137,7 @@ class PaneView(ScrollView, can_focus=False):
         foot = joined([(f"/{self.search_text}" * bool(self.search_text), "bold warn")])
         foot += (("  " * bool(foot and content.foot), ""), *content.foot)
         classes = ["-active"] * self.active + [f"-{content.tone}"] * bool(content.tone)
-        classes += ["-following"] * self._following
+        classes += ["-following"] * self._following + ["-tiled"] * self.tiled
         frame = title, foot, classes, self.span_styles
         if frame != self._frame:  # setting any of these repaints the whole pane
             self._frame = frame

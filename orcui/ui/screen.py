@@ -156,6 +156,7 @@ class PaneScreen(Screen[None]):
             return self.redraw()
         for name, pane in self.panes.items():
             pane.display, pane.active = name in names and pane.has_content, pane is self.pane
+            pane.tiled = len(names) > 1
             if pane.display:
                 pane.draw()
         if "live" not in names:
@@ -174,17 +175,20 @@ class PaneScreen(Screen[None]):
             panes[name].styles.max_height = need if tiled and (name == "team" or not beside) else "100%"
         self._pair.styles.max_height = pair if tiled else "100%"
         self._pair.set_class(self.current in ("strikes", "ladders"), "-active")
-        self._area.set_class(tiled, "-tiled")
         for group in (self._pair, self._body):
             group.display = any(child.display for child in group.children)
 
     def _draw_bars(self) -> None:
-        width, pane, styles = self.app.size.width, self.pane, self._span_styles
+        width, styles = self.app.size.width, self._span_styles
         header = bars.header(self.context, self.keymap, self.view, width, acting=self.dispatcher is not None)
         self._header.show([header], styles)
         self._banner.show([[(line, "")] for line in bars.banner(self.context, self.engine_note, width)], styles)
         under_way = self.dispatcher.under_way if self.dispatcher else []
         self._progress.show([[(line, "")] for line in bars.progress(under_way, width)], styles)
+        self.app.call_later(self._draw_footer)  # behind the keys that wait, since Textual builds it anew at each change
+
+    def _draw_footer(self) -> None:
+        width, pane = self.app.size.width, self.pane
         first = "next_match previous_match" * bool(pane.search_text and pane.content.prose)
         first += " back" * bool(self.zoomed or pane.search_text)
         offered = bars.footer(self.keymap, str(pane.id), self.target, width, first=first)
