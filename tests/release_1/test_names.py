@@ -31,6 +31,8 @@ def test_a_config_that_sets_every_key_is_accepted(sandbox):
     (sandbox.project / "orcui.toml").write_text(tomli_w.dumps(config))
     shown = sandbox.orcui("status").stdout
     assert all(name in shown for name in config["agents"])
+    (sandbox.project / "orcui.toml").write_text(tomli_w.dumps(config | {"no_such_key": 1}))
+    assert sandbox.orcui("status", check=False).returncode == 2
 
 
 def test_each_prompt_is_given_its_fields_wherever_it_is_filled_in():
@@ -52,7 +54,7 @@ def test_a_theme_and_a_key_for_each_action_load_with_no_notice(inside):
     preferences_file().write_text(tomli_w.dumps({"theme": "mine", "hosts": ["build"], "keys": keys}))
 
     loaded = load_preferences()
-    keymap = Keymap(loaded.keys, acting=True)
     assert (loaded.theme, loaded.hosts, loaded.notices) == ("mine", ["build"], [])
     assert set(PROMISED["themes"]) <= loaded.themes.keys()
-    assert {action: keymap.by_key.get(key) for action, key in keys.items()} == {action: action for action in keys}
+    assert Keymap(loaded.keys, acting=True).notices == []
+    assert Keymap({"no_such_action": ("x",)}, acting=True).notices
