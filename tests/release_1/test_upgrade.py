@@ -232,7 +232,7 @@ def test_release_1s_engine_and_agents_find_what_they_load_late(night):
     crew.stand_in("w2", {"on": [{"match": "Crash", "turns": [{"crash": 1}, "ok"]}]})
     answer = executable(root / "answer", f"#!/bin/sh\ncat >> {root}/loop.heard\necho ok\n")
     crew.config["agents"]["loop"] = {"kind": "loop", "command": [str(answer)], "pause": "0"}
-    night.start()
+    night.start(ladder={"reviewer": ["echo", ADVICE]})
     night.until(lambda: set(night.agents("state").values()) == {"idle"}, "all start")
     night.upgrade()
 
@@ -246,6 +246,12 @@ def test_release_1s_engine_and_agents_find_what_they_load_late(night):
     for name in ("w1", "loop"):
         night.orcui("reset", name)
     loop_hears("From after it")
+
+    # The first reply that this engine has to weigh.
+    crew.script("w2", on=[{"match": "Try", "turns": [GIVE_UP, "ok"]}])
+    night.orcui("assign", "Try test_total", "w2")
+    night.until(lambda: night.events("setback"), "the give-up is noticed")
+    night.orcui("task", "cancel", "t1")
 
     # What an agent's CLI runs by itself, as release 1 wrote it into the launch files.
     crew.script("w1", on=[given("compacted", {"compact": True}, BY_LINE)])
