@@ -10,7 +10,7 @@ EXCERPT_CHARS = 4_000
 _LINE_CHARS = 1_000
 
 
-class Tally(NamedTuple):
+class TestCount(NamedTuple):
     """Skipped tests are in neither count."""
 
     passed: int
@@ -64,7 +64,7 @@ def lines_of(text: str) -> list[str]:
     return [line[:_LINE_CHARS].rstrip() for line in text.split("\n")]
 
 
-def tally(text: str) -> Tally | None:
+def tally(text: str) -> TestCount | None:
     lines = lines_of(text)
     counts: Counter[str | None] = Counter()
     for summary in _SUMMARIES:
@@ -73,7 +73,7 @@ def tally(text: str) -> Tally | None:
                 counts[_MEANINGS.get(pair["word"].lower())] += int(pair["number"])
         if counts:
             passed = counts["all"] - counts["failed"] - counts["skipped"] if counts["all"] else counts["passed"]
-            return Tally(max(passed, 0), counts["failed"])
+            return TestCount(max(passed, 0), counts["failed"])
     return None
 
 

@@ -1,7 +1,7 @@
 """Looking for the change of a task that was closed without landing. Callers hold `worktrees.lock(paths.root)`."""
 
 from orcui.git import changes, delivered, refs, repo, task_branch, team_branch, users_branch, worktrees
-from orcui.git.ledger import Entry
+from orcui.git.ledger import LandedTask
 from orcui.host.paths import Paths
 from orcui.model.work import Sought, Work
 
@@ -22,7 +22,7 @@ def find(paths: Paths, work: Work, title: str) -> Sought:
     if commit is None:
         return Sought(False, "")
     base = repo.git(top, "rev-parse", f"{commit}^")
-    entry = Entry(work.task, base, commit, placed=tip or commit)
+    entry = LandedTask(work.task, base, commit, placed=tip or commit)
     heads = [record.tip]
     # While the team's branch cannot follow the user's, what only theirs has is no use to a task that waits for it.
     if not record.clash:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from orcui.git import changes, repo
-from orcui.git.ledger import Entry
+from orcui.git.ledger import LandedTask
 
 _MOST_COMMITS = 200  # of the user's newest, whose files are compared
 
 
-def among(top: Path, entries: Sequence[Entry], since: str, head: str, dropped: Sequence[str] = ()) -> set[str]:
+def among(top: Path, entries: Sequence[LandedTask], since: str, head: str, dropped: Sequence[str] = ()) -> set[str]:
     """Of the tasks stacked on `since`, the commits of those that the user's branch has had, whatever came later.
 
     It is at `head`, and was at the `dropped` commits before an amend, a rebase or a reset.
@@ -23,7 +23,7 @@ def among(top: Path, entries: Sequence[Entry], since: str, head: str, dropped: S
     return found | _together(top, entries, found, since, head) if entries else found
 
 
-def _copied(top: Path, entries: Sequence[Entry], known: set[str], since: str, head: str) -> set[str]:
+def _copied(top: Path, entries: Sequence[LandedTask], known: set[str], since: str, head: str) -> set[str]:
     """Those whose change one of the user's commits makes."""
     found = set(known)
     files = {
@@ -48,7 +48,7 @@ def _copied(top: Path, entries: Sequence[Entry], known: set[str], since: str, he
     return found
 
 
-def _named(top: Path, entries: Sequence[Entry], since: str, head: str) -> set[str]:
+def _named(top: Path, entries: Sequence[LandedTask], since: str, head: str) -> set[str]:
     """An id alone may be from another board. The author's time outlasts a cherry-pick, a rebase and an amend."""
     shown = repo.git(top, "rev-list", "--no-commit-header", "--format=%x00%H %at%n%B", f"{since}..{head}")
     commits, marks = set(), set()
@@ -58,7 +58,7 @@ def _named(top: Path, entries: Sequence[Entry], since: str, head: str) -> set[st
         marks |= {(task, time) for task in re.findall(r"^Orcui-Task: (\S+)$", text, re.M)}
     tasks = {task for task, _ in marks}
 
-    def marked(entry: Entry) -> bool:
+    def marked(entry: LandedTask) -> bool:
         return (
             entry.task,
             repo.git(top, "rev-list", "-1", "--no-commit-header", "--format=%at", entry.commit),
@@ -75,7 +75,7 @@ def _brings(top: Path, commit: str, old: str, new: str) -> bool:
     return not conflicts and tree != repo.tree_of(top, f"{commit}^")
 
 
-def _together(top: Path, entries: Sequence[Entry], found: set[str], since: str, head: str) -> set[str]:
+def _together(top: Path, entries: Sequence[LandedTask], found: set[str], since: str, head: str) -> set[str]:
     """The longest run of the oldest tasks whose joint change `head` has, however it came by it."""
     touched = set(repo.changed(top, since, head))
     for count in range(len(entries) if touched else 0, 0, -1):

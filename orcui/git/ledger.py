@@ -17,7 +17,7 @@ from orcui.model.receipt import Receipt
 EARLIER_WORK = "earlier-work"  # stands for a task's id in the entry for what release 1 left unmerged
 
 
-class Entry(Struct, frozen=True):
+class LandedTask(Struct, frozen=True):
     """A landed task."""
 
     task: str
@@ -40,7 +40,7 @@ class Clash(Struct, frozen=True):
 class Ledger(Struct, frozen=True):
     base: str  # the user's commit that the team's branch stands on
     tip: str
-    entries: tuple[Entry, ...] = ()  # oldest first
+    entries: tuple[LandedTask, ...] = ()  # oldest first
     follows: str | None = None  # the user's branch
     started: float = 0  # the last start of supervision that `follows` has taken into account
     seen: str = ""  # the user's commit at the last rebuild, which may have failed
@@ -51,7 +51,7 @@ class Ledger(Struct, frozen=True):
     strays: tuple[str, ...] = ()  # saved branches with commits that orcui did not make, until `merge` has named them
 
     @property
-    def waiting(self) -> list[Entry]:
+    def waiting(self) -> list[LandedTask]:
         """The tasks that have not been delivered."""
         return [entry for entry in self.entries if entry.delivered is None]
 
@@ -108,5 +108,5 @@ def from_release_1(paths: Paths, top: Path, branch: str) -> Ledger | None:
     titles = repo.git(top, "rev-list", *options, f"{base}..{tip}").splitlines()
     listed = "\n".join(title for title in titles if "unfinished" not in title)
     message = f"Add the team's earlier work\n\n{listed}".strip() + f"\n\nOrcui-Task: {EARLIER_WORK}"
-    entry = Entry(EARLIER_WORK, base, repo.commit_tree(top, repo.tree_of(top, tip), [base], message), placed=tip)
+    entry = LandedTask(EARLIER_WORK, base, repo.commit_tree(top, repo.tree_of(top, tip), [base], message), placed=tip)
     return Ledger(base, tip, (entry,), followed.branch, former=tip)

@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from orcui.git import changes, delivered, ledger, refs, repo, saved_tips, task_branch, users_branch, worktrees
-from orcui.git.ledger import Clash, Entry, Ledger
+from orcui.git.ledger import Clash, LandedTask, Ledger
 from orcui.host.paths import Paths
 from orcui.model.errors import OrcuiError
 from orcui.model.work import Notice
@@ -72,7 +72,7 @@ def _following(paths: Paths, top: Path, branch: str, record: Ledger) -> tuple[Le
     return replace(record, follows=follows, started=start.time), head or record.seen
 
 
-def place(top: Path, entry: Entry, onto: str) -> Entry | Clash:
+def place(top: Path, entry: LandedTask, onto: str) -> LandedTask | Clash:
     if entry.onto == onto:
         return entry
     tree, conflicts = changes.apply(top, entry.base, entry.commit, onto)
@@ -84,7 +84,7 @@ def place(top: Path, entry: Entry, onto: str) -> Entry | Clash:
     return replace(entry, onto=onto, placed=placed)
 
 
-def extended(top: Path, record: Ledger, entries: Iterable[Entry]) -> Ledger:
+def extended(top: Path, record: Ledger, entries: Iterable[LandedTask]) -> Ledger:
     """With those tasks on its tip, as far as they apply."""
     for entry in entries:
         new = place(top, entry, record.tip)

@@ -10,7 +10,7 @@ from orcui.model import command as to
 from orcui.model.agent import Agent
 from orcui.model.errors import RefusedError
 from orcui.model.settings import Kind
-from orcui.ui.dialog_specs import Attach, Call, Choose, Examine, Field, Form, Step
+from orcui.ui.dialog_specs import Attach, Call, Choose, Field, Form, RunDoctor, Step
 from orcui.ui.source import ActionTarget
 
 
@@ -199,7 +199,7 @@ def reload(target: ActionTarget) -> Step:
 
 
 def doctor(target: ActionTarget) -> Step:
-    return Examine()
+    return RunDoctor()
 
 
 def down(target: ActionTarget) -> Step:

@@ -53,8 +53,8 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Examine:
+class RunDoctor:
     """Show what `orcui doctor` finds."""
 
 
-Step = Command | Choose["Step"] | Form | Attach | Call | Examine
+Step = Command | Choose["Step"] | Form | Attach | Call | RunDoctor

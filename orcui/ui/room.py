@@ -7,7 +7,7 @@ from typing import TypeVar
 from orcui.model.errors import OrcuiError, RefusedError
 from orcui.ui import actions, pages
 from orcui.ui.content import RoomContext
-from orcui.ui.dialog_specs import Examine
+from orcui.ui.dialog_specs import RunDoctor
 from orcui.ui.pages import PERIODS, Page
 from orcui.ui.pane import PaneView
 from orcui.ui.panes.evidence import Layout
@@ -43,7 +43,7 @@ class Room(PaneScreen, inherit_bindings=False):
             elif action and action.first_step and self.dispatcher and target:
                 if name == "remedy" and target.item is None:  # go to an item first, so that none is settled unseen
                     self.do_attention()
-                elif isinstance(step := action.first_step(target), Examine):
+                elif isinstance(step := action.first_step(target), RunDoctor):
                     self._open(pages.doctor_page(self.dispatcher.examine))
                 else:
                     await self.dispatcher.take(step)

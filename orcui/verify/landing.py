@@ -8,7 +8,7 @@ from threading import Event
 from msgspec.structs import replace
 
 from orcui.git import changes, repo, task_branch, team_branch, worktrees
-from orcui.git.ledger import Clash, Entry, Ledger
+from orcui.git.ledger import Clash, LandedTask, Ledger
 from orcui.host.paths import Paths
 from orcui.model.errors import OrcuiError
 from orcui.model.receipt import Receipt
@@ -102,7 +102,9 @@ class _Queue:
             task_branch.free(self.paths, holding[0], record.tip)
         return True
 
-    def _stack(self, group: list[Arrival], tip: str) -> tuple[list[tuple[Arrival, Entry]], dict[str, tuple[str, ...]]]:
+    def _stack(
+        self, group: list[Arrival], tip: str
+    ) -> tuple[list[tuple[Arrival, LandedTask]], dict[str, tuple[str, ...]]]:
         top = worktrees.repository(self.paths)
         stack, conflicts = [], dict[str, tuple[str, ...]]()
         for arrival in group:
@@ -110,7 +112,7 @@ class _Queue:
             if not (base and candidate):
                 raise OrcuiError(f"{task} has no commit to land. Assign it again to a worker with a worktree.")
             entry = team_branch.place(
-                top, Entry(task, base, changes.for_task(top, task, base, candidate), candidate), tip
+                top, LandedTask(task, base, changes.for_task(top, task, base, candidate), candidate), tip
             )
             if isinstance(entry, Clash):
                 conflicts[task] = entry.files
@@ -121,7 +123,7 @@ class _Queue:
                 tip = entry.placed
         return stack, conflicts
 
-    def _check(self, stack: list[tuple[Arrival, Entry]], tip: str) -> dict[str, Receipt]:
+    def _check(self, stack: list[tuple[Arrival, LandedTask]], tip: str) -> dict[str, Receipt]:
         """Each task's receipt for the top of the stack."""
         receipts = {}
         made: list[tuple[TaskCheck, Receipt]] = []

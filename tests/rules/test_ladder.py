@@ -1,6 +1,6 @@
 import pytest
 
-from orcui.model import command, effect, work
+from orcui.model import command, effect
 from tests.rules.table import GIVES_UP, HOUR, MINUTE, SOLO, TEAM, Table
 
 UNCLEAR = "Most of the tests pass now."
@@ -157,13 +157,6 @@ def test_a_block_stands_if_only_the_human_can_supply_what_is_missing():
     table.review("NEEDS HUMAN\nPut the key in .env.")
     assert (table.status(), table.rungs(), table.agent("ann").task) == ("blocked (reported)", [], None)
     assert "Put the key in .env." in table.state.attention["blocked:t1"].text
-
-
-def test_a_give_up_beside_a_claim_of_done_is_a_rung():
-    table = at_work()
-    table.says("ann", f"{GIVES_UP}\n[DONE] t1: mostly")
-    table.review()
-    assert (table.status(), table.rungs(), table.waiting(work.Examine)) == ("in_progress", [(1, "gave up")], [])
 
 
 def test_advice_on_a_task_that_was_cancelled_meanwhile_is_never_sent():

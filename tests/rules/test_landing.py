@@ -33,9 +33,16 @@ def test_a_task_is_done_when_it_has_landed_with_the_receipt_of_the_top_and_its_d
     assert table.ran(work.SaveTask) == []
 
 
-def test_the_oldest_report_is_checked_first_and_lands_first():
+def test_the_oldest_report_is_checked_first():
     table = claimed("cat", "bob", "ann")
+    table.release(work.LandTasks)
     assert [table.verify(check_run()).work.task for _ in range(3)] == ["t3", "t2", "t1"]
+
+
+def test_those_that_wait_land_together_oldest_first():
+    table = claimed("cat", "bob", "ann", checks={"parallel": 3})
+    for _ in range(3):
+        table.verify(check_run())
     assert landings(table) == [["t3"]]
     table.answer(work.LandTasks, work.Landing({"t3": table.task("t3").receipt}))
     assert landings(table) == [["t2", "t1"]]

@@ -76,7 +76,7 @@ def test_a_failure_goes_back_with_its_lines_and_is_a_rung(run, shown):
 
 
 def test_more_passing_tests_than_ever_before_cost_no_rung():
-    table = claimed("Make all the tests pass")
+    table = claimed("Make all the tests pass", checks={"require_green": True})
     failing = [f"test_{number}" for number in range(183)]
     for passed, rungs in ((116, 0), (150, 0), (120, 1), (150, 2), (151, 2)):
         table.verify(check_run(failing[passed:], passed), before=check_run(failing[4:], 4))

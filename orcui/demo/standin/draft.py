@@ -6,7 +6,7 @@ _PLACEHOLDER = r"\[Pasted text #\d+(?: \+\d+ lines)?\]"
 _FOLDED_LINES, _FOLDED_CHARS = 4, 800
 
 
-class Draft:
+class InputBox:
     def __init__(self) -> None:
         self.before = ""  # the cursor
         self.after = ""

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from unicodedata import east_asian_width
 
-from orcui.demo.standin.draft import Draft
+from orcui.demo.standin.draft import InputBox
 
 GREY, WHITE, PINK, ORANGE, BLUE, RULE = (f"\x1b[38;5;{n}m" for n in (248, 231, 211, 174, 153, 244))
 OFF, BOLD, DIM, ITALIC, REVERSE, SHADE = (f"\x1b[{n}m" for n in (0, 1, 2, 3, 7, "48;5;236"))
@@ -39,7 +39,7 @@ class Dialog:
 class View:
     def __init__(self) -> None:
         self.blocks: deque[tuple[str, str]] = deque(maxlen=60)
-        self.draft = Draft()
+        self.draft = InputBox()
         self.queue: list[str] = []
         self.dialog: Dialog | None = None
         self.activity = ""  # the spinner's word, while it shows

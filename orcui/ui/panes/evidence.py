@@ -156,7 +156,7 @@ def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
     rows = [*paragraph(f"{task.id} {task.title}", width, "bold"), Row(joined(status))]
     rows += paragraph(task.detail, width) if task.detail else []
     pairs = [
-        ("Result", task.shown_receipt and meaning(task.shown_receipt)),
+        ("Result", meaning(task.shown_receipt) if task.shown_receipt else None),
         ("Trouble", task.trouble),
         ("Report", task.summary),
         ("Worker", task.assignee and task.assignee + (f", assigned by {task.assigned_by}" if task.assigned_by else "")),
@@ -175,7 +175,7 @@ def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
         ("Proven by", "\n".join(receipt.proven_by[:20])),
         ("Refused", "\n".join(map(doubt_line, receipt.refusals))),
         ("Doubts", "\n".join(map(doubt_line, receipt.doubts))),
-        ("Review", receipt.review and f"{receipt.review.verdict}\n{receipt.review.text}".strip()),
+        ("Review", f"{receipt.review.verdict}\n{receipt.review.text}".strip() if receipt.review else None),
         ("Notes", "\n".join(receipt.notes)),
     ]
     rows += [Row(), *facts(pairs, width)]

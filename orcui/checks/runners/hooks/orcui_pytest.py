@@ -17,10 +17,10 @@ def pytest_load_initial_conftests(args):
 
 def pytest_configure(config):
     if VARIABLE in os.environ:
-        config.pluginmanager.register(Recorder(config))
+        config.pluginmanager.register(ReportWriter(config))
 
 
-class Recorder:
+class ReportWriter:
     def __init__(self, config):
         # Hidden from xdist's workers, and from any runner that a test starts.
         self.hidden = {name: os.environ.pop(name, "") for name in (VARIABLE, "PYTEST_ADDOPTS")}
