@@ -27,6 +27,7 @@ from orcui.model.event import Event, Tally
 from orcui.model.job import Job
 from orcui.model.observation import Found
 from orcui.model.phase import Assigned
+from orcui.model.receipt import Receipt
 from orcui.model.task import Task
 from orcui.store.store import Store
 from tests.client.stores import save, team_of
@@ -37,7 +38,7 @@ WATCH = [sys.executable, "-P", "-m", "orcui", "watch"]
 
 @pytest.fixture
 def shop(project):
-    task = Task("t1", "Fix totals", run=CheckRun("pytest", "failed", excerpt="PRIVATE failure"))
+    task = Task("t1", "Fix totals", receipt=Receipt(run=CheckRun("pytest", "failed", excerpt="PRIVATE failure")))
     state = team_of("pm", "w1", tasks=[task])
     state.agents["w1"].conversation.last_reply = "PRIVATE reply"
     state.jobs["j1"] = Job("j1", Survey("/srv"))
