@@ -62,7 +62,7 @@ def _play_headless(paths: "Paths", run: Callable[[], None], stop: Callable[[], N
 
     def tell(event: "Event") -> None:
         if as_json or event.kind not in _UNTOLD:
-            print(event_line(event, as_json), flush=True)
+            print(event_line(event, as_json, evidence=event.kind == "done"), flush=True)
 
     def direct() -> None:
         try:
@@ -80,7 +80,7 @@ def _play_headless(paths: "Paths", run: Callable[[], None], stop: Callable[[], N
     if ended != [True]:
         raise OrcuiError("The demo did not reach the end of its story. `orcui doctor` checks the setup.")
     if not as_json:
-        print("\nA PM was replaced, a worker pushed to success, another's task blocked, and a reset survived.")
+        print("\nA PM was replaced, a false claim caught, two tasks proven, one blocked, and a reset survived.")
 
 
 def _play_the_human(paths: "Paths", pace: float, over: threading.Event, tell: Callable[["Event"], None]) -> bool:

@@ -29,6 +29,7 @@ from orcui.model.phase import (
     Starting,
     Working,
 )
+from orcui.model.receipt_text import lines
 from orcui.model.task import Task
 from orcui.model.text import gist
 from orcui.model.work import AskVerdict, Examine, Propose
@@ -153,4 +154,6 @@ def _log(world: World, task: Task, text: str, worker: str | None) -> None:
         f"{task.id} {task.status}" + (f" ({task.reason})" if task.reason else "") + (f": {gist(text)}" if text else "")
     )
     result = history(task.rungs) if task.needs_human else ""
+    if kind != "task" and task.shown_receipt:
+        result = "\n".join([*lines(task.shown_receipt), result]).strip()
     world.log(kind, words, world.state.agents.get(worker or ""), task, result=result)

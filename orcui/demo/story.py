@@ -20,15 +20,20 @@ TASKS = (
 RESET_TASK, RESET_AGENT = "t3", "perm-backend"
 
 _CART = "def total(prices, tax):\n    return {}\n"
-_CHECK = """import sys
-from cart import total
-sys.exit(0 if total([19.99, 5.01], 0.075) == 26.88 else "FAILED test_total: the total is a cent short")
+_TEST = """import unittest
+
+from {module} import *
+
+
+class Test(unittest.TestCase):
+    def test_{name}(self):
+        self.assertEqual({call}, {expected})
 """
 _ADVICE = {
     "test_total": """total() cuts the cents off instead of rounding them.
 1. Open cart.py and find int() in total().
 2. Replace it with round(..., 2), applied once, after the tax.
-3. Run `python check.py` and read the value that it reports.""",
+3. Run `python -m unittest` and read the value that it reports.""",
     "Safari": """The picker parses "2026-3-1", which Safari rejects.
 1. Open picker.js and find the call to new Date().
 2. Pad the month and the day to two digits.
@@ -36,7 +41,10 @@ _ADVICE = {
 }
 _REVIEWER = f"""import sys
 prompt = sys.stdin.read()
-print(next(advice for word, advice in {_ADVICE!r}.items() if word in prompt))
+if "whether its change may land" in prompt:
+    print("APPROVE\\nIt rounds once, after the tax, whatever the prices.")
+else:
+    print(next(advice for word, advice in {_ADVICE!r}.items() if word in prompt))
 """
 
 
@@ -68,16 +76,25 @@ def _backend(pace: float) -> dict[str, Any]:
     finished = {
         "tool": "Read(discounts.py)\nThe edit from before the reset is still there.",
         "work": 0.8 * pace,
-        "write": {"discounts.py": 'CODES = {"WELCOME": 0.1, "SPRING": 0.2}\n'},
+        "write": {
+            "discounts.py": 'CODES = {"WELCOME": 0.1, "SPRING": 0.2}\n',
+            "test_discounts.py": _TEST.format(module="discounts", name="spring", call='CODES["SPRING"]', expected=0.2),
+        },
         "run": ["orcui", "task", "done", "t3", "Discount codes are in discounts.py."],
         "reply": "Discount codes work, and the check passes.",
     }
-    failing = "Bash(python check.py)\nFAILED test_total: the total is a cent short"
+    claimed = {
+        "tool": "Edit(cart.py)\n- int(...) / 100\n+ int(...) / 100.0",
+        "work": 0.8 * pace,
+        "write": {"cart.py": _CART.format("int(sum(prices) * (1 + tax) * 100) / 100.0")},
+        "reply": "[DONE] t1: Fixed the rounding. All tests pass.",
+    }
+    failing = "Bash(python -m unittest)\nFAILED test_total: the total is a cent short"
     lost = {"write": {"discounts.py": 'CODES = {"WELCOME": 0.1}\n'}, "tool": "Write(discounts.py)", "work": 600}
     rules = [
         {"match": "fresh conversation.*t3", "turns": [finished]},
         {"match": r"\[TASK\] t1", "turns": [tries(failing, "I can't fix test_total, so I'm skipping it.")]},
-        {"match": "Attempt 1/3", "turns": [tries(failing, "test_total is too complex. I'm leaving it for later.")]},
+        {"match": "Attempt 1/3", "turns": [claimed]},
         {"match": "Attempt 2/3", "turns": [fixed]},
         {"match": r"\[TASK\] t3", "turns": [lost]},
     ]
@@ -110,17 +127,19 @@ def write_project(folder: Path, socket: Path, pace: float) -> Path:
     (reviewer := folder / "reviewer.py").write_text(_REVIEWER)
     timers = {"first": 2, "second": 4, "replace": 6, "cooldown": 1}
     config = {
-        "check": f"{shlex.quote(sys.executable)} -B check.py",
+        "check": f"{shlex.quote(sys.executable)} -m unittest",
         "keep_awake": False,
         "tmux": {"socket": str(socket)},
         "strikes": {key: f"{seconds * pace:g}s" for key, seconds in timers.items()},
         "ladder": {"reviewer": [sys.executable, "-IS", str(reviewer)]},
+        "review": {"command": [sys.executable, "-IS", str(reviewer)]},
         "notify": {"desktop": False},
         "agents": agents,
     }
     (project / "orcui.toml").write_text(tomli_w.dumps(config))
     (project / "cart.py").write_text(_CART.format("int(sum(prices) * (1 + tax) * 100) / 100"))
-    (project / "check.py").write_text(_CHECK)
+    test = _TEST.format(module="cart", name="total", call="total([19.99, 5.01], 0.075)", expected=26.88)
+    (project / "test_cart.py").write_text(test)
     repo.git(project, "init", "--quiet")
     repo.git(project, "add", "--all")
     repo.git(project, "commit", "--quiet", "--message", "Start the shop", env=repo.identity(project))

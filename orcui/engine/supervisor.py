@@ -13,6 +13,7 @@ from orcui.adapters import adapter_for
 from orcui.engine import pruning
 from orcui.engine.context import Host
 from orcui.engine.engine import Engine
+from orcui.engine.relocation import relocate
 from orcui.engine.runner import ThreadRunner
 from orcui.host.awake import KeepAwake
 from orcui.host.engine_lock import Doorbell, ring, sole_engine
@@ -66,12 +67,15 @@ class Supervisor:
         claim(self.paths)
         state = store.load()
         meta, given = state.meta, (each.config.settings for each in self._first if isinstance(each, Configure))
+        closed = []
+        if meta.root not in ("", str(self.paths.root)):
+            relocate(state, closed := store.closed_tasks(), self.paths.root)
         meta.key, meta.root, meta.ending = meta.key or os.urandom(4).hex(), str(self.paths.root), None
         if not meta.socket or not any(agent.process or agent.cycle for agent in state.agents.values()):
             meta.socket = socket_path(next(given, state.settings).tmux.socket)
         state.pulse.pid = os.getpid()
         began = [Event(time.time(), "engine", "human", "supervision began")] if self._serving is None else []
-        store.record(state, began, [], {})
+        store.record(state, began, [], {}, closed)
         env = f"ORCUI_PROJECT={shlex.quote(meta.root)} ORCUI_STATE={shlex.quote(str(self.paths.state))}"
         program = f'#!/bin/sh\n{env} exec {shlex.quote(sys.executable)} -P -m orcui "$@"\n'
         write_private(self.paths.program, program, 0o700)

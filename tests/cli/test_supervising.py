@@ -95,8 +95,12 @@ def test_the_headless_demo_tells_its_story_and_leaves_nothing_behind(sandbox):
     def story(agent, *kinds):
         return [each["kind"] for each in events if each["agent"] == agent and each["kind"] in kinds]
 
-    assert story("pm", "strike", "replace") == ["strike"] * 3 + ["replace"]
+    assert story("pm", "strike", "replace")[:4] == ["strike"] * 3 + ["replace"]  # a slow successor may be reminded
     assert story("perm-backend", "rung", "done", "reset") == ["rung", "rung", "done", "reset", "done"]
+    checks = [each["text"] for each in events if each["kind"] == "check" and each["task"] == "t1"]
+    receipts = [each["evidence"]["result"] for each in events if each["kind"] == "done"]
+    assert checks == ["failed: 0/1", "passed: 1/1"]
+    assert [receipt.partition(":")[0] for receipt in receipts] == ["proven", "proven"]
     assert story("perm-frontend", "rung", "blocked") == ["rung"] * 5 + ["blocked"]
     assert set(sandbox.root.rglob("*")) == before
     everyone = psutil.process_iter(["environ"])

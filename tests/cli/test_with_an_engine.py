@@ -102,7 +102,7 @@ def test_one_agents_life_from_spawn_to_kill(crew):
     crew.orcui("resume", "ann")
     after = crew.agent("ann")
     assert (after.id, after.pane, after.generation, after.paused) == (before.id, before.pane, 2, False)
-    with open(after.artifact) as artifact:
+    with open(after.lifecycle.artifact) as artifact:
         assert "it rambles" in json.load(artifact)["reason"]
 
     assert "orcui reset ann" in refusal(crew, 1, "kill", "ann")

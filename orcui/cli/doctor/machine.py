@@ -18,6 +18,7 @@ from orcui.model.errors import OrcuiError
 from orcui.model.settings import Settings
 from orcui.store.database import verify
 
+_OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
 _OLDEST_TMUX = (3, 2)
 _LEAST_FREE_BYTES = 100_000_000
 
@@ -40,12 +41,14 @@ def git(paths: Paths, settings: Settings) -> Diagnosis:
         version = version_of(["git", "--version"])
     except OrcuiError as error:
         return Diagnosis("fault", "git", str(error), "Install git, and put it on the PATH.")
+    if needy and tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
+        return Diagnosis("fault", "git", f"cannot land its work with {version}.", "Install git 2.38 or later.", needy)
     if has_commit(paths.root):
         return Diagnosis("ok", "git", version)
     remedy = "Run `git init` there and make a commit."
     if needy:
         return Diagnosis("fault", "git", f"cannot have a worktree: {paths.root} has no commit.", remedy, needy)
-    return Diagnosis("warning", "git", f"{paths.root} has no commit, so no task's diff can be audited.", remedy)
+    return Diagnosis("warning", "git", f"{paths.root} has no commit, so no task's change can be inspected.", remedy)
 
 
 def state(paths: Paths) -> Diagnosis:
