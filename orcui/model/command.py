@@ -153,6 +153,11 @@ class UnblockTask(Command, frozen=True):
     text: str = ""
 
 
+class AnswerTask(Command, frozen=True):
+    task: str
+    text: str
+
+
 class AcceptTask(Command, frozen=True):
     task: str
 

@@ -60,6 +60,7 @@ class Attention(Struct, frozen=True):
     time: float = 0
     announced: bool = False  # it is not while the human is in that agent's pane
     program: str = "orcui"  # or the other that takes the remedy, such as git
+    detail: str = ""  # a question whole, with its lines
 
     @property
     def command(self) -> str:

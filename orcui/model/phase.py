@@ -8,7 +8,8 @@ from orcui.model.ladder import Setback
 from orcui.model.receipt import Receipt, Result
 
 Status = Literal["pending", "assigned", "in_progress", "checking", "done", "cancelled", "blocked"]
-BlockReason = Literal["retries", "reported", "doubted"]
+BlockReason = Literal["retries", "reported", "doubted", "moved"]
+ParkReason = Literal["question", "limited", "stalled", "budget"]
 CheckStep = Literal["commit", "check", "review", "land", "update"]
 
 
@@ -105,6 +106,18 @@ class Preempted(Phase, frozen=True):
     reason: ClassVar[str] = "preempted"
 
 
+class Parked(Phase, frozen=True):
+    """Set aside whole, with its edits saved, until its cause ends or another worker takes it."""
+
+    status = "blocked"
+    reason: ParkReason
+    waits_for: str  # in words for the human
+    question: str = ""
+    asked_time: float = 0
+    own_budget: bool = False  # it is over the budget for a task, and not that for the period
+    pointed: bool = False  # the human has been told that a message to its worker does not answer it
+
+
 class Blocked(Phase, frozen=True):
     """It waits for the human."""
 
@@ -140,6 +153,7 @@ AnyPhase = (
     | Merging
     | Resetting
     | Preempted
+    | Parked
     | Blocked
     | Done
     | Cancelled

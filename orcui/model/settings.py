@@ -9,6 +9,7 @@ Duration = Annotated[float, Meta(ge=0, description="duration")]
 Count = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(ge=1)]
 Percent = Annotated[float, Meta(gt=0, le=100)]
+Dollars = Annotated[float, Meta(gt=0)]
 Kind = Literal["claude", "codex", "gemini", "opencode", "aider", "loop", "generic"]
 
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}"  # agents and teams: safe in a shell, a path, tmux and a git branch
@@ -36,9 +37,13 @@ class AgentSpec(Struct):
     dir: str | None = None
     check: str | None = None
     permanent: bool = True
+    standby: bool = False  # started only to take over work; implies `worktree`
     process: str | None = None  # generic: the process that counts as the agent
     patterns: Patterns = field(default_factory=Patterns)
     pause: Duration = 5  # loop: the rest between two runs
+
+    def __post_init__(self) -> None:
+        self.worktree |= self.standby
 
     @property
     def takes_tasks(self) -> bool:
@@ -125,13 +130,17 @@ class Timing(Struct):
     stop: Duration = 5  # between SIGTERM and SIGKILL
     retry: Duration = 30  # the first back-off after an API error; it doubles
     wake: Duration = 15  # after a usage limit's stated reset
-    park: Duration = 600  # the longest that a task waits for a reviewer's usage limit to end
+    park: Duration = 600  # how long a task waits for an answer, or for a usage limit to end; zero turns parking off
 
 
 class Budget(Struct):
     tokens: Positive | None = None  # in each `per`
     per: Duration = 86400
     weekly_percent: Percent | None = None
+    dollars: Dollars | None = None  # in each `per`
+    task_tokens: Positive | None = None
+    task_dollars: Dollars | None = None
+    hard: bool = False
 
 
 class NotifySettings(Struct):
