@@ -1,4 +1,4 @@
-"""The ledger of time, tokens and cost, and the budget that is held against it."""
+"""The ledger of tokens and cost, and the budget that is held against it."""
 
 from typing import Literal
 
@@ -11,7 +11,6 @@ from orcui.model.effect import Advice
 from orcui.model.event import Tally
 from orcui.model.observation import Spent, Tokens
 
-TALLY_EVERY_S = 60
 Upkeep = Literal["idle", "compaction", "reset"] | None
 
 
@@ -46,20 +45,6 @@ def tokens(world: World, agent: Agent, spent: Spent) -> None:
 def cost(world: World, agent: Agent, before: float | None) -> None:
     if (more := (agent.observed.session.cost_usd or 0) - (before or 0)) > 0:
         world.tallies.append(Tally(world.time, agent.name, "cost", more, agent.task, agent.generation, _upkeep(agent)))
-
-
-def keep_time(world: World) -> None:
-    clock = world.clock
-    for agent in world.state.agents.values():
-        state, span = agent.state, clock - agent.observed.tallied_at
-        if state == agent.observed.tallied_as and (
-            state == "stopped" or (span < TALLY_EVERY_S and not world.state.meta.ending)
-        ):
-            continue
-        if span > 0 and agent.observed.tallied_as != "stopped":
-            what = f"time:{agent.observed.tallied_as}"
-            world.tallies.append(Tally(world.time, agent.name, what, span, agent.task, agent.generation))
-        agent.observed.tally(state, clock, world.time)
 
 
 def watch_budget(world: World) -> None:

@@ -16,6 +16,7 @@ from orcui.rules import (
     dispatch,
     faults,
     final_replies,
+    hours,
     landing,
     lifecycle,
     limits,
@@ -48,7 +49,7 @@ RULES: dict[str, Callable[[World], None]] = {
     "strikes": strikes.run,
     "lifecycle": lifecycle.run,  # after all that may ask for a start or a stop
     "delivery": delivery.run,
-    "ledger": spending.keep_time,
+    "ledger": hours.run,
     "final_replies": final_replies.run,
     "attention": attention.run,
     "notifications": notifications.run,
