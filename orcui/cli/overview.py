@@ -154,5 +154,9 @@ def status_of(each: Task) -> str:
     return each.status + f" ({note})" * bool(note)
 
 
+def _title(each: Task) -> str:
+    return gist(each.title, 100) + (f" (waits for {each.parked.waits_for})" if each.parked else "")
+
+
 def rows(tasks: list[Task]) -> list[tuple[str, ...]]:
-    return [(each.id, status_of(each), each.priority, each.assignee or "-", gist(each.title, 100)) for each in tasks]
+    return [(each.id, status_of(each), each.priority, each.assignee or "-", _title(each)) for each in tasks]

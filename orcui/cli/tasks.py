@@ -110,6 +110,7 @@ def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -
     receipt = found.receipt or Receipt()
     data["findings"], data["old_failures"] = [doubt_json(each) for each in receipt.doubts], list(receipt.old_failures)
     data["receipt"] = receipt.as_json() if found.shown_receipt else None
+    data["waits_for"] = found.parked and found.parked.waits_for
     data["kept"] = isinstance(found.phase, Done) and found.phase.kept
     data["history"] = [msgspec.to_builtins(rung) | {"time": iso(rung.time)} for rung in found.rungs]
     print_json(data | {"created": iso(found.created)})
@@ -127,6 +128,8 @@ def _described(each: Task) -> Iterator[str]:
         "Branch": each.branch,
         "Check": f"{run.command}: {run.outcome}{score}" if run else each.check,
         "Check log": run and run.log,
+        "Waits for": each.parked and each.parked.waits_for,
+        "Question": each.parked and each.parked.question,
         "Held up": each.trouble,
         "Report": each.summary,
     }
@@ -175,6 +178,12 @@ def block(words: Report = None, project: ProjectOption = None) -> None:
 def unblock(id: TaskId, text: Words = None, project: ProjectOption = None) -> None:
     """Give a blocked task a fresh ladder, and its worker your guidance."""
     give(project, command.UnblockTask(id, text_of(text)))
+
+
+@task.command(cls=TakesText)
+def answer(id: TaskId, text: Text, project: ProjectOption = None) -> None:
+    """Answer the question that a task waits on, and resume it."""
+    give(project, command.AnswerTask(id, text_of(text)))
 
 
 @task.command()

@@ -40,6 +40,7 @@ TABLE: dict[type[Command], tuple[Rank, Callable[[World, Any], Reply]]] = {
     command.Kill: (Rank.PM, agents.kill),
     command.ImportTasks: (Rank.HUMAN, tasks.import_list),
     command.UnblockTask: (Rank.HUMAN, reports.unblock),
+    command.AnswerTask: (Rank.HUMAN, reports.answer),
     command.AcceptTask: (Rank.HUMAN, reports.accept),
     command.KeepTasks: (Rank.HUMAN, reports.keep),
     command.Merge: (Rank.HUMAN, control.merge),

@@ -1,7 +1,8 @@
 """Commands on the project as a whole."""
 
 from orcui.commands.preconditions import chosen_team, given_text, human_only
-from orcui.core import agent_flow, board
+from orcui.core import agent_flow, board, task_flow
+from orcui.core.task_flow import Move
 from orcui.core.world import World
 from orcui.model import command
 from orcui.model.agent import Agent, roll
@@ -32,6 +33,8 @@ def configure(world: World, given: command.Configure) -> Reply:
         _define(world, name, spec, start=given.start or (name not in state.agents and world.automatic))
     for task in state.tasks.values():
         board.mend(world, task)
+        if task.step == "check" and world.automatic and world.working_on(task):
+            task_flow.apply(world, task, Move.STEP, "again, after a reload", **board.CHECK_AGAIN)
     for team in state.teams.values():  # one that still holds is found again
         team.notices = {topic: notice for topic, notice in team.notices.items() if notice.remedy}
     notes = [f"{name} is no longer defined, and runs until `orcui kill {name} --force`." for name in left_over]
@@ -43,7 +46,7 @@ def _define(world: World, name: str, spec: AgentSpec, *, start: bool) -> None:
     # What describes a running process holds until its next start.
     agent.spec, agent.defined = agent.spec.updated(spec) if agent.process else spec, True
     world.team(spec.team)
-    if start and spec.permanent and agent.want == "stopped" and not agent.lifecycle.stays_down:
+    if start and spec.permanent and not spec.standby and agent.want == "stopped" and not agent.lifecycle.stays_down:
         agent.lifecycle.keep_running()
 
 
@@ -99,13 +102,16 @@ def resume(world: World, given: command.Resume) -> Reply:
     for each in [agent] if agent else state.agents.values():
         each.paused = False
         each.observed.human_left()
+        if each is agent or "limit" in each.troubles:
+            each.limits.lift_bar()
+            each.troubles.pop("limit", None)
         each.conversation.forget_chatter()
         each.troubles.pop("chatter", None)
     if not agent:
         state.meta.paused = False
         state.meta.budget_waived |= bool(state.meta.over_budget)
         for team in state.teams.values():
-            team.paused, team.blocked_in_a_row, team.empty_clears = "", 0, 0
+            team.paused, team.blocked_in_a_row, team.empty_clears, team.spun = "", 0, 0, False
     world.log("command", f"resumed {given.name or 'everything'}", agent)
     still = agent and (state.meta.paused or world.team(agent.spec.team).paused)
     return Reply(True, "Resumed." + (" A wider pause still holds it: `orcui resume` lifts that." if still else ""))

@@ -1,13 +1,15 @@
 """Messages and notes."""
 
 from orcui.commands.preconditions import given_text, running
-from orcui.core import board
+from orcui.core import board, strike_marks, task_flow
+from orcui.core.task_flow import Move
 from orcui.core.world import HUMAN, World
 from orcui.model import command
 from orcui.model.agent import Agent
 from orcui.model.bounds import OPEN_MESSAGES_PER_AGENT
 from orcui.model.command import Reply
 from orcui.model.errors import RefusedError
+from orcui.model.task import Task
 from orcui.model.text import clip, gist
 
 CHATTER_LIMIT = 8  # messages to one agent in the window, with no task given or finished between them
@@ -22,13 +24,34 @@ def send(world: World, given: command.Send) -> Reply:
             sender.conversation.ask(HUMAN, text, world.clock)
         world.log("letter", gist(text), sender, sent=text)
         return Reply(True, "delivered: it is in the human's inbox.", {"status": "delivered"})
-    agent = running(world.state.agent(given.name))
+    agent = world.state.agent(given.name)
+    if not sender and not agent.conversation.question:
+        _point_to_answer(world, agent)
+    return tell(world, agent, text)
+
+
+def _point_to_answer(world: World, agent: Agent) -> None:
+    """Once. A late answer would otherwise be taken for a word on whatever the worker is doing now."""
+    for task in world.state.tasks.values():
+        if task.parked and task.reason == "question" and task.assignee == agent.name and not task.parked.pointed:
+            task_flow.apply(world, task, Move.NOTE, pointed=True)
+            raise RefusedError(
+                f"Not sent: {agent.name} has left {task.id}, which is parked with its question. "
+                f"Answer that with `orcui task answer {task.id} TEXT`. If this is about something else, send it again."
+            )
+
+
+def tell(world: World, agent: Agent, text: str) -> Reply:
+    sender = world.caller
+    running(agent)
     if len(world.state.waiting_for(agent)) >= OPEN_MESSAGES_PER_AGENT:
         raise RefusedError(
             f"{OPEN_MESSAGES_PER_AGENT} messages already wait for {agent.name}. See why in `orcui status`."
         )
     if sender:
         _throttle(world, sender, agent)
+        if sender.is_pm and agent in world.state.workers(sender.spec.team):
+            strike_marks.note_message(world, world.team(sender.spec.team), agent)
         if "?" in text and not sender.is_pm:
             sender.conversation.ask(agent.name, text, world.clock)
         if agent.conversation.question and agent.conversation.question.to == sender.name:
@@ -69,12 +92,17 @@ def hear_human(world: World, agent: Agent, words: str) -> None:
     if agent.troubles.pop("ladder", None):
         agent.conversation.clear_ladder()
     agent.troubles.pop("denied", None)
+    agent.troubles.pop("gave up", None)
     if (setback := world.state.setback_of(agent)) and setback.cause in ("gave up", "unclear", "silent", "blocked"):
         board.end_review(world, agent)  # of words that the human has now answered
     if task := world.state.task_of(agent):
-        if task.amendments[-1:] != [words := clip(words, 4000)]:
-            task.amendments = [*task.amendments[1 - KEPT_AMENDMENTS :], words]
+        amend(task, words)
         board.mend(world, task)
+
+
+def amend(task: Task, words: str) -> None:
+    if task.amendments[-1:] != [words := clip(words, 6000)]:
+        task.amendments = [*task.amendments[1 - KEPT_AMENDMENTS :], words]
 
 
 def note(world: World, given: command.WriteNote) -> Reply:

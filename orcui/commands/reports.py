@@ -1,7 +1,7 @@
 """Commands that end a task, or bring it back."""
 
-from orcui.commands import preconditions
-from orcui.core import board, task_flow
+from orcui.commands import messages, preconditions
+from orcui.core import board, budget, task_flow
 from orcui.core.task_flow import Move
 from orcui.core.world import HUMAN, World
 from orcui.model import command
@@ -16,6 +16,7 @@ from orcui.model.phase import (
 )
 from orcui.model.receipt import Receipt
 from orcui.model.task import Task
+from orcui.model.text import clip
 
 KEPT_RUNGS = 24
 
@@ -94,8 +95,14 @@ def unblock(world: World, given: command.UnblockTask) -> Reply:
         preconditions.open_task(world, given.task),
         preconditions.given_text(given.text, "guidance", optional=True),
     )
+    if task.reason == "question":
+        raise RefusedError(f"{task.id} waits for an answer. Give it with `orcui task answer {task.id} TEXT`.")
+    if not task.needs_human and budget.over_own(world.settings, task):
+        return _grant(world, task, text)
     if not task.needs_human:
         raise RefusedError(f"{task.id} is {task.status}, and does not wait for you.")
+    task.moves, task.tokens, task.dollars = 0, 0, 0
+    board.note_for_pm(world, task, f"The human has unblocked {task.id}, and it is with a worker again.")
     task.past_rungs, task.ladder = task.rungs[-KEPT_RUNGS:], Ladder()
     task.amendments += [text] if text else []
     world.team(task.team).blocked_in_a_row = 0
@@ -106,6 +113,27 @@ def unblock(world: World, given: command.UnblockTask) -> Reply:
     else:
         board.offer(world, task)
     return world.pending(f"Unblocking {task.id}…", "task", task.id)
+
+
+def _grant(world: World, task: Task, text: str) -> Reply:
+    task.tokens, task.dollars = 0, 0
+    task.amendments += [text] if text else []
+    if task.parked:
+        board.resume(world, task, "it has its budget again")
+    return world.pending(f"Granting {task.id} its budget again…", "task", task.id)
+
+
+def answer(world: World, given: command.AnswerTask) -> Reply:
+    task, text = preconditions.open_task(world, given.task), preconditions.given_text(given.text, "answer")
+    if task.parked and task.reason == "question":
+        messages.amend(task, f'Asked "{clip(task.parked.question, 1500)}", the human answered: {text}')
+        board.resume(world, task, f"answered: {text}")
+        return world.pending(f"Resuming {task.id}…", "task", task.id)
+    agent = world.holder(task)
+    if agent and (asked := agent.conversation.question) and asked.to == HUMAN:
+        return messages.tell(world, agent, text)
+    guide = f" Guide it with `orcui task unblock {task.id} TEXT`." * task.needs_human
+    raise RefusedError(f"{task.id} has no open question.{guide}")
 
 
 def accept(world: World, given: command.AcceptTask) -> Reply:
@@ -141,4 +169,5 @@ def cancel(world: World, given: command.CancelTask) -> Reply:
     board.stop_worker(world, task, "cancel", why=text)
     task.summary = text
     task_flow.apply(world, task, Move.CANCEL, text)
+    board.note_for_pm(world, task, f"{task.id} has been cancelled.")
     return Reply(True, f"Cancelled {task.id}.")

@@ -37,6 +37,8 @@ def _new(world: World, title: str, detail: str, team: str) -> Task:
     )
     world.state.tasks[id] = task
     world.team(team).had_work = True
+    if world.caller is None and world.state.pm(team):
+        world.team(team).untold.append(id)
     world.log("task", f"{id} added: {title}", task=task)
     return task
 
@@ -49,6 +51,8 @@ def find_or_add(world: World, words: str, team: str) -> Task:
     task = preconditions.not_landing(world, preconditions.open_task(world, words.strip()))
     if task.needs_human:
         raise RefusedError(f"{task.id} is blocked. The human can free it with `orcui task unblock {task.id}`.")
+    if task.parked and not task.wanted:
+        raise RefusedError(f"{task.id} is parked, and waits for {task.parked.waits_for}.")
     if holder := world.holder(task):
         raise RefusedError(f"{holder.name} already holds {task.id}.")
     return task
@@ -136,8 +140,8 @@ def import_list(world: World, given: command.ImportTasks) -> Reply:
     summary = f"Added {len(added)} of {len(given.items)} items; the rest are ticked or already on the board."
     lines = [f"{task.id}: {task.title}" for task in added]
     lines.append(summary if len(added) < len(given.items) else f"Added {len(added)}.")
-    if added and (pm := world.state.pm(team)) and world.team(team).goal is None:
-        lines.append(f"They wait for {pm.name} to assign them. `orcui goal TEXT` sets it going now.")
+    if added and (pm := world.state.pm(team)):
+        lines.append(f"{pm.name} is told, and assigns them.")
     return Reply(True, "\n".join(lines))
 
 

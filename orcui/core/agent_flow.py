@@ -10,7 +10,7 @@ from orcui.model.settings import AgentSpec
 
 RESTART_LIMIT = 3
 _EVENT_KINDS = {"crash": "restart", "strike": "replace"} | dict.fromkeys(
-    ("reset", "refresh", "context", "folder"), "reset"
+    ("reset", "refresh", "context", "folder", "limit", "stall"), "reset"
 )
 
 

@@ -9,6 +9,7 @@ from orcui.core.task_flow import Move
 from orcui.core.world import World
 from orcui.model.agent import Agent
 from orcui.model.effect import ListUncommitted, Review, Tick
+from orcui.model.event import Tally
 from orcui.model.ladder import history
 from orcui.model.message import Message
 from orcui.model.phase import (
@@ -16,6 +17,7 @@ from orcui.model.phase import (
     Assigned,
     BlockReason,
     Claim,
+    Parked,
     Preempted,
     Starting,
 )
@@ -44,7 +46,7 @@ CHECK_AGAIN: dict[str, object] = {
 
 
 def task_text(world: World, agent: Agent, task: Task, *, resumed: bool = False) -> str:
-    return world.text(
+    text = world.text(
         agent,
         "task",
         id=task.id,
@@ -60,6 +62,7 @@ def task_text(world: World, agent: Agent, task: Task, *, resumed: bool = False) 
         by_command=task.id if agent.launched else "",
         by_line="" if agent.launched else task.id,
     )
+    return f"{text}\n\n{task.handoff}".strip()
 
 
 def telling(world: World, task: Task) -> list[Message]:
@@ -85,8 +88,30 @@ def worker_on(world: World, task: Task) -> Agent | None:
 
 def give(world: World, task: Task, agent: Agent) -> None:
     task.assigned_by, task.team = world.actor, agent.spec.team
+    if task.resumes not in (None, agent.name) or task.reason == "stalled":
+        task.moves += 1
+    if task.parked and task.reason == "limited" and task.assignee != agent.name:
+        _note_failover(world, task, task.parked, agent)
     world.team(task.team).had_work = True
     task_flow.apply(world, task, Move.ASSIGN, f"to {agent.name}", worker=agent.name)
+
+
+def _note_failover(world: World, task: Task, parked: Parked, agent: Agent) -> None:
+    saved = max(0, (parked.until_time or 0) - world.time)
+    world.log("failover", f"{task.id} moves from {parked.worker}, which is at its limit, to {agent.name}", agent, task)
+    world.tallies.append(Tally(world.time, parked.worker or "", "saved", saved, task.id))
+
+
+def resume(world: World, task: Task, why: str) -> None:
+    """A parked task goes to the next free worker, and by preference to its own."""
+    task.assigned_by, world.team(task.team).had_work = world.actor, True
+    task_flow.apply(world, task, Move.RESUME, why, wanted=True, resumes=task.assignee)
+
+
+def note_for_pm(world: World, task: Task, text: str) -> None:
+    """It goes with the PM's next message, so that it costs no turn."""
+    if (pm := world.state.pm(task.team)) and pm.want == "running" and pm.name != world.actor:
+        pm.conversation.add_to_preface(text)
 
 
 def offer(world: World, task: Task) -> None:
@@ -176,7 +201,7 @@ def finish(world: World, task: Task, receipt: Receipt, *, landed: bool = False) 
     if worker and landed:
         task_flow.vacate(worker)
     team = world.team(task.team)
-    team.blocked_in_a_row = team.empty_clears = 0
+    team.blocked_in_a_row, team.empty_clears, team.spun = 0, 0, False
     for agent in filter(None, (worker, world.state.pm(task.team))):
         agent.lifecycle.forgive_restarts()
     if worker:

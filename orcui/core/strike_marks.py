@@ -3,6 +3,7 @@
 from typing import Literal
 
 from orcui.core.world import World
+from orcui.model.agent import Agent
 from orcui.model.effect import Survey
 from orcui.model.team import Mark, Strikes, Team
 
@@ -25,3 +26,11 @@ def clear(world: World, team: Team, why: str) -> None:
             if agent.folder:
                 world.start(Survey(agent.folder), agent)
     team.strikes = Strikes(said_at=strikes.said_at)
+
+
+def note_message(world: World, team: Team, worker: Agent) -> None:
+    """The PM's message clears its strikes only if it leads to something, which is looked for afterwards."""
+    if worker.task is None and worker.name not in team.strikes.asked:
+        team.strikes.asked[worker.name] = worker.observed.cursor.offset
+        if worker.folder:
+            world.start(Survey(worker.folder), worker)

@@ -23,6 +23,7 @@ from orcui.model.phase import (
     Checking,
     Done,
     Merging,
+    Parked,
     Preempted,
     Queued,
     Resetting,
@@ -52,7 +53,10 @@ class Move(Enum):
     RESET = "Its worker is restarted"
     REOPEN = "Its worker's folder is lost, and is made again"
     PREEMPT = "A critical task takes its worker"
-    BLOCK = "The ladder ends, a doubt stays unsettled, or someone blocks it"
+    PARK = "It cannot go on: a question, a usage limit, a second stall or a budget"
+    RESUME = "The question is answered, or the budget allows it again"
+    NOTE = "Something is to be remembered, such as that its worker was interrupted"
+    BLOCK = "The ladder ends, a doubt stays unsettled, it has moved too often, or someone blocks it"
     UNBLOCK = "The human unblocks it"
     ACCEPT = "The human accepts work that was doubted"
     FINISH = "It has passed or landed, or the human accepts it"
@@ -63,12 +67,12 @@ class Move(Enum):
 
 _Phases = tuple[type[AnyPhase], ...]
 _WITH_WORKER: _Phases = (Starting, Working, Advising, Checking, Resetting)
-_UNDER_WAY: _Phases = (Queued, Assigned, *_WITH_WORKER, Preempted)
+_UNDER_WAY: _Phases = (Queued, Assigned, *_WITH_WORKER, Preempted, Parked)
 
 # The move, the phases that it leaves, and the phase that it enters. None is the same one.
 ROWS: tuple[tuple[Move, _Phases, type[AnyPhase] | None], ...] = (
     (Move.QUEUE, _UNDER_WAY, Queued),
-    (Move.ASSIGN, (Queued, Assigned, Preempted), Assigned),
+    (Move.ASSIGN, (Queued, Assigned, Preempted, Parked), Assigned),
     (Move.TAKE, (Assigned, Preempted), Starting),
     (Move.BEGIN, (Starting, Resetting), Working),
     (Move.REPORT_DONE, _WITH_WORKER, Checking),
@@ -83,6 +87,9 @@ ROWS: tuple[tuple[Move, _Phases, type[AnyPhase] | None], ...] = (
     (Move.RESET, (Working,), Resetting),
     (Move.REOPEN, _WITH_WORKER, Starting),
     (Move.PREEMPT, (Starting, Working, Advising, Resetting), Preempted),
+    (Move.PARK, (Working, Resetting), Parked),
+    (Move.RESUME, (Parked,), Queued),
+    (Move.NOTE, (Working, Parked), None),
     (Move.BLOCK, (*_UNDER_WAY, Merging), Blocked),
     (Move.UNBLOCK, (Blocked,), Queued),
     (Move.ACCEPT, (Blocked,), Merging),
@@ -139,7 +146,7 @@ def _free(world: World, agent: Agent, task: Task) -> None:
     """Edits in a worktree are saved on the task's branch before the worker gets another."""
     world.call_off(task, ListUncommitted)
     agent.task, agent.left = None, task.id if task.branch and agent.in_worktree else None
-    agent.conversation.leave_task()
+    agent.conversation.leave_task(world.clock)
 
 
 def vacate(agent: Agent) -> None:
@@ -149,7 +156,7 @@ def vacate(agent: Agent) -> None:
 
 def _log(world: World, task: Task, text: str, worker: str | None) -> None:
     task.changed, task.changed_at = world.time, world.clock
-    kind = "done" if task.status == "done" else "blocked" if task.needs_human else "task"
+    kind = "done" if task.status == "done" else "blocked" if task.needs_human else "parked" if task.parked else "task"
     words = (
         f"{task.id} {task.status}" + (f" ({task.reason})" if task.reason else "") + (f": {gist(text)}" if text else "")
     )

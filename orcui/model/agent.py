@@ -84,6 +84,11 @@ class Agent(Struct):
         return self.process is not None and self.seen.state != "exited"
 
     @property
+    def in_reserve(self) -> bool:
+        """A standby that is not running, and so is no part of its team for now."""
+        return self.spec.standby and self.want == "stopped"
+
+    @property
     def launched(self) -> bool:
         """orcui started its present process, which so has `orcui` on its PATH and may run it."""
         return not self.adopted or self.generation > 1
@@ -108,6 +113,8 @@ class Agent(Struct):
             return "resetting"
         if self.cycle and self.seen.state != "waiting":
             return "starting"
+        if self.limits.barred and self.seen.state == "idle":
+            return "limited"
         return "compacting" if self.compaction.began_at is not None else self.seen.state
 
 

@@ -29,10 +29,15 @@ class Conversation(Struct):
     silent: bool = False  # its last turn ended with no report
     nudged: bool = False  # it has been asked to go on with its task or report
     awaits_background: bool = False
+    left_at: float = 0  # when it last left a task
 
     heard: str = ""  # the purpose of the last message that its model had
     last_sent: str = ""
     interrupting: bool = False  # orcui, not the human, cut its turn off
+    halting: bool = False  # its turn is to be cut off, with no message
+    halts: int = 0  # tries at that, since its last message
+    halted_at: float = 0
+    workers_told: str | None = None  # of a PM: its workers, as it last had them
     preface: list[str] = []  # goes with its next message, so that it costs no turn of its own
 
     question: Question | None = None
@@ -71,11 +76,25 @@ class Conversation(Struct):
     def set_preface(self, *parts: str) -> None:
         self.preface = list(parts)
 
+    def add_to_preface(self, part: str) -> None:
+        """The first part may be its role, so that one stays however many follow."""
+        self.preface = [*self.preface[:1], *self.preface[1:][-KEPT_NOTES:], part]
+
+    def tell_workers(self, workers: str) -> None:
+        self.workers_told = workers
+
+    def halt(self, wanted: bool = True) -> None:
+        self.halting = wanted
+
+    def try_halt(self, clock: float) -> None:
+        self.halts, self.halted_at, self.interrupting = self.halts + 1, clock, True
+
     def send(self, text: str, *, interrupt: bool) -> None:
         self.last_sent, self.interrupting = text, self.interrupting or interrupt
 
     def hear(self, purpose: str | None = None, *, interrupted: bool = False) -> None:
-        self.heard, self.interrupting = purpose or self.heard, self.interrupting and not interrupted
+        self.heard, self.interrupting = purpose or self.heard, self.interrupting and not (interrupted or self.halts)
+        self.halts, self.halting = 0, False
         self.silent = self.awaits_background = False
 
     # Messages from it
@@ -108,13 +127,13 @@ class Conversation(Struct):
     def take_task(self) -> None:
         self.question, self.ladder = None, Ladder()
 
-    def leave_task(self) -> None:
-        self.question, self.heard = None, "task"
+    def leave_task(self, clock: float) -> None:
+        self.question, self.heard, self.left_at = None, "task", clock
         self.silent = self.nudged = self.awaits_background = False
 
     def forget_process(self) -> None:
         self.last_sent = ""
-        self.interrupting = self.silent = self.awaits_background = False
+        self.interrupting = self.halting = self.silent = self.awaits_background = False
 
     def begin_afresh(self) -> None:
         self.preface, self.heard, self.question, self.finished_turns = [], "", None, 0

@@ -62,6 +62,27 @@ class RunCompaction(Effect, frozen=True):
     target: Target
 
 
+class Interrupt(Effect, frozen=True):
+    """Cut off its turn, and type nothing."""
+
+    target: Target
+
+
+class FindCommand(Effect, frozen=True):
+    """Returns whether a process that the agent started after `since_time` still runs."""
+
+    target: Target
+    since_time: float
+
+
+class FindActivity(Effect, frozen=True):
+    """Returns whether it has used a tool past that offset of its transcript, or its files no longer have that mark."""
+
+    target: Target
+    offset: int
+    mark: str
+
+
 class PressChoice(Effect, frozen=True):
     target: Target
     question: str
@@ -135,6 +156,8 @@ class Review(Effect, frozen=True):
     target: Target
     prompt: str
     again: bool = False  # takes another configured kind, if there is one
+    after_time: float = 0  # it waits for a usage limit to end
+    waited_s: float = 0  # for such limits, in all
 
 
 class Advice(Struct, frozen=True):

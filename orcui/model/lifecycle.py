@@ -4,7 +4,21 @@ from typing import Literal
 
 from msgspec import Struct
 
-Why = Literal["start", "crash", "strike", "reset", "refresh", "context", "effort", "folder", "kill", "reap", "down"]
+Why = Literal[
+    "start",
+    "crash",
+    "strike",
+    "reset",
+    "refresh",
+    "context",
+    "effort",
+    "folder",
+    "limit",
+    "stall",
+    "kill",
+    "reap",
+    "down",
+]
 Step = Literal["artifact", "stop", "start", "ready", "brief"]
 
 ENDINGS: tuple[Why, ...] = ("kill", "reap", "down")

@@ -9,6 +9,7 @@ class Limits(Struct):
     retries: int = 0  # wake-ups since its last finished turn
     retry_at: float | None = None
     resets_time: float | None = None
+    barred: bool = False  # its login is at its limit, though its own screen does not say so
 
     def note_reset(self, stated: float | None) -> None:
         # A limit that outlasts its reset names the same time of day again, which would read as tomorrow.
@@ -26,4 +27,10 @@ class Limits(Struct):
         self.retries = 0
 
     def clear(self) -> None:
-        self.retries, self.retry_at, self.resets_time = 0, None, None
+        self.retries, self.retry_at, self.resets_time = 0, None, self.resets_time if self.barred else None
+
+    def bar(self, until: float | None) -> None:
+        self.barred, self.resets_time = True, until
+
+    def lift_bar(self) -> None:
+        self.barred = False

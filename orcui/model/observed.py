@@ -23,6 +23,7 @@ class Observed(Struct):
     files_mark: str = ""
     active_at: float = 0  # its output, transcript or files last changed
     surveyed_at: float = 0
+    probed_at: float = 0  # when orcui last looked whether a command of its turn still runs
 
     tallied_at: float = 0
     tallied_as: str = "stopped"  # the state that it has been in since then
@@ -73,6 +74,9 @@ class Observed(Struct):
 
     def begin_survey(self, clock: float) -> None:
         self.surveyed_at = clock
+
+    def begin_probe(self, clock: float) -> None:
+        self.probed_at = clock
 
     def end_survey(self, mark: str, clock: float) -> bool:
         """Whether its files have changed since the last."""

@@ -34,6 +34,7 @@ class Queued(Phase, frozen=True):
 
     status = "pending"
     wanted: bool = False  # it was assigned to nobody in particular, and goes to the next free worker
+    resumes: str | None = None  # the worker that had it when it was parked
 
 
 class Assigned(Phase, frozen=True):
@@ -56,6 +57,8 @@ class Working(Phase, frozen=True):
     status = "in_progress"
     holds_worker = True
     claim: Claim | None = None  # a report that it is blocked
+    in_place: bool = False  # it would have been parked, but has changed files in the user's checkout
+    interrupted_at: float | None = None  # for a stall
     trouble: str = ""
 
 
@@ -114,6 +117,7 @@ class Parked(Phase, frozen=True):
     waits_for: str  # in words for the human
     question: str = ""
     asked_time: float = 0
+    until_time: float | None = None  # when the usage limit ends
     own_budget: bool = False  # it is over the budget for a task, and not that for the period
     pointed: bool = False  # the human has been told that a message to its worker does not answer it
 

@@ -42,6 +42,7 @@ class Meta(Struct):
     faults: dict[str, str] = {}  # the engine's own, such as tmux not answering
     budget_since: float = 0
     budget_spent: int = 0
+    budget_dollars: float = 0
     budget_waived: bool = False
     over_budget: str = ""
     news: list[tuple[str, str]] = []  # (cause, text), waiting to be notified together
@@ -99,7 +100,7 @@ class State(Struct):
         return next((agent for agent in self.members(team) if agent.is_pm), None)
 
     def workers(self, team: str) -> list[Agent]:
-        return [agent for agent in self.members(team) if agent.spec.takes_tasks]
+        return [agent for agent in self.members(team) if agent.spec.takes_tasks and not agent.in_reserve]
 
     def task_of(self, agent: Agent) -> Task | None:
         return self.tasks.get(agent.task or "")

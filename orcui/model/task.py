@@ -6,7 +6,19 @@ from msgspec import Struct, field
 
 from orcui.model.checks import CheckRun
 from orcui.model.ladder import Ladder, Rung, Setback
-from orcui.model.phase import AnyPhase, Blocked, Cancelled, Checking, CheckStep, Claim, Done, Merging, Queued, Status
+from orcui.model.phase import (
+    AnyPhase,
+    Blocked,
+    Cancelled,
+    Checking,
+    CheckStep,
+    Claim,
+    Done,
+    Merging,
+    Parked,
+    Queued,
+    Status,
+)
 from orcui.model.receipt import Receipt, Result
 from orcui.model.work import Work
 
@@ -52,6 +64,10 @@ class Task(Struct):
     shared: bool = False  # another task was active in its folder
     receipt: Receipt | None = None  # the latest
     best_passed: int | None = None
+    moves: int = 0  # to another worker, or to a fresh start after a stall
+    handoff: str = ""  # for whoever resumes it
+    tokens: int = 0  # spent on it since its budget was last granted
+    dollars: float = 0
 
     @property
     def branch(self) -> str | None:
@@ -88,7 +104,17 @@ class Task(Struct):
 
     @property
     def wanted(self) -> bool:
-        return isinstance(self.phase, Queued) and self.phase.wanted
+        """It goes to the next free worker, whether or not its team has a PM."""
+        return self.reason in ("limited", "stalled") or (isinstance(self.phase, Queued) and self.phase.wanted)
+
+    @property
+    def parked(self) -> Parked | None:
+        return self.phase if isinstance(self.phase, Parked) else None
+
+    @property
+    def resumes(self) -> str | None:
+        """The worker that had it when it was parked, until one takes it again."""
+        return self.assignee if self.parked else getattr(self.phase, "resumes", None)
 
     @property
     def claim(self) -> Claim | None:

@@ -25,6 +25,8 @@ class Strikes(Struct):
     said_at: float | None = None  # supervised time of the last strike message
     warning: str | None = None  # the id of that message
     warned: float | None = None  # `elapsed` when the model had strike 2
+    asked: dict[str, int] = {}  # workers that the PM has messaged, and how long the transcript of each then was
+    chatted: bool = False  # it has sent messages that led to nothing
 
     def due(self, deadlines: Deadlines) -> float:
         """The value of `elapsed` at which the next strike falls."""
@@ -49,6 +51,10 @@ class Team(Struct):
     red: list[str] = []  # what failed in the last check of finished work
     notices: dict[str, Notice] = {}  # by topic
     followed_at: float = 0  # when its branch last tried to follow the user's, after it could not
+    spun: bool = False  # its last PM was replaced for messages that led to nothing
+    untold: list[str] = []  # tasks that the human has added, and of which its PM has yet to hear
+    unassigned_at: float | None = None  # since when ready tasks have waited beside idle workers, or the last reminder
+    reminders: int = 0
     had_work: bool = False
     moved_at: float = 0  # something was last under way
 

@@ -153,3 +153,9 @@ class FollowUser(Effect, frozen=True):
     """Try again to build a team's branch on the user's. Returns its notices."""
 
     team_branch: str
+
+
+class FindChanges(Effect, frozen=True):
+    """Returns whether work in place has changed a file, or may have."""
+
+    work: Work

@@ -4,19 +4,22 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from orcui.core import budget
 from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.event import Attention
+from orcui.model.phase import Working
 from orcui.model.task import Task
 from orcui.model.team import Team
 from orcui.model.text import gist
 from orcui.rules import accepted, faults, gate, limits, notices, progress
 
 UNKNOWN_S = 60
+_IN_PLACE = "It has changed files in place, so it holds its worker; `worktree = true` would have freed it."
 DRAWING_S = 3  # a status file may tell of a dialog before the screen shows it
 RETRYING_S = 10  # a CLI may be retrying a refused request by itself
-_REMEDIES = {"failed": "spawn", "chatter": "resume"}
+_REMEDIES = {"failed": "spawn", "chatter": "resume", "limit": "resume"}
 
 
 def run(world: World) -> None:
@@ -35,7 +38,7 @@ def run(world: World) -> None:
     before, state.attention = state.attention, {}
     for item in items:
         old = before.get(item.key)
-        if old is None or (item.kind in ("dialog", "question") and old.text != item.text):
+        if old is None or (item.kind == "dialog" and old.text != item.text) or old.detail != item.detail:
             old = _raise(world, item)
         announced = old.announced or _announce(world, item)
         state.attention[item.key] = replace(item, time=old.time, announced=announced)
@@ -75,14 +78,21 @@ def _of_project(world: World) -> Iterator[Attention]:
 def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
     name, seen, timing = agent.name, agent.seen, world.settings.timing
     for topic, text in agent.troubles.items():
+        if topic == "gave up" and world.state.human_present(agent, world.time):
+            continue
         remedy = (_REMEDIES[topic], name) if topic in _REMEDIES else ("send", name, "TEXT")
         yield _about(agent, topic, text if text.startswith(name) else f"{name}: {text}", *remedy)
     if agent.want != "running":
         return
-    if agent.conversation.question and agent.conversation.question.to == HUMAN:
-        yield _about(
-            agent, "question", f"{name} asks: {gist(agent.conversation.question.text, 400)}", "send", name, "TEXT"
-        )
+    task = world.state.task_of(agent)
+    if (asked := agent.conversation.question) and asked.to == HUMAN:
+        yield _question(name, asked.text, agent.spec.team, task)
+    elif task and isinstance(task.phase, Working) and task.phase.in_place:
+        if own := budget.over_own(world.settings, task):
+            yield _about(agent, "task budget", f"{task.id} has spent {own}. {_IN_PLACE}", "task", "unblock", task.id)
+        elif limits.is_long(world, agent):
+            text = f"{name} is at a usage limit, and {task.id} waits for it to end. {_IN_PLACE}"
+            yield _about(agent, "in place", text, "task", "show", task.id)
     lasted = world.clock - agent.observed.since
     if seen.at_dialog:
         remedy = ("answer", name, "CHOICE") if seen.choices else ("attach", name)
@@ -107,6 +117,18 @@ def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
     elif agent.task and seen.state == "idle" and lasted >= timing.silence and not _is_awaited(world, agent):
         text = f"{name} holds {agent.task}, and nothing is happening."
         yield _about(agent, "silence", text, "send", name, "TEXT")
+
+
+def _question(name: str, question: str, team: str, task: Task | None) -> Attention:
+    """The same item before and after its task is parked, so that the human is told once."""
+    text = f"{name} asks: {gist(question, 400)}"
+    if task is None:
+        return Attention(
+            f"question:{name}", "question", text, ("send", name, "TEXT"), name, None, team, detail=question
+        )
+    text += f" {_IN_PLACE}" * (isinstance(task.phase, Working) and task.phase.in_place)
+    remedy = ("task", "answer", task.id, "TEXT")
+    return Attention(f"question:{task.id}", "question", text, remedy, name, task.id, team, detail=question)
 
 
 def _stuck_at_failure(world: World, agent: Agent, lasted: float) -> Iterator[Attention]:
@@ -144,7 +166,17 @@ def _of_task(world: World, task: Task) -> Iterator[Attention]:
     def about(kind: str, text: str, *remedy: str) -> Attention:
         return Attention(f"{kind}:{task.id}", kind, text, remedy, task.assignee, task.id, task.team)
 
-    if task.needs_human:
+    if task.parked and task.reason == "question":
+        yield _question(task.assignee or "", task.parked.question, task.team, task)
+    elif task.parked and (own := budget.over_own(world.settings, task)):
+        yield about(
+            "task budget",
+            f"{task.id} ({gist(task.title, 60)}) has spent {own}, and is parked.",
+            "task",
+            "unblock",
+            task.id,
+        )
+    elif task.needs_human:
         text = f"{task.id} ({gist(task.title, 60)}) is blocked: {gist(task.summary or task.reason or '', 400)}"
         if task.reason == "doubted":
             text += f" Read it with `orcui task show {task.id}`. Accept it, or `orcui task unblock {task.id}`."
@@ -172,11 +204,13 @@ def _held_messages(world: World, explained: set[str | None]) -> list[Attention]:
         agent = world.state.agents.get(message.to)
         if not agent or agent.name in explained or world.clock - message.created_at < world.settings.timing.silence:
             continue
-        has_timer = agent.seen.state in ("busy", "limited", "error") and not agent.seen.draft
+        has_timer = (agent.seen.state in ("busy", "limited", "error") or agent.limits.barred) and not agent.seen.draft
         on_its_way = (
             not (message.why or message.tries) and world.clock - agent.observed.since < world.settings.timing.silence
         )
-        on_purpose = not message.by_human and (gate.held(world, agent) or world.state.meta.dry_run)
+        on_purpose = not message.by_human and (
+            gate.held(world, agent) or world.state.meta.dry_run or world.state.meta.over_budget
+        )
         if not (has_timer or on_its_way or on_purpose):
             text = f"A message for {agent.name} is held: {message.why or 'it has not taken it up'}."
             remedy = "attach" if agent.process else "spawn"
@@ -225,6 +259,7 @@ def _is_moving(world: World, team: Team) -> bool:
         or agent.cycle
         or (agent.want == "running" and agent.seen.state in ("busy", "limited", "error"))
         or agent.paused
+        or (agent.limits.barred and agent.limits.resets_time is not None)
         or world.state.human_present(agent, world.time)
         for agent in world.state.members(team.name)
     )

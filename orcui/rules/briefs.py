@@ -19,6 +19,8 @@ _HAPPENED = {
     "context": "Your context was full, so you were given a fresh conversation.",
     "effort": "You were restarted with deeper reasoning.",
     "folder": "Your folder was deleted, and has been made again. Edits that were not committed are gone.",
+    "limit": "You met a usage limit, and were given a fresh conversation. Your task has gone to another worker.",
+    "stall": "You stalled twice, and were given a fresh conversation.",
 }
 
 
@@ -28,6 +30,14 @@ def instructions(world: World, agent: Agent) -> str:
         return world.text(agent, "pm", workers=roll(state.workers(team)))
     pm = state.pm(team) if agent.teamed else None
     return world.text(agent, "worker", pm=pm and pm.name, ephemeral="ephemeral" if agent.ephemeral else "")
+
+
+def note_workers(world: World, pm: Agent, *, told: bool = False) -> None:
+    """A change among its workers goes with its next message. With `told`, its instructions have just named them."""
+    workers = roll(each for each in world.state.workers(pm.spec.team) if each.want == "running")
+    if not told and pm.conversation.workers_told not in (None, workers):
+        pm.conversation.add_to_preface(f"Your workers are now: {workers or 'none'}.")
+    pm.conversation.tell_workers(workers)
 
 
 def after_start(world: World, agent: Agent, cycle: Cycle, task: Task | None) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from orcui.core import strike_marks, task_flow
+from orcui.core import task_flow
 from orcui.core.task_flow import Move
 from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent
@@ -16,7 +16,7 @@ from orcui.model.phase import (
     Starting,
 )
 from orcui.model.text import gist, plain
-from orcui.rules import gate, limits
+from orcui.rules import briefs, gate, limits, stalls
 
 UNHEARD_S = 10  # an idle agent that has not had a submitted message by then never will
 MOST_TRIES = 8
@@ -101,6 +101,10 @@ def _guard(world: World, agent: Agent, message: Message) -> str:
     restraint = "this is a dry run" if world.state.meta.dry_run else gate.held(world, agent)
     if restraint and not message.by_human:
         return restraint
+    if not message.by_human and not message.interrupt and stalls.over_hard_budget(world, agent):
+        return "a budget is spent"
+    if agent.limits.barred and seen.state == "idle" and not message.by_human and agent.task is None:
+        return f"{agent.name} is at a usage limit"
     if limits.in_force(world, agent):
         return f"{agent.name} is at a usage limit"
     if seen.state in ("limited", "error") and message.purpose != "wake" and not message.by_human:
@@ -132,6 +136,8 @@ def _serve(world: World, agent: Agent, queue: list[Message]) -> None:
 
 
 def _send(world: World, agent: Agent, message: Message) -> None:
+    if agent.is_pm:
+        briefs.note_workers(world, agent)
     context = (
         [world.text(agent, "context", context="\n\n".join(agent.conversation.preface))]
         if agent.conversation.preface
@@ -184,6 +190,3 @@ def arrived(world: World, agent: Agent, message: Message) -> None:
     team = world.team(agent.spec.team)
     if message.id == team.strikes.warning and team.strikes.level == 2:
         team.strikes.warned = team.strikes.elapsed + (0 if team.standing else world.elapsed)  # as of this tick
-    sender = state.agents.get(message.sender)
-    if sender and sender.is_pm and sender.spec.team == team.name and agent in state.workers(team.name):
-        strike_marks.clear(world, team, f"{sender.name} set {agent.name} going")

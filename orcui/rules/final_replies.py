@@ -104,6 +104,8 @@ def _standing(world: World, task: Task, agent: Agent | None, wait: Wait) -> str:
         return f"{task.id} is with {task.assignee}, and is being checked."
     if task.status == "checking":
         return f"{task.id} will be checked when its worker's turn ends." if late and task.step is None else ""
+    if task.parked:
+        return f"{task.id} is parked, and waits for {task.parked.waits_for}."
     if task.status == "in_progress":
         return f"{task.id} is with {task.assignee}."
     unmet = world.state.unmet(task)

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from orcui.core import agent_flow, board, task_flow
 from orcui.core.task_flow import Move
 from orcui.core.world import HUMAN, World
@@ -17,6 +19,7 @@ from orcui.model.text import clip, gist, last_lines, plain
 from orcui.rules import gate, spending
 
 MOST_RUNGS = 12
+LEAST_WAIT_S = 30  # for a reviewer's usage limit that should already have ended
 MOST_DISMISSED = 12  # so that doubt cannot call a model without end
 _VERDICT = re.compile(r"[\s*#`_]*(NOT[ _]STUCK|NEEDS[ _]HUMAN)\b[\s*`_.:—-]*", re.IGNORECASE)
 _DOUBTFUL = ("unclear", "blocked")  # the reviewer is asked at any height
@@ -72,6 +75,8 @@ def advised(world: World, job: Job, result: Advice | Failed) -> None:
     agent = world.state.agents.get(job.agent or "")
     if agent is None or (setback := world.state.setback_of(agent)) is None:
         return
+    if isinstance(result, Failed) and _ask_again(world, agent, job, result):
+        return
     board.end_review(world, agent)
     if isinstance(result, Failed):
         world.log("fault", f"the reviewer failed: {result.text}", agent, world.state.task_of(agent))
@@ -81,6 +86,24 @@ def advised(world: World, job: Job, result: Advice | Failed) -> None:
     found = _VERDICT.match(text)
     verdict, advice = (found[1].upper().replace("_", " "), text[found.end() :]) if found else ("", text)
     _act_on(world, agent, setback, verdict, advice, "")
+
+
+def _ask_again(world: World, agent: Agent, job: Job, failed: Failed) -> bool:
+    """A reviewer's usage limit costs no rung: a short one is waited out, and then another kind is tried."""
+    review, task = job.effect, world.state.task_of(agent)
+    assert isinstance(review, Review)
+    if failed.until is None:
+        return False
+    wait = max(failed.until - world.time, LEAST_WAIT_S)
+    if review.waited_s + wait <= world.settings.timing.park:
+        review = replace(review, after_time=world.time + wait, waited_s=review.waited_s + wait)
+    elif not review.again:
+        review = replace(review, again=True)
+    else:
+        return False
+    world.log("fault", f"the reviewer is at a usage limit, and is asked again: {failed.text}", agent, task)
+    world.start(review, agent, task)
+    return True
 
 
 def _act_on(world: World, agent: Agent, setback: Setback, verdict: str, advice: str, failure: str) -> None:

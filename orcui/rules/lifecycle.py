@@ -15,12 +15,14 @@ from orcui.model.phase import (
 )
 from orcui.model.team import Strikes
 from orcui.model.text import gist, last_lines
-from orcui.rules import briefs, compaction, gate, strikes
+from orcui.rules import briefs, compaction, gate, parking, strikes
 
 STARTS_AT_ONCE = 8
 MOST_TRIES = 6
 RETRY_S = 2
 _RESTING = ("idle", "limited", "error")
+# The states in which a rule may end a live process, by why. For any other reason it must be idle.
+_ENDED_IN = {"folder": _RESTING, "context": ("idle", "error"), "limit": ("limited",), "stall": ("busy",)}
 _RUNNING = (*_RESTING, "busy")
 
 
@@ -104,8 +106,11 @@ def _second_thoughts(world: World, agent: Agent, cycle: Cycle) -> str:
         return "its input box holds a draft"
     if cycle.why == "strike":
         return strikes.reprieve(world, agent)
-    allowed = _RESTING if cycle.why == "folder" else ("idle", "error") if cycle.why == "context" else ("idle",)
-    return "" if agent.seen.state in allowed else f"it is {agent.seen.state}"
+    if agent.seen.at_dialog:
+        return "a dialog is up"
+    if cycle.why == "stall" and agent.observed.active_at > cycle.since - world.settings.timing.stall:
+        return "it has gone on"
+    return "" if agent.seen.state in _ENDED_IN.get(cycle.why, ("idle",)) else f"it is {agent.seen.state}"
 
 
 def _abandon(world: World, agent: Agent, cycle: Cycle, why: str) -> None:
@@ -129,6 +134,9 @@ def _stop(world: World, agent: Agent, cycle: Cycle) -> None:
 
 
 def artifact_written(world: World, job: Job, result: str | Failed) -> None:
+    if job.task:
+        parking.artifact_written(world, job, result)
+        return
     agent = world.state.agents[job.agent or ""]
     if isinstance(result, Failed):
         world.log("fault", f"no artifact was written: {result.text}", agent)
@@ -161,6 +169,8 @@ def _after_stop(world: World, agent: Agent, cycle: Cycle) -> None:
         agent.observed.place(agent.pane if agent.adopted else None)
         _ended(world, agent, f"{agent.name} was stopped")
         return
+    if cycle.why in ("limit", "stall"):
+        parking.after_stop(world, agent, cycle)
     if agent_flow.is_unplanned(agent, cycle.why):
         agent.lifecycle.count_restart(world.clock)
     _new_generation(world, agent, cycle)
@@ -230,6 +240,8 @@ def started(world: World, job: Job, result: Started | Failed) -> None:
     agent.observed.place(result.pane, result.conversation)
     if not world.traits(agent).takes_role and not cycle.resume:
         agent.conversation.set_preface(result.role)
+    if agent.is_pm:
+        briefs.note_workers(world, agent, told=True)
     if result.warning:
         world.log("warning", result.warning, agent)
     _move(world, cycle, "ready")
@@ -270,4 +282,4 @@ def _brief(world: World, agent: Agent, cycle: Cycle) -> None:
         world.say(agent, briefs.after_start(world, agent, cycle, task), "brief", task)
     elif cycle.why != "start" and not cycle.resume:
         reminder = briefs.in_passing(world, agent, cycle.why.replace("reset", "refresh"), cycle.artifact)
-        agent.conversation.set_preface(*agent.conversation.preface, reminder)
+        agent.conversation.add_to_preface(reminder)

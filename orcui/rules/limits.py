@@ -1,5 +1,7 @@
 """Usage limits and API errors: waiting them out, and saying when that will not do."""
 
+from math import inf
+
 from orcui.core import agent_flow
 from orcui.core.world import World
 from orcui.model.agent import Agent
@@ -12,12 +14,36 @@ WAKE_APART_S = 5
 
 def run(world: World) -> None:
     for agent in world.state.agents.values():
+        if agent.limits.barred and world.time >= (agent.limits.resets_time or inf) + world.settings.timing.wake:
+            agent.limits.lift_bar()
         if agent.seen.state in ("limited", "error"):
+            known = agent.limits.resets_time
             agent.limits.note_reset(agent.seen.resets_at)
+            if agent.limits.resets_time != known and is_long(world, agent):
+                _share(world, agent)
             if not gate.closed(world, agent):
                 _recover(world, agent)
         elif agent.seen.state == "idle" and not agent.limits.retries:
             agent.limits.clear()
+
+
+def is_long(world: World, agent: Agent) -> bool:
+    """Whether it is at a usage limit that work should not wait out."""
+    park, until = world.settings.timing.park, agent.limits.resets_time
+    if not park or not (agent.seen.state == "limited" or agent.limits.barred):
+        return False
+    return until - world.time > park if until else agent.limits.barred or agent.seen.fault == "credit"
+
+
+def _share(world: World, agent: Agent) -> None:
+    """The same program with the same environment has the same login. Of an adopted agent's, nothing is known."""
+    spec = agent.spec
+    if agent.adopted or spec.kind in ("loop", "generic") or agent.limits.resets_time is None:
+        return
+    for other in world.state.agents.values():
+        same = (other.spec.kind, other.spec.command, other.spec.env) == (spec.kind, spec.command, spec.env)
+        if same and not other.adopted and other.seen.state != "limited":
+            other.limits.bar(agent.limits.resets_time)
 
 
 def in_force(world: World, agent: Agent) -> bool:

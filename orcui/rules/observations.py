@@ -45,6 +45,7 @@ def observe(world: World, agent: Agent, seen: Observation) -> None:
 
 def _heard(world: World, agent: Agent, heard: Heard) -> None:
     agent.conversation.hear()
+    agent.troubles.pop("gave up", None)
     if ids := message_ids(heard.text):
         for id in ids:
             if (message := world.state.messages.get(id)) and message.to == agent.name:
@@ -67,6 +68,8 @@ def _ended(world: World, agent: Agent, turn: Turn) -> None:
     turn = replace(turn, reply=clip(turn.reply, REPLY_CHARS))
     if turn.end == "finished":
         agent.limits.forgive_retries()
+        agent.limits.lift_bar()
+        agent.troubles.pop("limit", None)
         agent.compaction.count_turn()
     agent.conversation.end_turn(turn, excused=world.state.human_present(agent, turn.time))
 

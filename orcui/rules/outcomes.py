@@ -18,9 +18,12 @@ from orcui.rules import (
     landing,
     lifecycle,
     notices,
+    parking,
     progress,
     returns,
     saving,
+    stalls,
+    strikes,
     verdicts,
     verification,
 )
@@ -78,6 +81,9 @@ _HANDLERS: dict[type[Effect], Callable[[World, Job, Any], None]] = {
     work.AskVerdict: verdicts.given,
     work.LandTasks: landing.landed,
     work.UpdateTask: landing.updated,
+    effect.FindCommand: stalls.probed,
+    effect.FindActivity: strikes.activity_found,
+    work.FindChanges: parking.changes_found,
     effect.Survey: progress.surveyed,
     effect.SaveRoster: _saved,
 }

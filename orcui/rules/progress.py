@@ -53,15 +53,17 @@ def _watch_spin(world: World, team: Team) -> None:
 
 def _watch_finish(world: World, team: Team) -> None:
     tasks = world.state.open_tasks(team.name)
-    if any(not task.needs_human for task in tasks):
+    waiting = sum(task.reason == "question" or bool(task.parked and task.parked.own_budget) for task in tasks)
+    if len(tasks) > waiting + sum(task.needs_human for task in tasks):
         return
     team.had_work = False
-    done, blocked = team.closed.get("done", 0), len(tasks)
+    done, blocked = team.closed.get("done", 0), len(tasks) - waiting
     unchanged = team.closed.get("unchanged", 0)
     if done:
-        ending = "is at its end" if team.red or unchanged else "is finished"
+        ending = "is at its end" if team.red or unchanged or waiting else "is finished"
         red = f", but the check still fails ({', '.join(team.red[:3])})" * bool(team.red)
         idle = f" ({unchanged} unchanged)" * bool(unchanged)
-        text = f"The list of team {team.name} {ending}{red}: {done} done{idle}, {blocked} blocked."
+        parked = f", {waiting} parked for you" * bool(waiting)
+        text = f"The list of team {team.name} {ending}{red}: {done} done{idle}, {blocked} blocked{parked}."
         world.log("finished", text)
         world.announce("finished", text)

@@ -22,7 +22,7 @@ def run(world: World) -> None:
 
 
 def _tend(world: World, agent: Agent) -> None:
-    spent = _spent(world, agent) if agent.ephemeral else ""
+    spent = _spent(world, agent) if agent.ephemeral else _relieved(world, agent) if agent.spec.standby else ""
     stale = _stale(world, agent) if agent.permanent else ""
     full = _full(world, agent)
     if not (spent or stale or full) or gate.closed(world, agent) or not gate.at_rest(world, agent):
@@ -43,6 +43,15 @@ def _spent(world: World, agent: Agent) -> str:
     if agent.lifecycle.tasks_since_start and idle >= FINISHED_REST_S:
         return "it is ephemeral, and has served its task"
     return f"it is ephemeral, and has been idle for {format_duration(most)}" if most and idle >= most else ""
+
+
+def _relieved(world: World, agent: Agent) -> str:
+    """Dispatch has had time to give it more."""
+    idle, most = world.clock - agent.observed.since, world.settings.workers.reap_after
+    served = agent.lifecycle.tasks_since_start or agent.conversation.finished_turns
+    rested = idle >= FINISHED_REST_S if served else bool(most) and idle >= most
+    done_lately = world.clock - agent.conversation.left_at < FINISHED_REST_S
+    return "it is a standby, and is not needed now" if rested and not done_lately else ""
 
 
 def _stale(world: World, agent: Agent) -> str:

@@ -22,8 +22,17 @@ def _upkeep(agent: Agent) -> Upkeep:
     return "reset" if agent.conversation.heard == "brief" else "idle"
 
 
+def _pay(world: World, tally: Tally) -> None:
+    world.tallies.append(tally)
+    world.state.meta.budget_dollars += tally.amount
+    if owner := world.state.tasks.get(tally.task or ""):
+        owner.dollars += tally.amount
+
+
 def count(world: World, name: str, used: Tokens, task: str | None, generation: int = 0, upkeep: Upkeep = None) -> None:
     world.state.meta.budget_spent += used.total
+    if owner := world.state.tasks.get(task or ""):
+        owner.tokens += used.total
     for field, amount in structs.asdict(used).items():
         if amount:
             world.tallies.append(Tally(world.time, name, f"tokens:{field}", amount, task, generation, upkeep))
@@ -33,7 +42,7 @@ def count_review(world: World, advice: Advice, task: str | None) -> None:
     count(world, "reviewer", advice.tokens, task)
     world.tallies.append(Tally(world.time, "reviewer", "time:busy", advice.seconds, task))
     if advice.cost_usd is not None:
-        world.tallies.append(Tally(world.time, "reviewer", "cost", advice.cost_usd, task))
+        _pay(world, Tally(world.time, "reviewer", "cost", advice.cost_usd, task))
 
 
 def tokens(world: World, agent: Agent, spent: Spent) -> None:
@@ -44,18 +53,20 @@ def tokens(world: World, agent: Agent, spent: Spent) -> None:
 
 def cost(world: World, agent: Agent, before: float | None) -> None:
     if (more := (agent.observed.session.cost_usd or 0) - (before or 0)) > 0:
-        world.tallies.append(Tally(world.time, agent.name, "cost", more, agent.task, agent.generation, _upkeep(agent)))
+        _pay(world, Tally(world.time, agent.name, "cost", more, agent.task, agent.generation, _upkeep(agent)))
 
 
 def watch_budget(world: World) -> None:
     meta, budget = world.state.meta, world.settings.budget
     if world.time - meta.budget_since >= budget.per:
-        meta.budget_since, meta.budget_spent, meta.budget_waived = world.time, 0, False
+        meta.budget_since, meta.budget_spent, meta.budget_dollars, meta.budget_waived = world.time, 0, 0, False
     meta.over_budget = ""
     if meta.budget_waived:
         return
     if budget.tokens and meta.budget_spent >= budget.tokens:
         meta.over_budget = f"the budget of {budget.tokens:,} tokens in {format_duration(budget.per)} is spent"
+    elif budget.dollars and meta.budget_dollars >= budget.dollars:
+        meta.over_budget = f"the budget of ${budget.dollars:,.2f} in {format_duration(budget.per)} is spent"
     elif most := budget.weekly_percent:
         running = (agent for agent in world.state.agents.values() if agent.process)
         if any((agent.observed.session.weekly_percent or 0) >= most for agent in running):

@@ -6,6 +6,8 @@ from orcui.core.strike_marks import clear, mark
 from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
+from orcui.model.effect import Failed, FindActivity
+from orcui.model.job import Job
 from orcui.model.team import Strikes, Team
 from orcui.rules import briefs, gate
 
@@ -32,7 +34,7 @@ def _counted(world: World, team: Team) -> list[Agent]:
     return [each for each in workers if each.want == "running" and not each.paused and not gate.waited_out(world, each)]
 
 
-def _free(world: World, team: Team) -> list[Agent]:
+def free(world: World, team: Team) -> list[Agent]:
     """One that has been told of a coming limit is winding down, and is not idle."""
     idle = (each for each in _counted(world, team) if each.state == "idle" and not each.seen.notice)
     return [each for each in idle if not world.state.human_present(each, world.time)]
@@ -45,7 +47,8 @@ def _standing(world: World, team: Team, pm: Agent | None) -> str:
     if not briefs.has_work(world, team.name):
         return RESTING
     workers = _counted(world, team)
-    if any(each.task or (each.seen.state == "busy" and each.conversation.heard in ("talk", "")) for each in workers):
+    busy = (each for each in workers if each.seen.state == "busy" and each.name not in team.strikes.asked)
+    if any(each.task for each in workers) or any(each.conversation.heard in ("talk", "") for each in busy):
         return WORKING
     if gate.in_transit(pm):
         return f"the PM is {pm.state}"
@@ -56,18 +59,22 @@ def _team_excuse(world: World, team: Team, workers: list[Agent]) -> str:
     state, names = world.state, {each.name for each in workers}
     tasks = state.open_tasks(team.name)
     queued = any(
-        task.status != "pending" and not task.needs_human and task.assignee in names and not state.unmet(task)
+        task.status != "pending"
+        and not task.needs_human
+        and not task.parked
+        and task.assignee in names
+        and not state.unmet(task)
         for task in tasks
     )
     if queued or any(each.seen.state == "busy" for each in workers):
         return "a worker is busy"
-    if not _free(world, team):
+    if not free(world, team):
         return "no worker is free"
     if state.meta.over_budget:
         return "the budget is spent"
     if any(task.status == "pending" and not task.wanted and not state.unmet(task) for task in tasks):
         return ""
-    if any(task.needs_human for task in tasks):
+    if any(task.needs_human or task.parked for task in tasks):
         return "only blocked tasks remain"
     return "" if team.goal is not None else "there is nothing to hand out"
 
@@ -75,16 +82,41 @@ def _team_excuse(world: World, team: Team, workers: list[Agent]) -> str:
 def _pm_excuse(world: World, pm: Agent) -> str:
     if why := gate.held(world, pm):
         return why
-    if pm.seen.state not in ("idle", "busy"):
-        return f"the PM is {pm.seen.state}"
+    if pm.seen.state not in ("idle", "busy") or pm.limits.barred:
+        return f"the PM is {'limited' if pm.limits.barred else pm.seen.state}"
     if pm.seen.draft and not pm.observed.own_draft:
         return "a draft is in the PM's input box"
     if pm.seen.notice:
         return "the PM is close to a usage limit"
-    if pm.conversation.question and pm.conversation.question.to == HUMAN:
+    if _awaits_answer(world, pm):
         return "the PM waits for your answer"
     on_its_way = any(message.sender == pm.name for message in world.state.messages.values() if not message.why)
-    return "a message from the PM is on its way" if on_its_way else ""
+    unjudged = any(isinstance(job.effect, FindActivity) for job in world.state.jobs.values())
+    return "a message from the PM is on its way" if on_its_way or unjudged else ""
+
+
+def _awaits_answer(world: World, pm: Agent) -> bool:
+    """No question holds the clock for long, or while there is a task to hand out."""
+    asked, park = pm.conversation.question, world.settings.timing.park
+    if asked is None or asked.to != HUMAN or (park and world.clock - asked.clock >= park):
+        return False
+    return all(task.wanted for task in world.state.ready_tasks(pm.spec.team))
+
+
+def look_for_activity(world: World, worker: Agent) -> None:
+    """At the end of a turn that the PM's message began."""
+    strikes = world.team(worker.spec.team).strikes
+    if (offset := strikes.asked.pop(worker.name, None)) is not None:
+        world.start(FindActivity(world.state.target(worker), offset, worker.observed.files_mark), worker)
+
+
+def activity_found(world: World, job: Job, found: bool | Failed) -> None:
+    if worker := world.state.agents.get(job.agent or ""):
+        team = world.team(worker.spec.team)
+        if found is True:
+            clear(world, team, f"its message set {worker.name} to work")
+        else:
+            team.strikes.chatted = True
 
 
 def reprieve(world: World, pm: Agent) -> str:
@@ -106,10 +138,10 @@ def hear(world: World, pm: Agent, reply: str, excused: bool) -> None:
             mark(world, team, "extended", ref := world.next_id("r"))
             text = f"words alone buy one extension, of {format_duration(strikes.extension)}"
             world.log("extended", text, pm, ref=ref, rule="it speaks of assigning or planning", reply=reply)
-    elif replies.asks(reply):
+    elif replies.read_reply(reply).verdict == "minimal":
+        strikes.minimal += not excused and bool(strikes.level or not team.standing)
+    elif replies.asks(reply) and not pm.conversation.question:
         pm.conversation.ask(HUMAN, reply, world.clock)
-    elif not excused and (strikes.level or not team.standing) and replies.read_reply(reply).verdict == "minimal":
-        strikes.minimal += 1
 
 
 def _escalate(world: World, team: Team, pm: Agent) -> None:
@@ -125,6 +157,11 @@ def _escalate(world: World, team: Team, pm: Agent) -> None:
         return
     rule = f"idle for {format_duration(strikes.elapsed)}; due at {format_duration(strikes.due(deadlines))}"
     level = 2 if early else strikes.level + 1
+    if level == 3 and strikes.chatted and team.spun and not world.state.meta.dry_run:
+        team.paused = "its PM, like the one that it replaced, only sends messages that lead to nothing"
+        team.strikes = Strikes(said_at=strikes.said_at)
+        world.log("spin", f"paused team {team.name}: {team.paused}")
+        return
     if level == 3 and not world.state.meta.dry_run and not agent_flow.may_restart(world, pm, "it left its team idle"):
         return
     strikes.level, strikes.said_at = level, world.clock
@@ -140,16 +177,16 @@ def _escalate(world: World, team: Team, pm: Agent) -> None:
 
 
 def _warning(world: World, team: Team, pm: Agent) -> str:
-    strikes, free, ready = team.strikes, _free(world, team), world.state.ready_tasks(team.name)
+    strikes, idle, ready = team.strikes, free(world, team), world.state.ready_tasks(team.name)
     return world.text(
         pm,
         f"strike-{strikes.level}",
-        count="1 worker has been" if len(free) == 1 else f"{len(free)} workers have been",
-        idle=", ".join(each.name for each in free),
+        count="1 worker has been" if len(idle) == 1 else f"{len(idle)} workers have been",
+        idle=", ".join(each.name for each in idle),
         idle_for=format_duration(strikes.elapsed),
         goal=team.goal,
         ready=briefs.listed(ready),
-        commands=briefs.assignments(world, pm, ready, free),
+        commands=briefs.assignments(world, pm, ready, idle),
         deadline=format_duration(strikes.due(world.settings.strikes.deadlines) - strikes.elapsed),
     )
 
@@ -160,6 +197,7 @@ def _replace(world: World, team: Team, pm: Agent) -> None:
     grace = format_duration(strikes.elapsed - (strikes.warned or 0))
     agent_flow.request(world, pm, "strike", text, rule=f"strike 3, {grace} after its model had strike 2")
     if pm.cycle:
+        team.spun = strikes.chatted
         mark(world, team, "replaced", agent_flow.cycle_ref(pm))
         world.announce("replaced", f"Replaced {pm.name}, who left team {team.name} idle.")
     else:

@@ -24,10 +24,13 @@ from orcui.rules import (
     notifications,
     observations,
     outcomes,
+    parking,
     progress,
     reaper,
+    reminders,
     saving,
     spending,
+    stalls,
     strikes,
     turns,
     verification,
@@ -40,6 +43,8 @@ RULES: dict[str, Callable[[World], None]] = {
     "landing": landing.run,  # before checks begin, which would keep it waiting for a checkout
     "verification": verification.run,
     "notices": notices.run,
+    "parking": parking.run,
+    "stalls": stalls.run,  # after parking, whose interrupts it makes
     "progress": progress.run,
     "reaper": reaper.run,  # before dispatch, which would begin the next task
     "compaction": compaction.run,
@@ -47,6 +52,7 @@ RULES: dict[str, Callable[[World], None]] = {
     "accepted": accepted.run,
     "dispatch": dispatch.run,
     "strikes": strikes.run,
+    "reminders": reminders.run,
     "lifecycle": lifecycle.run,  # after all that may ask for a start or a stop
     "delivery": delivery.run,
     "ledger": hours.run,
@@ -56,8 +62,8 @@ RULES: dict[str, Callable[[World], None]] = {
 }
 # A rule is held while one that it relies on is out. No PM is struck for a team that orcui itself holds still.
 RELIES_ON = {
-    "dispatch": ("budget", "limits", "progress"),
-    "strikes": ("budget", "limits", "progress", "turns", "dispatch", "lifecycle", "delivery"),
+    "dispatch": ("budget", "limits", "progress", "parking", "stalls"),
+    "strikes": ("budget", "limits", "progress", "parking", "stalls", "turns", "dispatch", "lifecycle", "delivery"),
 }
 
 

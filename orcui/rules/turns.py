@@ -2,7 +2,7 @@
 
 from orcui import replies
 from orcui.commands import messages, reports
-from orcui.core import board
+from orcui.core import board, budget
 from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent
 from orcui.model.errors import RefusedError
@@ -10,6 +10,7 @@ from orcui.model.ladder import WHOLE_TASK, Cause, Setback
 from orcui.model.observation import Turn
 from orcui.model.phase import Claim
 from orcui.model.task import Task
+from orcui.model.text import gist
 from orcui.rules import gate, ladder, returns, strikes
 
 
@@ -41,6 +42,7 @@ def _judge(world: World, agent: Agent, turn: Turn, excused: bool) -> None:
         if turn.end == "finished":
             strikes.hear(world, agent, turn.reply, excused)
         return
+    strikes.look_for_activity(world, agent)
     if task:
         agent.conversation.stop_silently(background=turn.background, first=excused)
     if turn.end == "interrupted":
@@ -52,6 +54,8 @@ def _judge(world: World, agent: Agent, turn: Turn, excused: bool) -> None:
         agent.troubles.pop("denied", None)
     if task:
         _take_report(world, agent, task, turn.reply)
+    if excused and agent.adopted and not (task and task.claim) and replies.read_reply(turn.reply).verdict == "gives_up":
+        agent.troubles["gave up"] = f"gave up on what you asked: {gist(turn.reply, 300)}"
     had_work = task is not None or agent.conversation.heard in ("talk", "push", "")
     if (
         had_work
@@ -98,7 +102,12 @@ def _has_reason_to_wait(world: World, agent: Agent, task: Task) -> bool:
         return True
     if agent.conversation.awaits_background and world.clock - agent.observed.since < world.settings.timing.stall:
         return True
-    return bool(world.state.meta.over_budget or agent.seen.notice or agent.compaction.wanted_by)
+    return bool(
+        world.state.meta.over_budget
+        or budget.over_own(world.settings, task)
+        or agent.seen.notice
+        or agent.compaction.wanted_by
+    )
 
 
 def _has_stopped(world: World, agent: Agent) -> bool:

@@ -19,7 +19,6 @@ from orcui.rules import ladder, returns, spending, steps
 
 MOST_TRIES = 2
 MOST_RETURNS = 2  # of work that has no doubt
-LEAST_WAIT_S = 30  # for a usage limit that should already have ended
 
 
 def ask(world: World, agent: Agent, task: Task, phase: Checking) -> None:
@@ -48,7 +47,7 @@ def given(world: World, job: Job, result: Opinion | Failed) -> None:
         return
     why = result.text if isinstance(result, Failed) else f"its answer began “{gist(result.advice.text, 80)}”"
     world.log("fault", f"the reviewer gave no verdict: {why}", agent, task)
-    wait = max(result.until - world.time, LEAST_WAIT_S) if isinstance(result, Failed) and result.until else None
+    wait = max(result.until - world.time, ladder.LEAST_WAIT_S) if isinstance(result, Failed) and result.until else None
     if wait and world.clock + wait - phase.step_at <= world.settings.timing.park:
         task_flow.apply(world, task, Move.STEP, limit_time=world.time + wait)
     elif phase.asked + 1 < MOST_TRIES:

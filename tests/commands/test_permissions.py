@@ -10,6 +10,7 @@ HUMAN_ONLY = [
     command.Kill("ann", force=True),
     command.UnblockTask("t3"),
     command.AcceptTask("t1"),
+    command.AnswerTask("t1", "Euros"),
     command.KeepTasks(("t1",)),
     command.AddTask("New", check="true"),
     command.EditTask("t1", check=""),

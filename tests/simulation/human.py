@@ -131,6 +131,8 @@ class Human:
             case ("task", "unblock", task):
                 night.work[task].hopeless = False
                 night.give(command.UnblockTask(task, "try the other library"))
+            case ("task", "answer", task, _):
+                night.give(command.AnswerTask(task, self._words()))
             case ("task", "accept", task):
                 night.give(command.AcceptTask(task))
             case ("task", "edit", task, "--no-after"):

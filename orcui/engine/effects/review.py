@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from orcui.engine.context import Context
+from orcui.engine.context import Context, Steps
 from orcui.engine.observe import conversation
 from orcui.engine.observe.pane import base_environment
 from orcui.model.effect import Advice, Review, Target
@@ -12,7 +12,9 @@ from orcui.review.reviewer import ask, choose
 SHOWN_CALLS = 8
 
 
-def review(effect: Review, ctx: Context) -> Advice:
+def review(effect: Review, ctx: Context) -> Steps[Advice]:
+    while (left := effect.after_time - ctx.host.time()) > 0:
+        yield min(left, 5)
     paths, target = ctx.host.paths, effect.target
     who = choose(ctx.settings, target.spec, base_environment(ctx.host, target), verdict=False, again=effect.again)
     prompt = effect.prompt + _tool_calls(target, ctx)

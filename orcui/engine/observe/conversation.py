@@ -79,10 +79,10 @@ def _batch(file: BinaryIO) -> list[bytes]:
     return lines
 
 
-def tool_calls(adapter: Adapter, path: str | None) -> list[tuple[str, str]]:
+def tool_calls(adapter: Adapter, path: str | None, offset: int = 0) -> list[tuple[str, str]]:
     """Those near the end of a transcript."""
     with suppress(OSError, AttributeError, KeyError, TypeError), open(path or os.devnull, "rb") as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - FIRST_READ_BYTES))
+        file.seek(max(offset, file.seek(0, os.SEEK_END) - FIRST_READ_BYTES))
         return adapter.tool_calls(list(_rows(file.read(FIRST_READ_BYTES).split(b"\n"))))
     return []
 

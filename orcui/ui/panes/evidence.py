@@ -157,6 +157,8 @@ def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
     rows += paragraph(task.detail, width) if task.detail else []
     pairs = [
         ("Result", meaning(task.shown_receipt) if task.shown_receipt else None),
+        ("Waits for", task.parked.waits_for if task.parked else None),
+        ("Question", task.parked.question if task.parked else None),
         ("Trouble", task.trouble),
         ("Report", task.summary),
         ("Worker", task.assignee and task.assignee + (f", assigned by {task.assigned_by}" if task.assigned_by else "")),
