@@ -158,6 +158,8 @@ def _is_awaited(world: World, agent: Agent) -> bool:
         return True
     if agent.conversation.awaits_background or world.state.meta.over_budget or world.state.meta.dry_run:
         return True
+    if budget.over_own(world.settings, task):
+        return True
     lately = world.clock - max(task.changed_at, agent.observed.active_at) < world.settings.timing.silence
     return lately or world.working_on(agent) or bool(world.state.waiting_for(agent))
 

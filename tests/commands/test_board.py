@@ -126,6 +126,6 @@ def test_a_refusal_names_its_cause_and_changes_nothing(given, cause):
 
 
 @pytest.mark.parametrize(("agents", "hinted"), [(TEAM, True), (SOLO, False)])
-def test_an_import_says_how_to_set_a_resting_pm_going(agents, hinted):
+def test_an_import_says_that_the_pm_is_told(agents, hinted):
     reply = Table(agents).must(command.ImportTasks("/shop/todo.md", ITEMS))
-    assert ("orcui goal" in reply.text) == hinted
+    assert ("pm is told" in reply.text) == hinted

@@ -78,6 +78,10 @@ def saying(text):
     return lambda table: "ann" in table.panes and table.says("ann", text)
 
 
+def waiting(seconds):
+    return lambda table: table.wait(seconds)
+
+
 def losing_folder(table):
     if "ann" in table.panes:
         table.panes["ann"].folder_gone = True
@@ -121,6 +125,7 @@ SCENES = {
     "blocked": (phase.Blocked, blocked),
     "doubted": (phase.Blocked, doubted),
     "merging": (phase.Merging, then(doubted, holding(work.LandTasks), by(None, command.AcceptTask("t1")))),
+    "parked": (phase.Parked, then(working, by("ann", command.Send("human", "Which?")), saying("Asked."), waiting(600))),
     "accepted": (phase.Done, then(blocked, by(None, command.AcceptTask("t1")))),
     "cancelled": (phase.Cancelled, then(working, by(None, command.CancelTask("t1")))),
 }
@@ -138,6 +143,7 @@ HUMANS = (
         command.Pause(),
         command.Down(),
         command.KeepTasks(("t1",)),
+        command.AnswerTask("t1", "That"),
     ),
 )
 EVENTS = (
@@ -211,6 +217,7 @@ working_in_place = then(lambda: Table({"ann": {"permanent": False}}), lambda tab
 resets = (holding(effect.Deliver), by(None, command.Reset("ann")))
 RARE = (
     shared_folder,
+    then(working, holding(work.SaveTask), waiting(2 * 3600), by(None, command.Assign("t1"))),
     then(advising, by("ann", command.FinishTask()), answering(effect.Review, effect.Advice("NOT STUCK"))),
     then(advising, by("ann", command.BlockTask()), by(None, command.EditTask("t1", "Fix the till"))),
     then(

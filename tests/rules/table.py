@@ -67,6 +67,7 @@ class Table:
             effect.Deliver: self._type,
             effect.Start: self._start,
             effect.Stop: self._stop,
+            effect.Interrupt: lambda it: self._end_turn(it.target.name, end="interrupted"),
             effect.WriteArtifact: lambda it: f"/state/{it.target.name}-{it.target.generation}.json",
             effect.ListUncommitted: lambda it: (),
             work.OpenTask: self._open,
@@ -75,6 +76,7 @@ class Table:
             work.UpdateTask: lambda it: work.Updated("tip"),
             work.SaveTask: lambda it: "saved",
             work.FindTask: lambda it: work.Sought(False, "squashed"),
+            work.FindChanges: lambda it: True,
             work.FollowUser: lambda it: (),
             effect.Survey: lambda it: "files",
         }

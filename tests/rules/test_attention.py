@@ -107,6 +107,7 @@ def test_a_held_message_says_why_goes_to_attention_and_arrives_once(screen, why)
 def test_a_message_whose_cause_has_lapsed_is_dropped():
     table = Table()
     table.add()
+    table.heard.clear()
     table.show("pm", "busy", accepts_text=False)
     table.wait(3 * MINUTE)
     table.assign("t1", by="pm")

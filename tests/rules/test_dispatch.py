@@ -34,7 +34,7 @@ def test_in_a_team_with_a_pm_a_task_waits_to_be_assigned():
     table = Table()
     table.add()
     table.wait(2 * MINUTE)
-    assert (table.status(), table.heard) == ("pending", {})
+    assert (table.status(), list(table.heard)) == ("pending", ["pm"])
 
 
 def test_with_no_pm_a_task_waits_for_the_worker_of_its_role():
@@ -277,7 +277,7 @@ def test_a_worker_whose_question_came_after_its_task_is_still_free(asked):
 
 
 def test_queued_tasks_move_once_their_worker_has_waited_ten_minutes_for_an_answer():
-    table = Table()
+    table = Table(timing={"park": 0})
     table.assign()
     table.assign("Queued")
     table.must(command.Send("human", "Up or down?"), by="ann")

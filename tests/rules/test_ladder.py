@@ -181,7 +181,7 @@ def test_a_question_in_a_plain_reply_gets_the_nudge_and_then_the_human():
     table = at_work()
     for _ in range(2):
         table.says("ann", "Should prices round up or down?")
-    assert (len(table.logged("nudge")), table.rungs(), table.attention) == (1, [], ["question:ann"])
+    assert (len(table.logged("nudge")), table.rungs(), table.attention) == (1, [], ["question:t1"])
 
 
 def test_waiting_for_the_humans_answer_is_no_stop():
@@ -189,7 +189,7 @@ def test_waiting_for_the_humans_answer_is_no_stop():
     table.must(command.Send("human", "Up or down?"), by="ann")
     table.says("ann", "I have asked.")
     table.wait(HOUR)
-    assert (len(table.told("ann")), table.attention) == (1, ["question:ann"])
+    assert (len(table.told("ann")), table.attention) == (1, ["question:t1"])
     table.must(command.Send("ann", "Up."))
     assert (table.attention, table.task().amendments) == ([], ["Up."])
 
@@ -232,7 +232,7 @@ def test_a_stalled_worker_goes_to_attention_and_is_not_killed():
     table = at_work()
     table.wait(20 * MINUTE - 1)
     assert table.attention == []
-    table.wait(HOUR)
+    table.wait(19 * MINUTE)
     assert (table.attention, table.ran(effect.Stop), len(table.told("ann"))) == (["stalled:ann"], [], 1)
     table.panes["ann"].output = "more"
     table.tick()

@@ -23,7 +23,7 @@ def test_a_limit_is_waited_out_with_no_strike_rung_or_restart_and_each_agent_is_
     for name in TEAM:
         table.fails(name, "limited", resets_at=reset)
     table.wait(3 * HOUR)
-    assert (len(table.ran(effect.Deliver)), table.ran(effect.Stop | effect.Review), table.attention) == (1, [], [])
+    assert (len(table.ran(effect.Deliver)), table.ran(effect.Stop | effect.Review), table.attention) == (2, [], [])
     table.wait(MINUTE, step=1)
     assert [time - reset for time in wakes(table)] == [15, 20, 25]
     assert "Continue where you left off" in table.last("ann") and "t1" in table.last("ann")

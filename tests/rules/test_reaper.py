@@ -31,7 +31,7 @@ def test_the_sixth_task_starts_in_a_fresh_conversation_with_no_message_of_its_ow
 
 
 def test_after_two_hours_the_reset_waits_for_the_end_of_the_task():
-    table = Table(SOLO)
+    table = Table(SOLO, timing={"stall": 4 * HOUR})
     table.assign()
     table.wait(3 * HOUR)
     assert generation(table) == 1
