@@ -59,6 +59,7 @@ def launches_of(config: Config) -> tuple[list[str], str]:
     }
     others |= {key: shlex.join(words(argv)) for key, argv in commands.items() if argv}
     lines += [f"{line}  # {key}" for key, line in others.items() if line and settings.agents]
+    lines += [f"{settings.phone.url}  # phone.url, which is sent questions and may answer"] * bool(settings.phone.url)
     return lines, hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 

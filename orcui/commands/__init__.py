@@ -6,9 +6,10 @@ team's task) is refused in its handler.
 
 from collections.abc import Callable
 from enum import IntEnum
+from functools import partial
 from typing import Any
 
-from orcui.commands import agents, control, messages, reports, tasks
+from orcui.commands import agents, control, messages, phone, reports, tasks
 from orcui.core.world import HUMAN, RULE, World
 from orcui.model import command
 from orcui.model.agent import Agent
@@ -21,6 +22,10 @@ class Rank(IntEnum):
     WORKER = 0
     PM = 1
     HUMAN = 2
+
+
+def _carry_out(world: World, given: Command) -> Reply:
+    return TABLE[type(given)][1](world, given)
 
 
 TABLE: dict[type[Command], tuple[Rank, Callable[[World, Any], Reply]]] = {
@@ -53,6 +58,8 @@ TABLE: dict[type[Command], tuple[Rank, Callable[[World, Any], Reply]]] = {
     command.DryRun: (Rank.HUMAN, control.dry_run),
     command.Configure: (Rank.HUMAN, control.configure),
     command.Down: (Rank.HUMAN, control.down),
+    command.PhonePress: (Rank.HUMAN, partial(phone.press, _carry_out)),
+    command.PhoneText: (Rank.HUMAN, partial(phone.answer, _carry_out)),
 }
 
 
@@ -78,7 +85,7 @@ def execute(world: World, request: Request) -> None:
     try:
         world.caller = permit(world.state, request)
         world.actor = world.caller.name if world.caller else HUMAN
-        world.replies[request.id] = TABLE[type(request.command)][1](world, request.command)
+        world.replies[request.id] = _carry_out(world, request.command)
     except RefusedError as refusal:
         world.replies[request.id] = Reply(False, str(refusal))
         if request.caller:

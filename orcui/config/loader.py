@@ -20,6 +20,11 @@ from orcui.model.settings import NAME_PATTERN, RESERVED_NAMES, AgentSpec, Config
 
 PROMPTS = Path(".orcui/prompts")
 _EMPTY = "is empty. Name a program, or remove the key."
+_TOPIC_URL = r"https?://([\w-]{1,63}(\.[\w-]{1,63})*|\[[\da-fA-F:]+\])(:\d{1,5})?(/[\w.~-]+)*/[\w-]{1,56}"
+_TOPIC_RULE = (
+    'is not the address of an ntfy topic. Write it as "https://ntfy.example.org/shop", ending in up to 56 letters, '
+    "digits, - and _. A token belongs in ORCUI_NTFY_TOKEN."
+)
 _NAME_RULE = "Use up to 40 letters, digits, - and _, starting with a letter or a digit."
 
 
@@ -61,6 +66,8 @@ def _check(settings: Settings, root: Path) -> None:
     _check_command(("ladder", "reviewer"), settings.ladder.reviewer)
     _check_command(("review", "command"), settings.review.command)
     _check_command(("notify", "command"), settings.notify.command)
+    if settings.phone.url is not None and not re.fullmatch(_TOPIC_URL, settings.phone.url, re.ASCII):
+        raise SettingError(("phone", "url"), _TOPIC_RULE)
     for table, name in (("ladder", "timeout"), ("checks", "timeout"), ("budget", "per")):
         if not getattr(getattr(settings, table), name):
             raise SettingError((table, name), "cannot be zero. Give it a length, or remove it for the default.")

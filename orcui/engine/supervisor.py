@@ -13,6 +13,7 @@ from orcui.adapters import adapter_for
 from orcui.engine import pruning
 from orcui.engine.context import Host
 from orcui.engine.engine import Engine
+from orcui.engine.phone_line import PhoneLine
 from orcui.engine.relocation import relocate
 from orcui.engine.runner import ThreadRunner
 from orcui.host.awake import KeepAwake
@@ -84,6 +85,7 @@ class Supervisor:
     def _loop(self, engine: Engine, doorbell: Doorbell) -> None:
         given = [Request(-at, command) for at, command in enumerate(self._first, 1)]
         awake, pruned, fault, planned = KeepAwake(), 0.0, "", 0.0
+        line = PhoneLine(self.paths, engine.store)
         try:
             while not self._stopping.is_set():
                 began = time.monotonic()
@@ -95,6 +97,7 @@ class Supervisor:
                     given, fault = [], ""
                     if self._is_over(engine):
                         return
+                    line.hold(engine.state.meta if engine.automatic else None)
                     if engine.automatic and time.time() - pruned >= pruning.EVERY_S:
                         pruning.prune(self.paths, engine.store, engine.state, pruned := time.time())
                 except StoreError as error:
@@ -109,6 +112,7 @@ class Supervisor:
                 doorbell.wait(began + planned - time.monotonic())
         finally:
             awake.hold(False)
+            line.hold(None)
             with suppress(StoreError):
                 self._sign_off(engine)
 

@@ -18,6 +18,7 @@ from typing import IO, Literal
 
 from orcui.model.bounds import CHECK_OUTPUT_BYTES
 from orcui.model.errors import OrcuiError
+from orcui.model.secrets import OWN_TOKENS
 
 _POLL_S = 0.1
 _SWEEPS = 5  # a stray may start another while it is being found
@@ -46,8 +47,8 @@ def which(program: str, folder: Path, search_path: str | None = None) -> str | N
 
 
 def own_environment() -> dict[str, str]:
-    """This process's environment, without what would make a child pass for an agent."""
-    marks = ("ORCUI_AGENT", "ORCUI_PROJECT", "ORCUI_STATE", "TMUX_PANE")
+    """This process's environment, without orcui's tokens or what would make a child pass for an agent."""
+    marks = ("ORCUI_AGENT", "ORCUI_PROJECT", "ORCUI_STATE", "TMUX_PANE", *OWN_TOKENS)
     return {key: value for key, value in os.environ.items() if key not in marks}
 
 

@@ -175,6 +175,19 @@ class Merge(Command, frozen=True):
     team: str | None = None
 
 
+class PhonePress(Command, frozen=True):
+    """A button whose token was good."""
+
+    bulletin: str
+    button: int
+
+
+class PhoneText(Command, frozen=True):
+    id: str  # the server's, as is the time
+    time: int
+    text: str
+
+
 if TYPE_CHECKING:
     AnyCommand = Command
 else:  # the decoder needs every member

@@ -213,6 +213,31 @@ class Notify(Effect, frozen=True):
     body: str
 
 
+class Publish(Effect, frozen=True):
+    """Put a bulletin on the phone, in the place of any earlier form of it. Returns Published."""
+
+    key: str  # the store's
+    bulletin: str
+    title: str
+    body: str
+    buttons: dict[int, str] = {}  # labels, by number
+    hint: str = ""  # how to answer, if answers are taken
+    quiet: bool = False
+    headline: bool = False  # the report's goes first
+
+
+class Published(Struct, frozen=True):
+    time: int  # the server's
+    answerable: bool = False
+
+
+class Withdraw(Effect, frozen=True):
+    """Take a bulletin off the phone. Returns Published."""
+
+    key: str
+    bulletin: str
+
+
 class Outcome(Struct, frozen=True):
     job: str
     result: object

@@ -1,6 +1,7 @@
 """Keeping the values of `env` out of everything that is shown or logged."""
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from typing import Self
@@ -11,6 +12,8 @@ from orcui.model.state import State
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _ORDINARY = re.compile(r"[a-z]{,11}|.{,7}")  # masking "test" or "production" would garble more than it hides
 MASK = "•••"
+NTFY_TOKEN = "ORCUI_NTFY_TOKEN"
+OWN_TOKENS = (NTFY_TOKEN, "ORCUI_FORGE_TOKEN")  # variables that are for orcui alone, and nothing that it runs
 
 
 class Secrets:
@@ -22,7 +25,8 @@ class Secrets:
     @classmethod
     def of_settings(cls, settings: Settings, specs: Iterable[AgentSpec], public: str) -> Self:
         values = (value for spec in (*settings.agents.values(), *specs) for value in spec.env.values())
-        return cls([*values, *settings.notify.urls], public)
+        tokens = (os.environ.get(name, "").strip() for name in OWN_TOKENS)  # an adopted agent may have them too
+        return cls([*values, *settings.notify.urls, settings.phone.url or "", *tokens], public)
 
     @classmethod
     def of(cls, state: State) -> Self:

@@ -150,6 +150,11 @@ class NotifySettings(Struct):
     urls: list[str] = []
 
 
+class PhoneSettings(Struct):
+    url: str | None = None  # of an ntfy topic
+    dialogs: bool = False
+
+
 class Settings(Struct):
     check: str | None = None
     plan: str | None = None
@@ -166,6 +171,7 @@ class Settings(Struct):
     timing: Timing = field(default_factory=Timing)
     budget: Budget = field(default_factory=Budget)
     notify: NotifySettings = field(default_factory=NotifySettings)
+    phone: PhoneSettings = field(default_factory=PhoneSettings)
     agents: dict[str, AgentSpec] = {}
 
 

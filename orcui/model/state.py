@@ -27,6 +27,38 @@ class Wait(Struct, frozen=True):
     since: float
 
 
+class PhoneButton(Struct, frozen=True):
+    label: str
+    does: Literal["answer", "choose", "unblock", "pause"]
+    mark: str = ""  # of its item; without one, it is for the whole bulletin
+    words: tuple[str, ...] = ()  # an answer; or a dialog's choice and question
+
+
+class Bulletin(Struct):
+    """One notification on the phone: of attention items, until they are settled, or of a text, until it is sent."""
+
+    kind: str
+    time: float
+    marks: list[str] = []
+    text: str = ""
+    buttons: dict[int, PhoneButton] = {}  # those that still work
+    due: bool = True  # the phone lacks its present form
+    tries: int = 0
+    sent: int = 0  # when it first arrived, by the server's clock
+    answerable: bool = True
+
+
+class Phone(Struct):
+    url: str
+    bulletins: dict[str, Bulletin] = {}
+    failures: int = 0  # in a row
+    retry_at: float = 0
+    # By the server's clock, which counts whole seconds:
+    heard: int = 0  # no earlier text is taken
+    heard_ids: list[str] = []  # the texts of that very second
+    narrowed: int = 0  # when a question last left the phone
+
+
 class Meta(Struct):
     key: str = ""  # random, so that a pane tagged by another store is never taken for ours
     root: str = ""
@@ -48,6 +80,7 @@ class Meta(Struct):
     news: list[tuple[str, str]] = []  # (cause, text), waiting to be notified together
     news_at: float = 0
     woken_at: float = 0
+    phone: Phone | None = None
 
 
 class Pulse(Struct):

@@ -19,6 +19,7 @@ from orcui.rules import (
     lifecycle,
     notices,
     parking,
+    phone,
     progress,
     returns,
     saving,
@@ -86,4 +87,6 @@ _HANDLERS: dict[type[Effect], Callable[[World, Job, Any], None]] = {
     work.FindChanges: parking.changes_found,
     effect.Survey: progress.surveyed,
     effect.SaveRoster: _saved,
+    effect.Publish: phone.sent,
+    effect.Withdraw: phone.sent,
 }

@@ -25,6 +25,7 @@ from orcui.rules import (
     observations,
     outcomes,
     parking,
+    phone,
     progress,
     reaper,
     reminders,
@@ -59,6 +60,7 @@ RULES: dict[str, Callable[[World], None]] = {
     "final_replies": final_replies.run,
     "attention": attention.run,
     "notifications": notifications.run,
+    "phone": phone.run,
 }
 # A rule is held while one that it relies on is out. No PM is struck for a team that orcui itself holds still.
 RELIES_ON = {

@@ -93,6 +93,7 @@ def notifying(settings: Settings) -> Diagnosis:
     if notify.urls and not has_apprise():
         return Diagnosis("fault", "notify", "notify.urls needs apprise.", INSTALL_APPRISE)
     ways = {"command": notify.command, "urls": notify.urls, "desktop": notify.desktop and desktop_program()}
+    ways["phone"] = settings.phone.url
     if working := [name for name, there in ways.items() if there]:
         return Diagnosis("ok", "notify", f"By {', '.join(working)}.")
     remedy = "Set command or urls under [notify] in orcui.toml."

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
-from orcui.cli.doctor import machine, team
+from orcui.cli.doctor import machine, phone, team
 from orcui.cli.doctor.finding import Diagnosis
 from orcui.config.loader import load_config
 from orcui.host.paths import Paths
@@ -13,7 +13,7 @@ from orcui.model.settings import Config, Settings
 from orcui.model.text import counted, plain
 
 
-def examine(paths: Paths) -> list[Diagnosis]:
+def examine(paths: Paths, *, test_phone: bool = False) -> list[Diagnosis]:
     try:
         config = load_config(paths)
     except UsageError as error:
@@ -33,6 +33,7 @@ def examine(paths: Paths) -> list[Diagnosis]:
             *team.commands(paths.root, settings),
             *team.sharing(settings),
             machine.notifying(settings),
+            *phone.phone(paths.root.name, settings.phone.url, test=test_phone),
             machine.sleeping(settings),
         ]
     )

@@ -22,6 +22,7 @@ from orcui.engine.effects import (
     merge_team,
     notify,
     open_task,
+    phone,
     press_choice,
     propose,
     review,
@@ -70,6 +71,8 @@ TABLE: dict[type[Effect], Callable[[Any, Context], object]] = {
     effect.Tick: tick_item.tick_item,
     effect.SaveRoster: save_roster.save_roster,
     effect.Notify: notify.notify,
+    effect.Publish: phone.publish,
+    effect.Withdraw: phone.withdraw,
 }
 
 

@@ -1,0 +1,1 @@
+"""Talking to a phone through an ntfy server, by outbound connections only."""
