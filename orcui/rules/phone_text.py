@@ -33,7 +33,7 @@ def buttons(world: World, group: dict[str, Attention]) -> list[PhoneButton]:
 def _buttons_of(world: World, mark: str, item: Attention) -> list[PhoneButton]:
     if item.kind == "question":
         return [PhoneButton(option, "answer", mark, (option,)) for option in options(item.detail)]
-    if item.kind == "blocked":
+    if item.kind in ("blocked", "task budget"):
         return [PhoneButton(f"Unblock {item.task}", "unblock", mark)]
     agent = world.state.agents.get(item.agent or "")
     if item.kind == "dialog" and agent and world.settings.phone.dialogs:

@@ -7,6 +7,8 @@ from orcui.model.settings import Config
 from tests.rules.table import TEAM, Table
 
 HUMAN_ONLY = [
+    command.PhonePress("b1", 1),
+    command.PhoneText("id", 0, "yes"),
     command.Kill("ann", force=True),
     command.UnblockTask("t3"),
     command.AcceptTask("t1"),

@@ -144,7 +144,8 @@ def test_the_tokens_reach_nothing_that_orcui_runs_or_keeps_and_the_address_no_wa
     with subprocess.Popen(argv, cwd=box.project, env=box.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as watch:
         stream = b""
         while b'"phone"' not in stream:
-            assert (line := watch.stdout.readline())
+            line = watch.stdout.readline()
+            assert line
             stream += line
         watch.terminate()
     assert ntfy.server.encode() not in stream
