@@ -106,7 +106,7 @@ def _second_thoughts(world: World, agent: Agent, cycle: Cycle) -> str:
         return "its input box holds a draft"
     if cycle.why == "strike":
         return strikes.reprieve(world, agent)
-    if agent.seen.at_dialog:
+    if agent.seen.at_dialog and cycle.why != "limit":  # its limit's own menu asks nothing that a restart loses
         return "a dialog is up"
     if cycle.why == "stall" and agent.observed.active_at > cycle.since - world.settings.timing.stall:
         return "it has gone on"

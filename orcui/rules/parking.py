@@ -46,9 +46,11 @@ def run(world: World) -> None:
                 board.resume(world, task, "the budget allows it again")
 
 
-def may_park(world: World, agent: Agent) -> bool:
+def may_park(world: World, agent: Agent, reason: ParkReason | None = None) -> bool:
+    """The menu that a CLI opens at its limit is no reason to wait that limit out."""
     seen = agent.seen
-    return not (gate.closed(world, agent) or seen.at_dialog or (seen.draft and not agent.observed.own_draft))
+    asks = seen.at_dialog and reason != "limited"
+    return not (gate.closed(world, agent) or asks or (seen.draft and not agent.observed.own_draft))
 
 
 def _cause(world: World, agent: Agent, task: Task) -> ParkReason | None:
@@ -64,7 +66,7 @@ def _cause(world: World, agent: Agent, task: Task) -> ParkReason | None:
         reason = "question" if world.clock - max(asked.clock, agent.observed.since) >= settings.timing.park else None
     elif agent.seen.state == "limited" and limits.is_long(world, agent) and not agent.adopted:
         reason = "limited" if assignment.could_take_over(world, task, agent) else None
-    return reason if reason and may_park(world, agent) else None
+    return reason if reason and may_park(world, agent, reason) else None
 
 
 def changes_found(world: World, job: Job, changed: bool | Failed) -> None:
