@@ -115,6 +115,8 @@ class Player:
             case "tool":
                 title, _, output = fill(value).partition("\n")
                 self._show_result(self._call(title), title, output, failed=False)
+                if self._tokens:  # the real one does so after every request, at the price of a process
+                    yield from self._status_line()
             case "run":
                 words = self._words(value)
                 call = self._call(" ".join(words))
