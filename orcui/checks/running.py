@@ -10,7 +10,7 @@ from threading import Event
 
 from msgspec.structs import replace
 
-from orcui.checks import junit, output, runners
+from orcui.checks import junit, live, output, runners
 from orcui.checks.bytecode import fresh_bytecode
 from orcui.checks.reading import Trial, judge, top_of
 from orcui.checks.runners.suite import Traces
@@ -94,6 +94,7 @@ def _once(check: Check, folder: Path, extra: Mapping[str, str], keep_going: bool
     with (
         tempfile.TemporaryDirectory(prefix="orcui-") as reports,
         fresh_bytecode(prefix, top_of(folder), Path(reports)) as bytecode,
+        live.showing(check.store, check.command, secrets) as show,
     ):
         done = run(
             ["sh", "-c", check.command],
@@ -103,6 +104,7 @@ def _once(check: Check, folder: Path, extra: Mapping[str, str], keep_going: bool
             merge=True,
             cancel=check.cancel,
             strays=True,
+            watch=show,
         )
         shown = plain(done.out)
         shown = clip(mask(shown), _FLOOD_CHARS) if done.cut == "output" else shown

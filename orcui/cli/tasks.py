@@ -1,6 +1,7 @@
 """`orcui task`: the board."""
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from orcui.checks.live import LiveCheck
 from orcui.cli.options import (
     JsonOption,
     PriorityOption,
@@ -25,11 +27,13 @@ from orcui.cli.submit import commander_for, give, human_only, show, text_of
 from orcui.client.reader import StoreReader
 from orcui.host.paths import locate
 from orcui.model import command
+from orcui.model.durations import format_duration
 from orcui.model.ladder import history
 from orcui.model.phase import Done
 from orcui.model.receipt import Receipt, doubt_json
 from orcui.model.receipt_text import lines
 from orcui.model.task import Task, ids_in
+from orcui.model.text import gist, last_lines
 
 task = typer.Typer(help="Add, show and end tasks.", rich_markup_mode=None)
 AfterOption = Annotated[list[str] | None, typer.Option("--after", metavar="ID", help="A task that must be done first.")]
@@ -102,8 +106,9 @@ def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -
 
     with _reader(project) as reader:
         found = reader.task(id)
+        live = reader.live_check(found)
     if not json:
-        print_lines(_described(found))
+        print_lines(_described(found, live))
         return
     keys = ("detail", "check", "amendments", "summary", "trouble", "branch", "run")
     data = found.as_json() | {key: msgspec.to_builtins(getattr(found, key)) for key in keys}
@@ -111,12 +116,13 @@ def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -
     data["findings"], data["old_failures"] = [doubt_json(each) for each in receipt.doubts], list(receipt.old_failures)
     data["receipt"] = receipt.as_json() if found.shown_receipt else None
     data["waits_for"] = found.parked and found.parked.waits_for
+    data["running_check"] = live and {"began": iso(live.began), "log": str(live.log)}
     data["kept"] = isinstance(found.phase, Done) and found.phase.kept
     data["history"] = [msgspec.to_builtins(rung) | {"time": iso(rung.time)} for rung in found.rungs]
     print_json(data | {"created": iso(found.created)})
 
 
-def _described(each: Task) -> Iterator[str]:
+def _described(each: Task, live: LiveCheck | None) -> Iterator[str]:
     run = each.run
     score = f", {run.score}" if run and run.score else ""
     facts = {
@@ -127,16 +133,23 @@ def _described(each: Task) -> Iterator[str]:
         "After": ", ".join(each.after),
         "Branch": each.branch,
         "Check": f"{run.command}: {run.outcome}{score}" if run else each.check,
-        "Check log": run and run.log,
         "Waits for": each.parked and each.parked.waits_for,
         "Question": each.parked and each.parked.question,
+        "Check running for": live and format_duration(time.time() - live.began),
+        "Check log": live.log if live else run and run.log,
         "Held up": each.trouble,
         "Report": each.summary,
     }
     yield f"{each.id}: {each.title}"
     yield from (f"{name}: {value}" for name, value in facts.items() if value)
     receipt = "\n".join(lines(each.shown_receipt)) if each.shown_receipt else ""
-    parts = {"Detail": each.detail, "The human added": "\n".join(each.amendments), "Receipt": receipt}
+    so_far = "\n".join(gist(line, 200) for line in last_lines(live.output, 10)) if live else ""
+    parts = {
+        "Last lines of the check": so_far,
+        "Detail": each.detail,
+        "The human added": "\n".join(each.amendments),
+        "Receipt": receipt,
+    }
     yield from (f"\n{name}:\n{text}" for name, text in (parts | {"History": history(each.rungs)}).items() if text)
 
 

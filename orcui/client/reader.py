@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import json
 
+from orcui.checks import live
 from orcui.host.engine_lock import ring
 from orcui.host.paths import Paths
 from orcui.model.bounds import CAPTURE_LINES
@@ -103,8 +104,18 @@ class StoreReader:
             return ""
         return self._secrets.mask(task_diff.patch(self.paths, found.work, found.tip, live=live))
 
+    def live_check(self, task: Task) -> live.LiveCheck | None:
+        """An engine that was killed leaves the file of a check that no longer runs."""
+        found = live.read(self.paths.checks, task.id) if task.status == "checking" else None
+        if found is None or not ring(self.paths, quietly=True):
+            return None
+        return found._replace(output=self._secrets.mask(found.output))
+
     def check_output(self, task: str) -> str:
-        run = self.task(task).run
+        found = self.task(task)
+        if running := self.live_check(found):
+            return running.output
+        run = found.run
         if run and run.log and Path(run.log).exists():
             return self._secrets.mask(Path(run.log).read_bytes()[-_SHOWN_CHECK_BYTES:].decode(errors="replace"))
         return run.excerpt if run else ""

@@ -19,6 +19,7 @@ def prune(paths: Paths, store: Store, state: State, now: float) -> None:
     for path in (
         *paths.artifacts.glob("*/*"),
         *paths.checks.glob("logs/*"),
+        *paths.checks.glob("live/*"),
         *paths.checks.glob("results/*"),
         *paths.checks.glob("trials/*"),
     ):

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +21,8 @@ from orcui.model.errors import OrcuiError
 from orcui.model.secrets import OWN_TOKENS
 
 _POLL_S = 0.1
+_WATCH_S = 1
+_WATCHED_BYTES = 100_000
 _SWEEPS = 5  # a stray may start another while it is being found
 
 
@@ -62,10 +64,12 @@ def run(
     merge: bool = False,
     cancel: Event | None = None,
     strays: bool = False,
+    watch: Callable[[str, bool], None] | None = None,
 ) -> Finished:
     """`env` is added to our own. With `merge`, stderr is interleaved in `out`.
 
     With `strays`, those of its processes that left its group, as daemons do, are ended with it.
+    `watch` is given the end of `out` as it grows, and whether there is more before that.
     """
     # The name is unique, not the value, so that a run within a run bears both.
     mark = f"ORCUI_RUN_{uuid.uuid4().hex}" if strays else ""
@@ -88,7 +92,7 @@ def run(
             raise OrcuiError(f"Cannot run {argv[0]}: {error.strerror} ({error.filename}).") from None
         try:
             with _tethered(child.pid, mark) if cancel else nullcontext():
-                cut = _wait(child, began + timeout_s, (out, err), cancel)
+                cut = _wait(child, began + timeout_s, (out, err), cancel, watch)
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
@@ -121,8 +125,13 @@ def _tethered(group: int, mark: str) -> Iterator[None]:
 
 
 def _wait(
-    child: subprocess.Popen[bytes], deadline: float, files: Sequence[IO[bytes]], cancel: Event | None
+    child: subprocess.Popen[bytes],
+    deadline: float,
+    files: Sequence[IO[bytes]],
+    cancel: Event | None,
+    watch: Callable[[str, bool], None] | None,
 ) -> Literal["timeout", "output"] | None:
+    shown, due = 0, 0.0
     while True:
         with suppress(subprocess.TimeoutExpired):
             child.wait(_POLL_S)
@@ -134,6 +143,10 @@ def _wait(
             raise CancelledError
         if time.monotonic() > deadline:
             return "timeout"
+        if watch and time.monotonic() >= due and (size := os.fstat(files[0].fileno()).st_size) != shown:
+            shown, due, start = size, time.monotonic() + _WATCH_S, max(0, size - _WATCHED_BYTES)
+            # Not `read`, which would move the place at which the child writes.
+            watch(os.pread(files[0].fileno(), _WATCHED_BYTES, start).decode(errors="replace"), start > 0)
 
 
 def _text(file: IO[bytes]) -> str:

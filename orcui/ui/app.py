@@ -110,6 +110,7 @@ class ControlRoom(App[None], inherit_bindings=False):
         for poller in self._pollers.values():
             poller.start()
         self.set_interval(1, self._check_silence)
+        self.set_interval(1, self.room.follow_page)
         for notice in (*self.preferences.notices, *self.room.keymap.notices):
             self.notify(notice, severity="warning", timeout=15)
         if self._stopping:

@@ -25,6 +25,8 @@ class Page:
     empty: str = ""
     tail: bool = False
     live: bool = False  # its layout also draws on the latest snapshot
+    grows: Callable[[], bool] = lambda: False  # whether reading it again would give more
+    behind: bool = False  # it was still growing when it was read, and no other reading is under way
     layout: Layout | None = None
     _laid: dict[int, list[Row]] = field(default_factory=dict)
 
@@ -68,9 +70,13 @@ def check_page(context: RoomContext, target: ActionTarget) -> Page:
         more = [f"… after {len(lines) - LINES_SHOWN} earlier lines"] if lines[LINES_SHOWN:] else []
         return lambda width: [row for line in more + lines[-LINES_SHOWN:] for row in paragraph(line, width)]
 
-    note = f"{task.run.command}: {task.run.outcome}" if task.run else ""
+    def grows() -> bool:
+        now = target.state.tasks.get(task.id)
+        return now is not None and now.status == "checking"
+
+    note = f"{task.run.command}: {task.run.outcome}" if task.run and not grows() else ""
     empty = LEFT_OUT if context.summary else "No check has printed anything for it yet."
-    return Page(f"Check of {task.id}", read, target, note, empty, tail=True)
+    return Page(f"Check of {task.id}", read, target, note, empty, tail=True, grows=grows)
 
 
 def doctor_page(examine: Callable[[], str]) -> Page:

@@ -137,12 +137,19 @@ class Room(PaneScreen, inherit_bindings=False):
         self.redraw()
 
     def _load(self, page: Page) -> Page:
+        growing, page.behind = page.grows(), False
+
         def loaded(result: Layout | OrcuiError) -> None:
             page.take(result)
+            page.behind = growing
             self.redraw(only=("page", "report"))
 
         in_background(self.app.post_message, page.read, loaded)
         return page
+
+    def follow_page(self) -> None:
+        if self.pages and self.pages[-1].behind:
+            self._load(self.pages[-1])
 
     def _open(self, page: Page) -> None:
         self.pages.append(self._load(page))

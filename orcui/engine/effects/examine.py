@@ -1,9 +1,11 @@
 """Check and Prove."""
 
+from orcui.checks import live
 from orcui.engine.context import Context
 from orcui.model.work import Examine, Examined
 from orcui.verify import examine as steps
 
 
 def examine(effect: Examine, ctx: Context) -> Examined:
-    return steps.examine(ctx.host.paths, ctx.settings, effect.work, effect.check, effect.receipt, ctx.cancel)
+    with live.for_tasks([effect.work.task]):
+        return steps.examine(ctx.host.paths, ctx.settings, effect.work, effect.check, effect.receipt, ctx.cancel)
