@@ -65,6 +65,7 @@ class Adapter:
     interrupt_keys: ClassVar[tuple[str, ...]] = ("Escape",)
     compact_command: ClassVar[str | None] = None
     shared_server: ClassVar[str | None] = None  # an argument of a process that works for the user's other sessions too
+    reported: ClassVar[tuple[str, ...]] = ()  # of "tokens" and "dollars"
     shows_draft: ClassVar[bool] = True  # typed text can be seen to land in an input box
 
     def command(self, spec: AgentSpec) -> list[str]:
@@ -134,6 +135,10 @@ class Adapter:
     def clear_keys(self, text: str) -> list[str]:
         """Keys that remove our own `text` from the input box, and that neither interrupt nor quit."""
         return ["C-u", "BSpace"] * (text.count("\n") + 1)
+
+    def reports(self, spec: AgentSpec | None) -> tuple[str, ...]:
+        """What it tells of its spending, as an agent and as a reviewer."""
+        return self.reported
 
     def stalls(self, setup: Setup) -> Iterable[Stall]:
         """For `orcui doctor`."""

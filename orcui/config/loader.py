@@ -100,6 +100,10 @@ def _check_agent(key: Key, spec: AgentSpec, root: Path) -> None:
             raise SettingError(where, f"cannot be named {name}, which orcui uses itself. Choose another name.")
     if spec.role != "pm" and spec.role.lower() == "pm":
         raise SettingError((*key, "role"), 'would name a kind of worker. Write "pm", in lower case.')
+    if spec.standby and not spec.takes_tasks:
+        raise SettingError(
+            (*key, "standby"), f"is for workers, and a {spec.role} takes no tasks. Remove it, or change role."
+        )
     if spec.kind == "generic" and spec.command is None:
         raise SettingError((*key, "command"), "is missing. A generic agent has no program of its own: name one.")
     _check_command((*key, "command"), spec.command)

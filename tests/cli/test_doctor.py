@@ -6,6 +6,7 @@ import typer
 from typer.testing import CliRunner
 
 from orcui.cli.doctor import doctor, machine
+from orcui.cli.startup import config_for_start
 from orcui.host.paths import locate, private
 
 HEALTHY = 'check = "suite -q"\nnotify.command = "suite"\n[agents.a]\n'
@@ -159,3 +160,54 @@ def test_what_holds_for_several_agents_is_said_once_with_its_remedy(clinic):
     assert "a, b: cannot start" in text
     assert "Install it" in text
     assert text.endswith("1 fault, 1 warning.\n")
+
+
+def uncounted(clinic, config):
+    for name in ("codex", "aider"):
+        clinic.program(name, "echo 1.0")
+    findings = json.loads(clinic.run(config, "--json").stdout)["findings"]
+    named = {}
+    for each in (each for each in findings if each["topic"] == "budget"):
+        named.setdefault(each["text"].split()[0], []).extend(each["agents"])
+    return named
+
+
+MIXED = """
+[agents.a]
+[agents.looped]
+kind = "loop"
+[agents.pm]
+role = "pm"
+kind = "aider"
+[agents.spare]
+kind = "codex"
+standby = true
+"""
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ("", {}),
+        ("budget.dollars = 5", {"dollars": ["pm", "spare", "the reviewer (codex)"]}),
+        ("budget.task_dollars = 5", {"dollars": ["spare", "the reviewer (codex)"]}),
+        ("budget.tokens = 5", {"tokens": ["pm"]}),
+        ("budget.task_tokens = 5\nreview.command = 'suite'", {"tokens": ["the reviewer (review.command)"]}),
+    ],
+)
+def test_a_budget_names_those_whose_spending_is_unknown(clinic, settings, named):
+    assert uncounted(clinic, settings + MIXED) == named
+
+
+def test_a_standbys_program_and_dialogs_are_looked_for_like_any_others(clinic):
+    spare = HEALTHY + '[agents.spare]\nkind = "codex"\n'
+    assert clinic.troubles(spare + "standby = true") == (1, ["fault agent"])
+    assert config_for_start(locate()).warnings == ["codex is not installed, or not on the PATH."]
+    clinic.program("codex", "echo 1.0")
+    assert clinic.troubles(spare + "standby = true") == clinic.troubles(spare + "worktree = true") != (0, [])
+
+
+@pytest.mark.parametrize("role", ["pm", "sentry"])
+def test_a_standby_that_takes_no_tasks_is_a_config_error(clinic, role):
+    result = clinic.run(f'[agents.spare]\nrole = "{role}"\nstandby = true')
+    assert result.exit_code == 2 and "agents.spare.standby is for workers" in result.stdout

@@ -27,6 +27,7 @@ _NARROWEST_ROW = 16
 class Claude(InteractiveAdapter):
     kind = "claude"
     program = ("claude",)
+    reported = ("tokens", "dollars")
     traits = Traits(takes_role=True, queues=True, resumes=True, compacts=True, think_word="ultrathink")
     compact_command = "/compact"
 

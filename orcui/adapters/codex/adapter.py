@@ -22,6 +22,7 @@ _CRASH = re.compile(r"^(─{8}|Error\b)|panicked at|Killed|Terminated|Segmentati
 class Codex(InteractiveAdapter):
     kind = "codex"
     program = ("codex",)
+    reported = ("tokens",)
     traits = Traits(takes_role=True, resumes=True, compacts=True, thinks_by_launch=True)
     compact_command = "/compact"
     shared_server = "app-server"

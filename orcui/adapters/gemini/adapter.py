@@ -21,6 +21,7 @@ _LONGEST_SHOWN = 500  # in UTF-16 units
 class Gemini(InteractiveAdapter):
     kind = "gemini"
     program = ("gemini",)
+    reported = ("tokens",)
     traits = Traits(takes_role=True, resumes=True, compacts=True, thinks_by_launch=True)
     compact_command = "/compress"
 

@@ -57,6 +57,9 @@ class Loop(journal.JournalAdapter):
         journal.post(home, message, text)
         return True
 
+    def reports(self, spec: AgentSpec | None) -> tuple[str, ...]:
+        return claude.ADAPTER.reported if _is_claude(self.command(spec or AgentSpec())) else ()
+
     def reviewer(self, spec: AgentSpec | None, scratch: Path) -> Launch | None:
         """Claude Code's. No other command is known to have a way to run read-only."""
         spec = spec or AgentSpec()

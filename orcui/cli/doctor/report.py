@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
-from orcui.cli.doctor import machine, phone, team
+from orcui.cli.doctor import budget, machine, phone, team
 from orcui.cli.doctor.finding import Diagnosis
 from orcui.config.loader import load_config
 from orcui.host.paths import Paths
@@ -32,6 +32,7 @@ def examine(paths: Paths, *, test_phone: bool = False) -> list[Diagnosis]:
             *machine.reach(paths.root, settings),
             *team.commands(paths.root, settings),
             *team.sharing(settings),
+            *budget.uncounted(settings),
             machine.notifying(settings),
             *phone.phone(paths.root.name, settings.phone.url, test=test_phone),
             machine.sleeping(settings),
