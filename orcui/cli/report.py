@@ -36,7 +36,8 @@ def report(project: ProjectOption = None, since: SinceOption = "24h", json: Json
         made = build_report(reader, start)
     if json:
         data = msgspec.to_builtins(made)
-        for row in (data, *data["done"], *data["blocked"], *data["interventions"]):
+        dated = ("questions", "done", "blocked", "parked", "failovers", "interventions")
+        for row in (data, *(row for part in dated for row in data[part])):
             row.update({key: _moment(row[key]).isoformat() for key in row.keys() & {"since", "until", "time"}})
         print(msgspec.json.format(msgspec.json.encode(data)).decode())
     else:
@@ -62,11 +63,12 @@ def _moment(seconds: float) -> datetime:
 def _lines(made: "Report") -> Iterator[str]:
     yield f"From {_moment(made.since):%Y-%m-%d %H:%M} to {_moment(made.until):%Y-%m-%d %H:%M %Z}"
     yield made.headline
+    yield from _questions(made)
     for team, failures in made.red.items():
         yield f"Failing in {team}: {gist(', '.join(failures))}"
     lost = made.lost
-    sleep, dialogs, limits = map(format_duration, (lost.sleep, lost.dialogs, lost.limits))
-    yield f"Time lost: {sleep} to sleep, {dialogs} to dialogs, {limits} to usage limits."
+    sleep, dialogs, limits, asked = map(format_duration, (lost.sleep, lost.dialogs, lost.limits, lost.questions))
+    yield f"Time lost: {sleep} to sleep, {dialogs} to dialogs, {limits} to usage limits, {asked} to questions."
     yield from table(
         "Done",
         [(t.id, t.outcome, t.assignee or "-", gist(t.title, 80)) for t in made.done],
@@ -75,6 +77,11 @@ def _lines(made: "Report") -> Iterator[str]:
         "Blocked",
         [(t.id, t.reason, gist(t.title, 60) + (t.summary and f": {gist(t.summary, 100)}")) for t in made.blocked],
     )
+    yield from table(
+        "Parked", [(t.id, t.reason, f"{gist(t.title, 60)}: waits for {gist(t.waits_for, 300)}") for t in made.parked]
+    )
+    yield from table("Failovers", [(f"{_moment(each.time):%a %H:%M}", each.text) for each in made.failovers])
+    yield from _hours(made)
     yield from table(
         "Interventions" + " (only the newest)" * made.truncated,
         [
@@ -85,14 +92,41 @@ def _lines(made: "Report") -> Iterator[str]:
     if made.agents:
         header = ("", "busy", "idle", "limited", "input", "output", "cache read", "cache write", "cost")
         yield from table("Time and tokens", [header, *map(_usage, (*made.agents, made.total))], numbers=True)
+        yield from (f"  {gap}" for gap in made.gaps)
     yield from table("Permanent workers", [(each.name, each.verdict, each.why) for each in made.break_even])
 
 
+def _questions(made: "Report") -> Iterator[str]:
+    if not made.questions:
+        return
+    yield "\nQuestions"
+    for each in made.questions:
+        who = " on ".join(filter(None, (each.agent, each.task))) + " (parked)" * each.parked
+        yield f"  {who}, {format_duration(made.until - each.time)} ago:"
+        yield from (f"    {line}" for line in plain(each.text).splitlines())
+        yield f"  Answer with: {each.command}"
+    yield ""
+
+
+def _hours(made: "Report") -> Iterator[str]:
+    from orcui.client.hours import USES, WORDS
+
+    if not any(any(each.seconds.values()) for each in made.hours):
+        return
+    uses = [*USES[:5], *(use for use in USES[5:] if any(each.seconds[use] >= 1 for each in made.hours))]
+    rows = [
+        (each.name, *map(format_duration, (*(each.seconds[use] for use in uses), sum(each.seconds.values()))))
+        for each in made.hours
+    ]
+    yield from table("Workers' hours", [("", *(WORDS[use] for use in uses), "in all"), *rows], numbers=True)
+
+
 def _usage(used: "Usage") -> tuple[str, ...]:
-    tokens = used.tokens
+    tokens, lacks = used.tokens, "tokens" in used.unknown
+    counts = (tokens.input, tokens.output, tokens.cache_read, tokens.cache_write)
     return (
         used.name,
         *(format_duration(seconds) if used.seconds else "-" for seconds in (used.busy, used.idle, used.limited)),
-        *(f"{count:,}" for count in (tokens.input, tokens.output, tokens.cache_read, tokens.cache_write)),
-        "-" if used.cost_usd is None else f"${used.cost_usd:,.2f}",
+        *(f"{count:,}{'+' * lacks}" if tokens.total else "unknown" if lacks else "-" for count in counts),
+        used.dollars or "-",
     )

@@ -6,12 +6,15 @@ from typing import Literal
 
 from msgspec import Struct
 
+from orcui.client import hours, parking
 from orcui.client.interface import Reader
-from orcui.client.usage import BreakEven, Usage, break_even, condense, usage
+from orcui.client.usage import UNITS, BreakEven, Usage, break_even, condense, usage
+from orcui.model.agent import Agent
 from orcui.model.event import Event, Tally
 from orcui.model.phase import Done
 from orcui.model.state import State
 from orcui.model.task import Task
+from orcui.model.text import counted
 
 MOST_EVENTS = 50_000
 
@@ -27,7 +30,7 @@ _TOLD_BY: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "compact": ((), ()),
 }
 _RECEIPTS = ("delivered", "dropped", "ready", "failed")
-_KINDS = (*_TOLD_BY, *_RECEIPTS, "cleared", "done", "blocked")
+_KINDS = (*_TOLD_BY, *_RECEIPTS, "cleared", "done", "blocked", "failover")
 
 
 class TaskResult(Struct, frozen=True):
@@ -48,11 +51,12 @@ class TaskResult(Struct, frozen=True):
 
 
 class Lost(Struct, frozen=True):
-    """Seconds. Sleep is the machine's; the others are summed over agents."""
+    """Seconds. Sleep is the machine's; the others are summed over agents, or over questions."""
 
     sleep: float
     dialogs: float
     limits: float
+    questions: float = 0
 
 
 class Intervention(Struct, frozen=True):
@@ -74,10 +78,14 @@ class Report(Struct, frozen=True):
     until: float
     standing: Literal["complete", "open", "blocked", "failing", "nothing done"]
     headline: str
+    questions: list[parking.OpenQuestion]
     red: dict[str, list[str]]  # by team: what failed in the last check of its finished work
     done: list[TaskResult]
     blocked: list[TaskResult]
-    open_tasks: int  # neither finished nor waiting for the human
+    parked: list[parking.ParkedTask]
+    open_tasks: int  # neither finished nor blocked; parked ones count
+    hours: list[hours.Hours]
+    failovers: list[parking.Failover]
     lost: Lost
     interventions: list[Intervention]
     truncated: bool  # the oldest interventions are left out
@@ -85,12 +93,23 @@ class Report(Struct, frozen=True):
     total: Usage
     break_even: list[BreakEven]
 
+    @property
+    def gaps(self) -> list[str]:
+        """What the total lacks, in words."""
+        names = {unit: [each.name for each in self.agents if unit in each.unknown] for unit in self.total.unknown}
+        return [f"The total lacks unknown {UNITS[unit]}: {', '.join(its)}." for unit, its in names.items()]
+
 
 def build_report(reader: Reader, since: float) -> Report:
+    # In this order, a span that is written meanwhile is not counted twice.
+    tallies = condense(reader.tallies(since), since)
     snapshot = reader.snapshot()
     state = snapshot.state
     events = reader.events(kinds=_KINDS, since=since, limit=MOST_EVENTS)
-    tallies = condense(reader.tallies(since), since)
+    tallies += hours.unrecorded(state, since)
+    began = min((each.time - each.amount * each.what.startswith("time:") for each in tallies[:1]), default=None)
+    # With an engine, the time since its last tick is yet to be told.
+    period = 0 if began is None else (state.pulse.time if snapshot.running else snapshot.time) - began
     by_agent: dict[str, list[Tally]] = defaultdict(list, {name: [] for name in state.agents})
     for tally in tallies:
         by_agent[tally.agent].append(tally)
@@ -101,27 +120,39 @@ def build_report(reader: Reader, since: float) -> Report:
     blocked = [_result(task) for task in tasks if task.needs_human]
     open_tasks = sum(task.open and not task.needs_human for task in tasks)
     red = {team.name: team.red for team in state.teams.values() if team.red}
-    total = usage("total", [tally for tally in tallies if tally.what != "time:asleep"])
     asleep = sum(tally.amount for tally in tallies if tally.what == "time:asleep")
     names = sorted(by_agent, key=lambda name: (name == "reviewer", name))
-    workers = [agent for team in state.teams for agent in state.workers(team) if agent.permanent and not agent.adopted]
+    agents = [usage(name, by_agent[name]) for name in names if name != "orcui" or name in state.agents]
+    unknown = tuple(unit for unit in UNITS if any(unit in each.unknown for each in agents))
+    total = usage("total", [tally for tally in tallies if tally.what != "time:asleep"], unknown)
+    asked = sum(tally.amount for tally in tallies if tally.what == "questions")
+    questions, parked = parking.questions(state), parking.parked_tasks(tasks)
+    workers = [agent for team in state.teams for agent in state.workers(team) if _is_kept_warm(agent)]
     finished = {task.id for task in done}
     return Report(
         since=since,
         until=snapshot.time,
         standing=(standing := _standing(state, done)),
-        headline=_headline(standing, done, len(blocked), open_tasks),
+        headline=_headline(standing, done, len(blocked), open_tasks, len(parked), len(questions)),
+        questions=questions,
         red=red,
         done=done,
         blocked=blocked,
+        parked=parked,
         open_tasks=open_tasks,
-        lost=Lost(asleep, total.seconds.get("waiting", 0), total.limited),
+        hours=hours.account(state, by_agent, period, asleep),
+        failovers=parking.failovers(events, tallies, known),
+        lost=Lost(asleep, total.seconds.get("waiting", 0), total.limited, asked),
         interventions=_interventions(events),
         truncated=len(events) >= MOST_EVENTS,
-        agents=[usage(name, by_agent[name]) for name in names if name != "orcui" or name in state.agents],
+        agents=agents,
         total=total,
         break_even=[break_even(agent.name, by_agent[agent.name], finished) for agent in workers],
     )
+
+
+def _is_kept_warm(agent: Agent) -> bool:
+    return agent.permanent and not agent.adopted and not agent.spec.standby
 
 
 def _result(task: Task) -> TaskResult:
@@ -157,7 +188,9 @@ def _unchanged(done: Sequence[TaskResult]) -> list[str]:
     return [task.id for task in done if task.result == "unchanged" and not task.kept]
 
 
-def _headline(standing: str, done: Sequence[TaskResult], blocked: int, open_tasks: int) -> str:
+def _headline(
+    standing: str, done: Sequence[TaskResult], blocked: int, open_tasks: int, parked: int, questions: int
+) -> str:
     opening = {
         "failing": "The check is failing",
         "blocked": "Blocked work needs you",
@@ -169,7 +202,9 @@ def _headline(standing: str, done: Sequence[TaskResult], blocked: int, open_task
     unchanged = f" Some changed nothing; if that is right, run `orcui task keep {ids}`." * bool(ids)
     unverified = sum(not task.verified for task in done)
     note = f" ({unverified} unverified)" if unverified else ""
-    return f"{opening}: {len(done)} done{note}, {blocked} blocked, {open_tasks} open.{unchanged}"
+    aside = f" ({parked} parked)" * bool(parked)
+    asks = f" Answer {counted(questions, 'question')}." * bool(questions)
+    return f"{opening}: {len(done)} done{note}, {blocked} blocked, {open_tasks} open{aside}.{asks}{unchanged}"
 
 
 def _interventions(events: Sequence[Event]) -> list[Intervention]:

@@ -34,7 +34,7 @@ NOTICE = "This watch is a summary: it leaves out screens, diffs and check output
 _SHOWN: dict[type, str] = {
     Snapshot: "state time running last_seq",
     State: "meta pulse config agents teams tasks messages",
-    Meta: "root paused dry_run ending budget_since budget_spent budget_waived",
+    Meta: "questions questions_at root paused dry_run ending budget_since budget_spent budget_waived",
     Pulse: "clock time pid supervising",
     Config: "settings exists",
     Settings: "strikes reset timing budget",
@@ -44,7 +44,7 @@ _SHOWN: dict[type, str] = {
     Budget: "tokens per weekly_percent dollars",
     Agent: "id name spec defined adopted teamed foreign paused task lifecycle observed conversation limits compaction",
     Lifecycle: "want stays_down cycle generation started_at deep restarts_at tasks_since_start",
-    Observed: "pane process seen since since_time session human_time active_at",
+    Observed: "pane process seen since since_time session human_time active_at tallied_at tallied_as tallied_for",
     Conversation: "ladder finished_turns",
     Limits: "retries retry_at resets_time barred",
     Compaction: "count began_at",

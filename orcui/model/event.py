@@ -7,6 +7,21 @@ from msgspec import Struct
 
 # What backs an event: the pane at the time, the agent's words, the rule with its numbers, orcui's words, the rest.
 EvidenceKey = Literal["screen", "reply", "rule", "sent", "result"]
+# What a worker's time goes to. The last two are never recorded: they are what is left of the period.
+Use = Literal[
+    "working",
+    "checking",
+    "waiting",
+    "limited",
+    "idle",
+    "idle_with_work",
+    "stalled",
+    "paused",
+    "restarting",
+    "other",
+    "asleep",
+    "stopped",
+]
 
 
 class Event(Struct):
@@ -34,8 +49,9 @@ class EventFilter(TypedDict, total=False):
 class Tally(Struct, frozen=True):
     """An amount for the report.
 
-    `what` is `time:STATE` in seconds, `tokens:FIELD` for a field of Tokens, or `cost` in dollars.
-    `agent` is a name, `reviewer`, or `orcui` for `time:asleep`.
+    `what` is `time:STATE` in seconds, or for a worker `time:STATE:USE`; `tokens:FIELD` for a field of Tokens;
+    `cost` in dollars; or the seconds that `questions` waited, or that a failover `saved`.
+    `agent` is a name, `reviewer`, or `orcui` for `time:asleep` and `questions`.
     """
 
     time: float

@@ -27,6 +27,11 @@ class Observed(Struct):
 
     tallied_at: float = 0
     tallied_as: str = "stopped"  # the state that it has been in since then
+    tallied_for: str = ""  # and what that time has gone to, if it is a worker
+
+    @property
+    def tallying(self) -> str:
+        return f"time:{self.tallied_as}:{self.tallied_for}".rstrip(":")
 
     def take(self, look: Observation, clock: float, time: float, *, typing: bool) -> None:
         """`typing`: orcui is putting text in its input box, which may not be whole yet."""
@@ -85,7 +90,7 @@ class Observed(Struct):
             self.active_at = clock
         return changed
 
-    def tally(self, state: str, clock: float, time: float) -> None:
+    def tally(self, state: str, clock: float, time: float, use: str = "") -> None:
         if state != self.tallied_as:
             self.since, self.since_time = clock, time
-        self.tallied_at, self.tallied_as = clock, state
+        self.tallied_at, self.tallied_as, self.tallied_for = clock, state, use

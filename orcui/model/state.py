@@ -81,6 +81,8 @@ class Meta(Struct):
     news_at: float = 0
     woken_at: float = 0
     phone: Phone | None = None
+    questions: int = 0  # how many have waited for the human since `questions_at`
+    questions_at: float = 0
 
 
 class Pulse(Struct):

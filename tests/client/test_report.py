@@ -13,9 +13,9 @@ from orcui.client.report import build_report
 from orcui.client.usage import break_even, condense
 from orcui.host.paths import locate
 from orcui.model.errors import UsageError
-from orcui.model.event import Event, Tally
+from orcui.model.event import Attention, Event, Tally
 from orcui.model.observation import Tokens
-from orcui.model.phase import Blocked, Cancelled, Done, Preempted
+from orcui.model.phase import Blocked, Cancelled, Done, Parked, Preempted
 from orcui.model.task import Task
 from tests.client.stores import save, team_of
 
@@ -179,3 +179,73 @@ def test_a_project_with_no_store_has_an_empty_report_and_gets_no_store(project, 
     report()
     assert "No task was finished" in capsys.readouterr().out
     assert not locate().state.exists()
+
+
+def test_questions_come_first_and_a_parked_task_is_open_and_says_what_it_waits_for(project, capsys):
+    now = time.time()
+    phase = Parked(worker="w1", reason="question", waits_for="your answer", asked_time=now - 7200)
+    state = team_of("w1", tasks=[done("t1", changed=now), Task("t2", "Prices", phase=phase)])
+    remedy, asked = ("task", "answer", "t2", "TEXT"), "Which currency?\n1. Euro\n2. Yen"
+    state.attention = {"q": Attention("q", "question", "w1 asks", remedy, "w1", "t2", time=now, detail=asked)}
+    save(locate(), state)
+    report()
+    text = capsys.readouterr().out
+    assert text.splitlines()[1:9] == [
+        "Work is still open: 1 done, 0 blocked, 1 open (1 parked). Answer 1 question.",
+        "",
+        "Questions",
+        "  w1 on t2 (parked), 2h ago:",
+        *(f"    {line}" for line in asked.splitlines()),
+        "  Answer with: orcui task answer t2 TEXT",
+    ]
+    assert "t2  question  Prices: waits for your answer" in text
+    report(json=True)
+    data = json.loads(capsys.readouterr().out)
+    assert (data["standing"], data["blocked"], data["parked"][0]["id"]) == ("open", [], "t2")
+    assert datetime.fromisoformat(data["questions"][0]["time"]).timestamp() == int(now - 7200)
+
+
+def test_each_failover_says_what_it_saved_and_an_unknown_wait_is_not_zero(report_of):
+    events = story("failover w2 t1", "failover w3 t1")
+    tallies = [Tally(2000, "w1", "saved", 9000, "t1"), Tally(2010, "w1", "saved", 0, "t1")]
+    made = report_of(team_of("w1", tasks=[done("t1")]), events, tallies)
+    assert [(each.saved, each.text) for each in made.failovers] == [
+        (9000, "t1 moved from w1 to w2, saving a wait of 2h30m; it is done."),
+        (None, "t1 moved from w1 to w3, saving a wait of unknown length; it is done."),
+    ]
+
+
+def test_a_ledger_of_release_1_is_accounted_for_without_a_guess_at_why_a_worker_was_idle(report_of):
+    spans = {"busy": 100, "idle": 50, "waiting": 20}
+    tallies = [Tally(2000, "orcui", "time:asleep", 30), *(Tally(2000, "w1", f"time:{k}", s) for k, s in spans.items())]
+    made = report_of(team_of("w1"), tallies=[*tallies, Tally(2010, "w1", "time:idle:checking", 10)])
+    seconds = made.hours[0].seconds
+    assert sum(seconds.values()) == pytest.approx(made.until - 1900)
+    assert [seconds[use] for use in ("working", "other", "waiting", "checking", "asleep")] == [100, 50, 20, 10, 30]
+    assert made.agents[0].seconds == spans | {"idle": 60}
+
+
+def test_what_was_not_reported_is_unknown_and_the_total_says_so(project, capsys):
+    now = time.time()
+    spent = {
+        "claude": {"time:busy": 60, "tokens:input": 10, "cost": 1},
+        "codex": {"time:busy": 60, "tokens:input": 10},
+        "aider": {"time:busy": 60},
+        "rested": {"time:idle": 60},
+        "reviewer": {"time:busy": 5, "tokens:input": 10, "cost": 0.5},
+    }
+    tallies = [Tally(now - 9, name, what, n, "t1") for name, rows in spent.items() for what, n in rows.items()]
+    tallies += [Tally(now, "reviewer", "time:busy", 5, "t1"), Tally(now, "reviewer", "tokens:input", 10, "t1")]
+    save(locate(), team_of(), tallies=tallies)
+    report()
+    text = capsys.readouterr().out
+    rows = {line.split()[0]: line.split()[4::4] for line in text.partition("Time and tokens\n")[2].splitlines()[1:7]}
+    assert rows == {
+        "aider": ["unknown", "unknown"],
+        "claude": ["10", "$1.00"],
+        "codex": ["10", "unknown"],
+        "rested": ["-", "-"],
+        "reviewer": ["20", "$0.50+"],
+        "total": ["40+", "$1.50+"],
+    }
+    assert "lacks unknown tokens: aider." in text and "lacks unknown dollars: aider, codex, reviewer." in text

@@ -13,6 +13,7 @@ from orcui.model.task import Task
 # Names, ids, and the two texts that say what a team is working on.
 PUBLIC = {
     *("Meta.root", "Agent.id", "Agent.name", "Observed.pane", "Agent.task", "AgentSpec.role", "AgentSpec.team"),
+    *("Observed.tallied_as", "Observed.tallied_for"),
     *("Cycle.actor", "Team.name", "Team.goal", "Team.closed", "Mark.ref", "Rung.ref"),
     *("Task.id", "Task.title", "Task.team", "Task.role", "Task.after", "Task.assigned_by"),
     *("Message.id", "Message.to", "Message.sender", "Message.task"),

@@ -244,10 +244,8 @@ class CannedReader:
         }
         tallies = []
         for name in spent.keys() & self.state.agents.keys():
-            tallies += [
-                Tally(NOW, name, f"time:{state}", s)
-                for state, s in zip(("busy", "idle", "limited", "waiting"), spent[name], strict=True)
-            ]
+            spans = ("busy", "idle" if name == "pm" else "idle:idle", "limited", "waiting")
+            tallies += [Tally(NOW, name, f"time:{state}", s) for state, s in zip(spans, spent[name], strict=True)]
             tallies += [
                 Tally(NOW, name, "tokens:input", spent[name][0] * 310),
                 Tally(NOW, name, "cost", spent[name][0] / 1000),

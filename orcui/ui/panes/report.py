@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 
+from msgspec import structs
+
+from orcui.client.hours import WORDS
 from orcui.client.report import Report
 from orcui.client.usage import Usage
 from orcui.model.durations import format_duration
@@ -14,28 +17,40 @@ from orcui.ui.symbols import EVENT_TONES, clock
 
 LISTED = 100
 _TONES = {"complete": "ok", "open": "accent", "blocked": "bad", "failing": "bad", "nothing done": "muted"}
-_SHADES = {"busy": ("█", "ok"), "idle": ("░", "muted"), "limited": ("▒", "special"), "other": ("▓", "warn")}
+# By use. The last takes the rest.
+_SHADES = {
+    "working": ("█", "ok"),
+    "checking": ("▓", "accent"),
+    "waiting": ("▚", "warn"),
+    "limited": ("▒", "special"),
+    "idle": ("░", "muted"),
+    "idle_with_work": ("▁", "bad"),
+    "other": ("·", "muted"),
+}
 
 
 def report_rows(source: DataSource, report: Report, events: Mapping[int, Event], width: int) -> list[Row]:
     """`events` are those behind the latest interventions, by `seq`."""
     rows = paragraph(report.headline, width, f"bold {_TONES[report.standing]}")
-    lost = {"sleep": report.lost.sleep, "dialogs": report.lost.dialogs, "limits": report.lost.limits}
+    rows += _questions(source, report, width)
+    lost = structs.asdict(report.lost)
     rows += facts(
         [
             ("Failing", "\n".join(f"{team}: {', '.join(names)}" for team, names in report.red.items())),
             ("Lost", ", ".join(f"{format_duration(spent)} to {cause}" for cause, spent in lost.items() if spent >= 1)),
-            ("Spent", _spent(report.total).strip()),
+            ("Spent", "\n".join([_spent(report.total).strip(), *report.gaps]).strip()),
         ],
         width,
     )
-    timed = [usage for usage in report.agents if usage.seconds or usage.tokens.total]
-    if timed:
-        legend = joined(((f"{glyph} {name}", tone) for name, (glyph, tone) in _SHADES.items()), "  ")
-        name_width = min(max(len(usage.name) for usage in timed), width // 4)
-        longest = max(sum(usage.seconds.values()) for usage in timed) or 1
-        rows += [*heading("Time", width), *(Row(_bar(usage, name_width, longest, width)) for usage in timed)]
-        rows.append(Row(((" " * (name_width + 1) * (width >= 56), ""), *legend)))
+    rows += _time(report, width)
+    rows += heading("Parked", width) if report.parked else []
+    for parked in report.parked[:LISTED]:
+        line = spread(((parked.id + " ", "bold"), (parked.title, "")), ((parked.reason, "warn"),), width)
+        rows.append(Row(line, ActionTarget(source, task_id=parked.id), (source.label, parked.id)))
+        rows += paragraph(f"Waits for {parked.waits_for}", width, "muted")
+    rows += heading("Failovers", width) if report.failovers else []
+    for moved in report.failovers[::-1][:LISTED]:
+        rows += paragraph(f"{clock(moved.time, report.until)} {moved.text}", width)
     for title, results in (("Blocked", report.blocked), ("Done", report.done)):
         rows += heading(title, width) if results else []
         for task in results[::-1][:LISTED]:
@@ -59,23 +74,46 @@ def report_rows(source: DataSource, report: Report, events: Mapping[int, Event],
     return rows
 
 
+def _questions(source: DataSource, report: Report, width: int) -> list[Row]:
+    rows = heading("Questions", width) if report.questions else []
+    for each in report.questions[:LISTED]:
+        who = " on ".join(filter(None, (each.agent, each.task))) + " (parked)" * each.parked
+        line = spread(((who, "bold"),), ((f"{format_duration(report.until - each.time)} ago", "warn"),), width)
+        target = ActionTarget(source, each.agent, each.task)
+        rows.append(Row(line, target, (source.label, f"question {who}")))
+        rows += [*paragraph(each.text, width), *paragraph(each.command, width, "accent")]
+    return [*rows, Row()] if rows else []
+
+
+def _time(report: Report, width: int) -> list[Row]:
+    """A bar for each worker. The others have only their figures."""
+    timed = [usage for usage in report.agents if usage.seconds or usage.tokens.total]
+    if not timed:
+        return []
+    hours = {each.name: each.seconds for each in report.hours}
+    name_width = min(max(len(usage.name) for usage in timed), width // 4)
+    rows = [*heading("Time", width), *(Row(_bar(each, hours.get(each.name, {}), name_width, width)) for each in timed)]
+    keys = [(f"{glyph} {WORDS[use]}", tone) for use, (glyph, tone) in _SHADES.items()]
+    step = len(keys) if width >= 100 else 4 if width >= 56 else 2
+    return rows + [Row(joined(keys[at : at + step], "  ")) for at in range(0, len(keys), step)]
+
+
 def _spent(usage: Usage) -> str:
-    total = usage.tokens.total
-    tokens = f"{total / 1e6:.1f}M" if total >= 1e6 else f"{total / 1e3:.0f}k" if total >= 1e3 else str(total)
-    cost = "" if usage.cost_usd is None else f"${usage.cost_usd:.2f}"
-    return f"{tokens:>6} tokens {cost:>7}" if total or cost else ""
+    total, lacks = usage.tokens.total, "tokens" in usage.unknown
+    count = f"{total / 1e6:.1f}M" if total >= 1e6 else f"{total / 1e3:.0f}k" if total >= 1e3 else str(total)
+    tokens = f"{count + '+' * lacks:>6} tokens" if total else "tokens unknown" * lacks
+    return f"{tokens:>14} {'$ ' * (usage.dollars == 'unknown') + usage.dollars:>9}" if tokens or usage.dollars else ""
 
 
-def _bar(usage: Usage, name_width: int, longest: float, width: int) -> Line:
-    total = sum(usage.seconds.values())
-    figures = f" {usage.busy / total:4.0%} busy" if total else ""
-    figures = figures.ljust(10) + (" " + _spent(usage).ljust(21)) * (width >= 70)
+def _bar(usage: Usage, hours: Mapping[str, float], name_width: int, width: int) -> Line:
+    total = sum(hours.values())
+    figures = f" {hours['working'] / total:4.0%} working" if total else f" {format_duration(usage.busy)} busy"
+    figures = figures.rjust(13) + (" " + _spent(usage).ljust(24)) * (width >= 70)
     room = width - name_width - 1 - len(figures)
-    shares = (usage.busy, usage.idle, usage.limited, total - usage.busy - usage.idle - usage.limited)
     spans, drawn, passed = [], 0, 0.0
-    for (glyph, tone), seconds in zip(_SHADES.values(), shares, strict=True):
-        passed += seconds
-        edge = round(room * passed / longest)
+    for use, (glyph, tone) in _SHADES.items() if total else ():
+        passed = total if use == "other" else passed + hours[use]
+        edge = round(room * passed / total)
         spans.append((glyph * (edge - drawn), tone))
         drawn = edge
     return ((cell(usage.name, name_width) + " ", ""), *spans, (" " * (room - drawn) + figures, "muted"))

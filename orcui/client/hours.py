@@ -1,0 +1,65 @@
+"""Every hour of every worker. docs/report.md says what each use means."""
+
+from collections.abc import Mapping, Sequence
+from typing import get_args
+
+from msgspec import Struct
+
+from orcui.model.event import Tally, Use
+from orcui.model.state import State
+
+USES: tuple[str, ...] = get_args(Use)
+WORDS = dict(zip(USES, USES, strict=True)) | {
+    "waiting": "waiting for you",
+    "idle": "nothing ready",
+    "idle_with_work": "idle, work ready",
+}
+# Release 1 recorded the state alone, which does not say why an agent was idle.
+_OF_STATE = {
+    "busy": "working",
+    "compacting": "working",
+    "waiting": "waiting",
+    "failed": "waiting",
+    "limited": "limited",
+    "starting": "restarting",
+    "resetting": "restarting",
+}
+
+
+class Hours(Struct, frozen=True):
+    name: str
+    seconds: dict[str, float]  # by use, each of them
+
+
+def unrecorded(state: State, since: float) -> list[Tally]:
+    """The spans that the engine has begun, and not yet written."""
+    now, clock, meta = state.pulse.time, state.pulse.clock, state.meta
+
+    def after(start: float) -> float:
+        return min(clock - start, now - since)
+
+    rows = [
+        Tally(now, agent.name, seen.tallying, after(seen.tallied_at), agent.task, agent.generation)
+        for agent in state.agents.values()
+        if (seen := agent.observed).tallied_as != "stopped"
+    ]
+    rows.append(Tally(now, "orcui", "questions", meta.questions * after(meta.questions_at)))
+    return [row for row in rows if row.amount > 0]
+
+
+def account(state: State, by_agent: Mapping[str, Sequence[Tally]], period: float, asleep: float) -> list[Hours]:
+    """Each worker's row has the same sum: what was not recorded of it was spent asleep or stopped."""
+    rows = {}
+    for name, tallies in sorted(by_agent.items()):
+        spans = [(tally.what.split(":")[1:], tally.amount) for tally in tallies if tally.what.startswith("time:")]
+        agent = state.agents.get(name)
+        if (agent and agent.spec.takes_tasks) or any(use for (_, *use), _ in spans):
+            rows[name] = seconds = dict.fromkeys(USES, 0.0)
+            for (seen, *use), amount in spans:
+                seconds[use[0] if use and use[0] in seconds else _OF_STATE.get(seen, "other")] += amount
+    period = max([period, *(sum(seconds.values()) for seconds in rows.values())])
+    for seconds in rows.values():
+        rest = period - sum(seconds.values())
+        seconds["asleep"] = min(asleep, rest)
+        seconds["stopped"] = round(rest - seconds["asleep"], 3)
+    return [Hours(name, seconds) for name, seconds in rows.items()]
