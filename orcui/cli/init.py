@@ -1,5 +1,7 @@
 """`orcui init`."""
 
+import shutil
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +33,7 @@ _SOLO = f"""
 [agents.worker]
 role = "worker"
 {_KINDS}"""
+_WORKTREE = "worktree = true  # a folder of its own, and a branch for each task\n"
 
 
 def init(
@@ -47,8 +50,9 @@ def init(
     refusal = RefusedError(f"{paths.config} already exists, and was left as it is. Edit it, or move it aside first.")
     if paths.config.exists() or paths.config.is_symlink():
         raise refusal
-    worktrees = not solo and has_commit(paths.root)
+    worktrees = has_commit(paths.root)
     stacks = find_stacks(paths.root, worktrees=worktrees)
+    standbys = _standbys(solo, worktrees)
     check, setup = stacks[0] if stacks else (None, None)
 
     text = _HEAD + "\n" + _line("check", check, "pytest -q", "must pass before a task counts as done")
@@ -56,23 +60,49 @@ def init(
     if worktrees:
         text += _line("setup", setup, "npm ci", "run in each new worktree")
     if solo:
-        text += _GATES + _SOLO
+        text += _GATES + _SOLO + _WORKTREE * worktrees
     else:
         text += _line("plan", find_plan(paths.root), "docs/plan.md", "named to the PM") + _GATES + _PM
         for role in _TEAM_ROLES:
             text += f'\n[agents.perm-{role}]\nrole = "{role}"\nrole_context = "roles/{role}.md"\n'
-            text += "worktree = true  # a folder of its own, and a branch for each task\n" if worktrees else ""
+            text += _WORKTREE * worktrees
             file = paths.root / "roles" / f"{role}.md"
             wrote = _create(file, (files("orcui") / "prompts/roles" / file.name).read_text("utf-8"))
             typer.echo(f"{'Wrote' if wrote else 'Kept your'} {file}")
     # Last, so that an init that failed can be run again.
-    if not _create(paths.config, text):
+    if not _create(paths.config, text + "".join(table for table, _ in standbys)):
         raise refusal
     typer.echo(f"Wrote {paths.config}")
     typer.echo(f"Check: {check}" if check else "No tests were found. Set check, or done tasks will be unverified.")
-    if not solo and not worktrees:
-        typer.echo("The workers will share this folder. Once git has a commit here, give each worktree = true.")
-    _print_next_steps(solo)
+    for _, note in standbys:
+        typer.echo(note)
+    if not worktrees:
+        who, each = ("worker will edit in", "it") if solo else ("workers will share", "each")
+        typer.echo(f"The {who} this folder. Once git has a commit here, give {each} worktree = true.")
+    _print_next_steps(solo, worktrees)
+
+
+def _standbys(solo: bool, worktrees: bool) -> list[tuple[str, str]]:
+    """For each other CLI on the PATH, its tables and a line for the user. Only their yes turns one on."""
+    from orcui.adapters import CLIS
+    from orcui.model.settings import AgentSpec
+
+    offers, usual = [], AgentSpec().kind
+    can_ask = worktrees and sys.stdin.isatty() and sys.stdout.isatty()
+    for kind in (each for each in CLIS if each != usual and shutil.which(each)):
+        lines = []
+        for role in ("",) if solo else _TEAM_ROLES:
+            lines += [f"[agents.standby-{kind}{role and '-'}{role}]", f'kind = "{kind}"', "standby = true"]
+            lines += [f'role = "{role}"', f'role_context = "roles/{role}.md"'] if role else []
+        if can_ask and typer.confirm(f"Found {kind}. Let it take over tasks when {usual} is at its usage limit?"):
+            why, note = "Started only to take over a parked task.", f"Standby: {kind}"
+        else:
+            lines = [f"# {line}" for line in lines]
+            when = "" if worktrees else " once git has a commit here"
+            why = f"{kind} is installed. To let it take over at a usage limit, uncomment these lines{when}."
+            note = f"Found {kind}. Its standby is commented out in orcui.toml, and gets no work until you uncomment it."
+        offers.append(("\n".join([f"\n# {why}", *lines, ""]), note))
+    return offers
 
 
 def _line(key: str, found: str | None, example: str, meaning: str) -> str:
@@ -94,12 +124,13 @@ def _create(path: Path, text: str) -> bool:
     return True
 
 
-def _print_next_steps(solo: bool) -> None:
+def _print_next_steps(solo: bool, worktrees: bool) -> None:
     work = (
         ("orcui task import TODO.md", "hand over a Markdown checklist")
         if solo
         else ('orcui goal "Ship the cart"', "tell the PM what to work toward")
     )
     typer.echo("\nRead it through, then:")
-    for command, purpose in (("orcui doctor", "check the setup"), work, ("orcui", "start, in the control room")):
+    steps = [("orcui doctor", "check the setup"), work, ("orcui", "start, in the control room")]
+    for command, purpose in steps + [("orcui merge", "later: bring the finished work into your branch")] * worktrees:
         typer.echo(f"  {command:<28}{purpose}")

@@ -1,4 +1,7 @@
+import io
+import re
 import shlex
+import shutil
 import sys
 
 import pytest
@@ -54,9 +57,9 @@ def test_without_a_commit_there_are_no_worktrees_and_the_user_is_told(inside, ca
     assert "share this folder" in capsys.readouterr().out
 
 
-def test_solo_is_one_worker_in_place(inside):
+def test_solo_is_one_worker_with_a_worktree(inside):
     commit(inside)
-    assert [(spec.role, spec.worktree) for spec in initialised(solo=True).agents.values()] == [("worker", False)]
+    assert [(spec.role, spec.worktree) for spec in initialised(solo=True).agents.values()] == [("worker", True)]
     assert not (inside.project / "roles").exists()
 
 
@@ -126,3 +129,56 @@ def test_the_proposed_check_tests_a_worktrees_code_with_the_main_checkouts_pytho
     check = load_config(locate(project)).settings.check
     done = inside.run("sh", "-c", check, cwd=inside.root / "tree", env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
     assert "1 passed" in done.stdout
+
+
+@pytest.fixture
+def others(inside, monkeypatch):
+    """A PATH with git, claude and two other CLIs, each of which leaves a mark if it is run."""
+    folder = inside.root / "clis"
+    folder.mkdir()
+    (folder / "git").symlink_to(shutil.which("git"))
+    for name in ("claude", "codex", "aider"):
+        (folder / name).write_text(f"#!/bin/sh\n: > {inside.root}/ran\n")
+        (folder / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder))
+    yield
+    assert not (inside.root / "ran").exists()
+
+
+def standbys(settings):
+    return {name: (spec.kind, spec.role, spec.worktree) for name, spec in settings.agents.items() if spec.standby}
+
+
+def answer_at_a_terminal(monkeypatch, text):
+    monkeypatch.setattr(sys, "stdin", io.StringIO(text))
+    for stream in (sys.stdin, sys.stdout):
+        monkeypatch.setattr(stream, "isatty", lambda: True)
+
+
+def test_with_no_terminal_each_other_cli_is_a_standby_only_once_uncommented(inside, others, capsys):
+    commit(inside)
+    assert standbys(initialised(solo=True)) == {}
+    assert "Found codex. Its standby is commented out" in capsys.readouterr().out
+    file = locate().config
+    head, mark, rest = file.read_text().partition("# [agents.standby")
+    file.write_text(head + re.sub(r"(?m)^# (\[|\w+ = )", r"\1", mark + rest))
+    assert standbys(load_config(locate()).settings) == {
+        "standby-codex": ("codex", "worker", True),
+        "standby-aider": ("aider", "worker", True),
+    }
+
+
+def test_at_a_terminal_only_a_yes_gives_a_standby_and_a_team_has_one_for_each_role(inside, others, capsys, monkeypatch):
+    commit(inside)
+    answer_at_a_terminal(monkeypatch, "y\n\n")
+    assert standbys(initialised()) == {
+        "standby-codex-frontend": ("codex", "frontend", True),
+        "standby-codex-backend": ("codex", "backend", True),
+    }
+
+
+def test_without_a_commit_solo_works_in_place_and_no_standby_is_asked_for(inside, others, capsys, monkeypatch):
+    answer_at_a_terminal(monkeypatch, "y\ny\n")
+    assert [spec.worktree for spec in initialised(solo=True).agents.values()] == [False]
+    assert "orcui merge" not in capsys.readouterr().out
+    assert "once git has a commit" in locate().config.read_text()
