@@ -41,9 +41,8 @@ def demo(
     with stage() as (folder, socket):
         pace = 1 if headless else WATCHED_PACE
         paths = paths_for(story.write_project(folder, socket, pace))
-        tasks = [command.AddTask(title, role=role) for title, role in story.TASKS]
         engine = Supervisor(
-            paths, [command.Configure(load_config(paths), start=True), *tasks, command.SetGoal(story.GOAL)]
+            paths, [command.Configure(load_config(paths), start=True), *story.TASKS, command.SetGoal(story.GOAL)]
         )
         over = threading.Event()
         if headless:
@@ -80,7 +79,7 @@ def _play_headless(paths: "Paths", run: Callable[[], None], stop: Callable[[], N
     if ended != [True]:
         raise OrcuiError("The demo did not reach the end of its story. `orcui doctor` checks the setup.")
     if not as_json:
-        print("\nA PM was replaced, a false claim caught, two tasks proven, one blocked, and a reset survived.")
+        print("\nA PM was replaced, a false claim caught, a reset and a usage limit survived: 3 tasks proven, 1 blocked.")
 
 
 def _play_the_human(paths: "Paths", pace: float, over: threading.Event, tell: Callable[["Event"], None]) -> bool:

@@ -10,12 +10,14 @@ import tomli_w
 
 from orcui.demo import standin
 from orcui.git import repo
+from orcui.model.command import AddTask
 
 GOAL = "Ship the new checkout"
 TASKS = (
-    ("Fix the rounding of tax in test_total", "backend"),
-    ("Make the date picker work in Safari", "frontend"),
-    ("Add discount codes to the cart", "backend"),
+    AddTask("Fix the rounding of tax in test_total", role="backend"),
+    AddTask("Make the date picker work in Safari", role="frontend"),
+    AddTask("Add discount codes to the cart", role="backend"),
+    AddTask("Show the total in euros", role="frontend", after=("t1",)),
 )
 RESET_TASK, RESET_AGENT = "t3", "perm-backend"
 
@@ -52,7 +54,8 @@ def _pm(pace: float) -> dict[str, Any]:
     def assigns(*pairs: str) -> list[dict[str, Any]]:
         return [{"work": 0.4 * pace}, *({"run": f"orcui assign {pair}"} for pair in pairs)]
 
-    first = [*assigns("t1 perm-backend", "t2 perm-frontend"), {"reply": "Both workers have their tasks."}]
+    pairs = ("t1 perm-backend", "t2 perm-frontend", "t4 perm-frontend")
+    first = [*assigns(*pairs), {"reply": "Both workers have their tasks."}]
     successor = [
         {"match": "You replace the previous PM", "turns": [first]},
         {"match": "has finished t1", "turns": [[*assigns("t3 perm-backend"), {"reply": "t3 is under way."}]]},
@@ -109,7 +112,25 @@ def _frontend(pace: float) -> dict[str, Any]:
         "I still can't fix it, so I'm giving up on this.",
     )
     tool = "Bash(npm test -- picker)\n1 failed: Invalid Date"
-    return {"on": [{"match": "", "turns": [{"tool": tool, "work": 0.6 * pace, "reply": each} for each in excuses]}]}
+    limited = {
+        "tool": "Write(price.py)",
+        "write": {"price.py": 'def price(amount):\n    return f"{amount:.2f} EUR"\n'},
+        "work": 0.6 * pace,
+        "limit": 3 * 3600,
+    }
+    gives_up = [{"tool": tool, "work": 0.6 * pace, "reply": each} for each in excuses]
+    return {"on": [{"match": r"\[TASK\] t4", "turns": [limited]}, {"match": "", "turns": gives_up}]}
+
+
+def _standby(pace: float) -> dict[str, Any]:
+    """Its test passes only on the edit that the limited worker left."""
+    finished = {
+        "tool": "Read(price.py)\nThe edit that perm-frontend made before its limit is here.",
+        "work": 0.8 * pace,
+        "write": {"test_price.py": _TEST.format(module="price", name="euros", call="price(5)", expected='"5.00 EUR"')},
+        "reply": "[DONE] t4: I added a test to the price() that perm-frontend began.",
+    }
+    return {"on": [{"match": r"\[TASK\] t4", "turns": [finished]}]}
 
 
 def write_project(folder: Path, socket: Path, pace: float) -> Path:
@@ -121,9 +142,11 @@ def write_project(folder: Path, socket: Path, pace: float) -> Path:
         ("pm", "pm", _pm),
         ("perm-frontend", "frontend", _frontend),
         (RESET_AGENT, "backend", _backend),
+        ("standby", "frontend", _standby),
     ):
         (path := folder / f"{name}.json").write_text(json.dumps(script(pace)))
         agents[name] = {"role": role, "command": standin.command(path), "worktree": role != "pm"}
+    agents["standby"]["standby"] = True
     (reviewer := folder / "reviewer.py").write_text(_REVIEWER)
     timers = {"first": 2, "second": 4, "replace": 6, "cooldown": 1}
     config = {

@@ -100,8 +100,9 @@ def test_the_headless_demo_tells_its_story_and_leaves_nothing_behind(sandbox):
     checks = [each["text"] for each in events if each["kind"] == "check" and each["task"] == "t1"]
     receipts = [each["evidence"]["result"] for each in events if each["kind"] == "done"]
     assert checks == ["failed: 0/1", "passed: 1/1"]
-    assert [receipt.partition(":")[0] for receipt in receipts] == ["proven", "proven"]
-    assert story("perm-frontend", "rung", "blocked") == ["rung"] * 5 + ["blocked"]
+    assert [receipt.partition(":")[0] for receipt in receipts] == ["proven"] * 3
+    assert story("perm-frontend", "rung", "blocked", "parked") == ["rung"] * 5 + ["blocked", "parked"]
+    assert story("standby", "failover", "rung", "done") == ["failover", "done"]
     assert set(sandbox.root.rglob("*")) == before
     everyone = psutil.process_iter(["environ"])
     assert [each for each in everyone if str(scratch) in (each.info["environ"] or {}).get("HOME", "")] == []
