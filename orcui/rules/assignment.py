@@ -123,6 +123,8 @@ def _is_free(world: World, agent: Agent) -> bool:
         or world.state.human_present(agent, world.time)
     ):
         return False
+    if agent.left and world.state.tasks[agent.left].wanted:  # that task has first call on it, once it is saved
+        return False
     if agent.want != "running":
         return (agent.ephemeral or agent.spec.standby) and can_start(world, agent)  # it comes back for another task
     if agent.ephemeral and agent.lifecycle.tasks_since_start:

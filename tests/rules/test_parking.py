@@ -219,6 +219,15 @@ def test_a_stall_is_interrupted_once_and_after_a_second_the_worker_is_reset(comm
     assert "stalled twice" in table.last("ann") and table.status() == "in_progress"
 
 
+def test_a_stalled_task_goes_back_to_its_fresh_worker_before_the_next_task_or_a_standby():
+    table = at_work({**ANN, **SPARE})
+    table.hold(work.SaveTask)
+    table.wait(90 * MINUTE, step=MINUTE)
+    table.release(work.SaveTask)
+    table.wait(1)
+    assert (table.task().assignee, table.status("t2"), table.agent("spare").generation) == ("ann", "pending", 0)
+
+
 def test_a_worker_that_goes_on_at_the_last_moment_is_not_reset():
     table = at_work(more=0)
     table.hold(effect.WriteArtifact)
