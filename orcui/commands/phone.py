@@ -26,7 +26,7 @@ def press(carry_out: CarryOut, world: World, given: command.PhonePress) -> Reply
     item = items[min(marks)]
     reply = _on_behalf(world, f"pressed {button.label}", lambda: carry_out(world, _meant(world, button, item)), item)
     if reply.ok and button.does == "pause":  # any other is seen to work when its bulletin goes
-        bulletins.tell(world, phone, "receipt", reply.text)
+        bulletins.tell(world, phone, "reply", reply.text)
     return reply
 
 
@@ -98,7 +98,7 @@ def _on_behalf(world: World, what: str, act: Callable[[], Reply], item: Attentio
     except RefusedError as refusal:
         reply = Reply(False, str(refusal))
         world.log("refused", reply.text)
-        bulletins.tell(world, _phone(world), "receipt", f"Nothing was done. {reply.text}")
+        bulletins.tell(world, _phone(world), "reply", f"Nothing was done. {reply.text}")
     for event in world.events[start:]:
         event.actor = PHONE if event.actor == HUMAN else event.actor
     return reply

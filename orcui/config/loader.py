@@ -6,6 +6,7 @@ import shlex
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import msgspec
 
@@ -66,7 +67,7 @@ def _check(settings: Settings, root: Path) -> None:
     _check_command(("ladder", "reviewer"), settings.ladder.reviewer)
     _check_command(("review", "command"), settings.review.command)
     _check_command(("notify", "command"), settings.notify.command)
-    if settings.phone.url is not None and not re.fullmatch(_TOPIC_URL, settings.phone.url, re.ASCII):
+    if settings.phone.url is not None and not _is_topic(settings.phone.url):
         raise SettingError(("phone", "url"), _TOPIC_RULE)
     for table, name in (("ladder", "timeout"), ("checks", "timeout"), ("budget", "per")):
         if not getattr(getattr(settings, table), name):
@@ -79,6 +80,13 @@ def _check(settings: Settings, root: Path) -> None:
                 ("agents", name, "role"),
                 f"makes a second PM in team {spec.team}, beside {managers[spec.team]}. Give one another role or team.",
             )
+
+
+def _is_topic(url: str) -> bool:
+    try:
+        return bool(re.fullmatch(_TOPIC_URL, url, re.ASCII)) and urlsplit(url).port != 0
+    except ValueError:
+        return False
 
 
 def _check_strikes(strikes: StrikeSettings) -> None:

@@ -1,6 +1,5 @@
 """Holding a connection open for the phone's replies, in a thread of its own."""
 
-import math
 import threading
 import time
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from orcui.model.errors import OrcuiError
 from orcui.phone.topic import Topic
 
 FIRST_RETRY_S, LAST_RETRY_S = 1, 60
+TRUST_S = 2  # a check for each reply of a backlog would run into the server's limit on requests
 
 
 class Listener:
@@ -37,20 +37,21 @@ class Listener:
     def _listen(self) -> None:
         if not (access := self._topic.access()).text:
             return
-        began, presses = time.monotonic(), set[Command]()
-        # Until buttons are set up, it starts afresh now and then, to find out when they are.
-        until = math.inf if access.buttons else began + LAST_RETRY_S
+        began = checked = time.monotonic()
         for reply in self._topic.replies(self._since, buttons=access.buttons):
-            if self._stopped.is_set() or time.monotonic() > until:
-                return
-            if reply and reply not in presses:
-                trusted = self._topic.access().text  # the topic may have been opened meanwhile
-                with self._taking:
-                    if trusted and not self._stopped.is_set():
-                        self._take(reply)
-                if isinstance(reply, PhoneText):
-                    self._since = reply.time + (not trusted)
-                else:
-                    presses.add(reply)
+            if reply and time.monotonic() - checked > TRUST_S:  # the topic may have been opened meanwhile
+                if not self._topic.access().text:
+                    self._since = reply.time + 1 if isinstance(reply, PhoneText) else self._since
+                    return
+                checked = time.monotonic()
+            with self._taking:
+                if self._stopped.is_set():
+                    return
+                if reply:
+                    self._take(reply)
+            if isinstance(reply, PhoneText):
+                self._since = reply.time
             if time.monotonic() - began > LAST_RETRY_S:  # only a connection that lasts shows that all is well
                 self._retry_s = FIRST_RETRY_S
+                if not access.buttons:  # they may have been set up since
+                    return

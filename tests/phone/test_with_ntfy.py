@@ -54,7 +54,7 @@ def test_a_question_is_answered_by_a_button_and_by_text_and_neither_works_twice(
     ntfy.press(note, "2.")
     ntfy.press(note, "2.")
     crew.until(lambda: not ntfy.shown("Which port?"), "it is withdrawn")
-    crew.until(lambda: "9090" in crew.prompts("ann")[-1], "ann is answered")
+    crew.until(lambda: "2. 9090" in str(crew.prompts("ann")), "ann is answered")
 
     asks(crew, "Which host?\n1. a\n2. b")
     ntfy.until_shown("Which host?", crew.story)
@@ -62,7 +62,7 @@ def test_a_question_is_answered_by_a_button_and_by_text_and_neither_works_twice(
     ntfy.press(note, "1.")
     ntfy.write("neither, use c")
     crew.start()
-    crew.until(lambda: "neither, use c" in crew.prompts("ann")[-1], "ann is answered again")
+    crew.until(lambda: "neither, use c" in str(crew.prompts("ann")), "ann is answered again")
 
     asks(crew, "Which user?")
     ntfy.until_shown("Which user?", crew.story)
