@@ -139,7 +139,12 @@ class Topic:
         headers = {"Authorization": f"Bearer {self._token}"} if signed_in and self._token else {}
         # With no other handler, a redirect is not followed, so the token goes to no other server.
         opener = request.OpenerDirector()
-        for handler in (request.ProxyHandler(), request.HTTPHandler(), request.HTTPSHandler(), request.UnknownHandler()):
+        for handler in (
+            request.ProxyHandler(),
+            request.HTTPHandler(),
+            request.HTTPSHandler(),
+            request.UnknownHandler(),
+        ):
             opener.add_handler(handler)
         try:
             asked = request.Request(f"{self._server}/{path}", body, headers, method=method)

@@ -75,7 +75,15 @@ def configured(inside, url):
 
 @pytest.mark.parametrize(
     "url",
-    ["", "shop", "https://a.invalid:99999/shop", "https://a.invalid", "file:///shop", "https://me:pw@a.invalid/shop", "https://a.invalid/s?auth=pw"],
+    [
+        "",
+        "shop",
+        "https://a.invalid:99999/shop",
+        "https://a.invalid",
+        "file:///shop",
+        "https://me:pw@a.invalid/shop",
+        "https://a.invalid/s?auth=pw",
+    ],
 )
 def test_an_address_that_is_no_topic_is_refused_and_not_quoted(inside, url):
     with pytest.raises(UsageError, match=r"phone\.url is not the address") as refusal:
