@@ -157,9 +157,8 @@ def vacate(agent: Agent) -> None:
 def _log(world: World, task: Task, text: str, worker: str | None) -> None:
     task.changed, task.changed_at = world.time, world.clock
     kind = "done" if task.status == "done" else "blocked" if task.needs_human else "parked" if task.parked else "task"
-    words = (
-        f"{task.id} {task.status}" + (f" ({task.reason})" if task.reason else "") + (f": {gist(text)}" if text else "")
-    )
+    status = "parked" if task.parked else task.status
+    words = f"{task.id} {status}" + (f" ({task.reason})" if task.reason else "") + (f": {gist(text)}" if text else "")
     result = history(task.rungs) if task.needs_human else ""
     if kind != "task" and task.shown_receipt:
         result = "\n".join([*lines(task.shown_receipt), result]).strip()

@@ -32,8 +32,8 @@ STATUSES = {  # in the board's order
 }
 _KINDS = {  # of events; any other is routine, and muted
     "bad": "attention replace restart blocked failed fault spin error",
-    "warn": "strike rung nudge warning refused dropped",
-    "special": "review dry-run limited wake",
+    "warn": "strike rung nudge interrupt warning refused dropped",
+    "special": "review dry-run limited wake parked failover",
     "info": "lifecycle reset compact check extended task",
     "ok": "done finished cleared",
     "accent": "human command goal letter note",
@@ -50,7 +50,8 @@ def status_span(task: Task, width: int = 0) -> Span:
     glyph, tone = STATUSES[task.status]
     if task.status == "blocked" and not task.needs_human:
         glyph, tone = "‖", "info"
-    return f"{glyph} {task.status.replace('_', ' ')}".ljust(width), tone
+    word = "parked" if task.parked else task.status.replace("_", " ")
+    return f"{glyph} {word}".ljust(width), tone
 
 
 def score_span(task: Task) -> Span:

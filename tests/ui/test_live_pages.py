@@ -37,4 +37,13 @@ async def test_the_report_opens_with_the_questions_and_shows_what_is_parked_and_
         )
         await room.sees(*parts)
         assert sorted(parts, key=room.screen.index) == list(parts)
-        print(room.screen)
+
+
+@in_loop
+async def test_a_parked_task_shows_under_its_worker_with_what_it_waits_for_and_as_parked_on_the_board():
+    state = shop()
+    state.tasks["t2"].phase = Parked(worker="docs", reason="question", waits_for="your answer")
+    async with open_room(state, size=(140, 45)) as room:
+        await room.sees("└ t2 parked: waiting for your answer")
+        await room.press("2")
+        await room.sees("‖ parked")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.message import Message
+from orcui.model.task import Task
 from orcui.model.text import gist
 from orcui.ui.content import PaneContent, RoomContext, Row, matches
 from orcui.ui.source import ActionTarget, DataSource
@@ -13,6 +14,7 @@ from orcui.ui.spans import Line, Span, cell, joined, spread
 from orcui.ui.symbols import STATES, age, score_span, state_span
 
 _URGENCY = list(STATES)
+_AFTER = {"limit": "it has met a usage limit", "stall": "it has stalled twice"}
 SORTS: dict[str, Callable[[Agent], tuple[object, ...]]] = {
     "role": lambda agent: (not agent.is_pm, not agent.permanent, len(agent.id), agent.id),
     "state": lambda agent: (_URGENCY.index(agent.state), agent.name),
@@ -27,7 +29,10 @@ def team_content(context: RoomContext, width: int, search_text: str) -> PaneCont
     grain_s = 1 if len(everyone) <= 5 else 10 if len(everyone) <= 30 else 30
     rows: list[Row] = []
     for source in context.sources:
-        held = defaultdict(list)
+        held, parked = defaultdict(list), defaultdict(list)
+        for task in source.state.tasks.values():
+            if task.parked:
+                parked[task.assignee].append(task)
         for message in source.state.messages.values():
             if message.status == "held" and message.why:
                 held[message.to].append(message)
@@ -37,6 +42,7 @@ def team_content(context: RoomContext, width: int, search_text: str) -> PaneCont
                 line = _agent_line(source, agent, name_width, grain_s, width)
                 rows.append(Row(line, ActionTarget(source, agent.name), (source.label, agent.name)))
                 rows += [_held_row(held[agent.name])] if agent.name in held else []
+                rows += [_parked_row(parked[agent.name])] if agent.name in parked else []
         rows += _found_rows(context, source, width, search_text)
     first = next((row.key for row in rows if row.target and not row.target.team_name), None)
     loading = not all(source.loaded or source.error for source in context.sources)
@@ -107,7 +113,7 @@ def _doing(source: DataSource, agent: Agent) -> list[Span]:
         left = state.settings.timing.human - (source.now - (agent.observed.human_time or 0))
         parts.append((f"✎ yours for {age(left + 59)}", "accent"))
     if agent.cycle:
-        parts.append((f"{agent.cycle.why}: {agent.cycle.step}", "info"))
+        parts.append((_AFTER.get(agent.cycle.why) or f"{agent.cycle.why}: {agent.cycle.step}", "info"))
     elif agent.state == "limited" and agent.limits.resets_time:
         left = agent.limits.resets_time - source.now
         parts.append((f"resets in {age(left, 5)}" if left > 0 else "reset is due", "special"))
@@ -127,6 +133,12 @@ def _doing(source: DataSource, agent: Agent) -> list[Span]:
 def _held_row(messages: list[Message]) -> Row:
     which = messages[0].id if len(messages) == 1 else f"{len(messages)} messages"
     return Row((("  └ ", "border"), (f"{which} held: ", "warn"), (messages[0].why, "muted")))
+
+
+def _parked_row(tasks: list[Task]) -> Row:
+    which = " ".join(task.id for task in tasks) if len(tasks) <= 3 else f"{len(tasks)} tasks"
+    waits_for = "; ".join(dict.fromkeys(task.parked.waits_for for task in tasks if task.parked))
+    return Row((("  └ ", "border"), (f"{which} parked: ", "info"), (f"waiting for {waits_for}", "muted")))
 
 
 def _found_rows(context: RoomContext, source: DataSource, width: int, search_text: str) -> list[Row]:
