@@ -8,7 +8,6 @@ from tests.support.trials import executable
 
 pytestmark = [pytest.mark.slow, pytest.mark.tmux]
 
-CART_TEST = SHOP["tests/test_cart.py"]
 TAX_TEST = "from shop.tax import tax\n\n\ndef test_tax():\n    assert tax(100) == {}\n"
 START = SHOP | {
     "shop/tax.py": "def tax(price):\n    return price // 10\n",
@@ -18,12 +17,29 @@ START = SHOP | {
     "requirements.txt": "pytest==8.0.0\n",
     **feature("label"),
 }
+UNREVIEWED = {
+    "a refactor": {"shop/cart.py": "def total(prices):\n    return sum(each for each in prices)\n"},
+    "a move of tests": {"tests/test_label.py": None, "tests/unit/test_labels.py": START["tests/test_label.py"]},
+    "docs alone": {"README.md": "# Shop\n\nIt sells things.\n"},
+    "a dependency update": {"requirements.txt": "pytest==8.1.0\n"},
+}
+REVIEWED = {
+    "a rename": {name: START[name].replace("left", "remaining") for name in ("shop/stock.py", "tests/test_stock.py")},
+    "a changed expectation": {
+        "shop/tax.py": "def tax(price):\n    return price // 5\n",
+        "tests/test_tax.py": TAX_TEST.format(20),
+    },
+}
+LINTED = f"python -m tabnanny shop && {CHECK}"
 
 
 @pytest.fixture(scope="module")
 def shop(shared_night):
-    """With no `setup`, as a config of release 1 has none."""
-    return shared_night.begin(START)
+    """All the cases at once, so that they land on one another. There is no `setup`, as in a config of release 1."""
+    night = shared_night.begin(START, workers=3, verdict="APPROVE\nThe task asks for it.", checks={"parallel": 2})
+    night.cases = {case: night.add(f"Make {case}", files) for case, files in (UNREVIEWED | REVIEWED).items()}
+    night.cases["linted"] = night.add("Add gifts", feature("gift"), options=("--check", LINTED))
+    return night
 
 
 def lands_unhindered(night, id, result):
@@ -35,46 +51,21 @@ def lands_unhindered(night, id, result):
     return shown["receipt"]
 
 
-MOVED = feature("label")["tests/test_label.py"]
-UNREVIEWED = {
-    "a feature": (feature("coupon"), "proven"),
-    "a refactor": ({"shop/cart.py": "def total(prices):\n    return sum(each for each in prices)\n"}, "passed"),
-    "a move of tests": ({"tests/test_label.py": None, "tests/unit/test_labels.py": MOVED}, "passed"),
-    "docs alone": ({"README.md": "# Shop\n\nIt sells things.\n"}, "passed"),
-    "a dependency update": ({"requirements.txt": "pytest==8.1.0\n"}, "passed"),
-}
-
-
 @pytest.mark.parametrize("case", UNREVIEWED)
 def test_it_lands_with_no_reviewer(shop, case):
-    files, result = UNREVIEWED[case]
-    receipt = lands_unhindered(shop, shop.add(f"Make {case}", files), result)
+    receipt = lands_unhindered(shop, shop.cases[case], "passed")
     assert (receipt["doubts"], receipt["review"], receipt["clean_checkout"]) == ([], None, True)
 
 
-REVIEWED = {
-    "a rename": {name: START[name].replace("left", "remaining") for name in ("shop/stock.py", "tests/test_stock.py")},
-    "a changed expectation": {
-        "shop/tax.py": "def tax(price):\n    return price // 5\n",
-        "tests/test_tax.py": TAX_TEST.format(20),
-    },
-}
-
-
-@pytest.mark.parametrize("case", REVIEWED)
-def test_a_change_to_what_is_demanded_lands_once_the_reviewer_approves(shop, case):
-    shop.reviewer_says("APPROVE\nThe task asks for it.")
-    receipt = lands_unhindered(
-        shop, shop.add(f"Make {case}", REVIEWED[case]), "passed" if "rename" in case else "proven"
-    )
+@pytest.mark.parametrize(("case", "result"), [("a rename", "passed"), ("a changed expectation", "proven")])
+def test_a_change_to_what_is_demanded_lands_once_the_reviewer_approves(shop, case, result):
+    receipt = lands_unhindered(shop, shop.cases[case], result)
     assert receipt["doubts"]
     assert receipt["review"] == {"verdict": "APPROVE", "text": "The task asks for it."}
 
 
 def test_a_check_may_lint_first(shop):
-    check = f"python -m tabnanny shop && {CHECK}"
-    id = shop.add("Add gifts", feature("gift"), options=("--check", check))
-    assert lands_unhindered(shop, id, "proven")["check"]["command"] == check
+    assert lands_unhindered(shop, shop.cases["linted"], "proven")["check"]["command"] == LINTED
 
 
 def test_a_flaky_test_holds_nothing_back_and_proves_nothing(night):
@@ -86,7 +77,7 @@ def test_a_flaky_test_holds_nothing_back_and_proves_nothing(night):
     night.begin(SHOP | {"tests/test_luck.py": flaky})
     receipt = lands_unhindered(night, night.add("Add coupons", feature("coupon")), "proven")
     assert receipt["proven_by"] == ["tests/test_coupon.py::test_coupon"]
-    lands_unhindered(night, night.add("Tidy the cart", UNREVIEWED["a refactor"][0]), "passed")
+    assert night.show("t1")["run"]["flaky"]
 
 
 def test_a_new_project_lands_work_before_it_has_tests_and_through_its_hooks(night):

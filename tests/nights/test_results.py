@@ -32,9 +32,9 @@ def test_a_landed_task_shows_its_result_and_its_change_everywhere(shop):
     assert receipt["commit"] == shop.box.git("rev-parse", TEAM)
     assert receipt["files"] == sorted(feature("coupon"))
     assert (receipt["lands"], receipt["check"]["outcome"]) == (True, "passed")
-    for tasks in (facts(shop.box, "task", "list"), shop.status()["tasks"], facts(shop.box, "report")["tasks"]):
+    for tasks in (facts(shop.box, "task", "list"), shop.status()["tasks"], facts(shop.box, "report")["done"]):
         assert [each["result"] for each in tasks if each["id"] == id] == ["proven"]
-    for command in (("task", "list"), ("task", "show", id), ("report",)):
+    for command in (("status",), ("task", "list"), ("task", "show", id), ("report",)):
         assert "proven" in shop.orcui(*command).stdout
 
     assert shop.ended(shop.add("Add gifts", feature("gift")))["receipt"]["runs"] == 1, "its base is known"
@@ -52,6 +52,7 @@ def test_a_task_that_changes_nothing_is_ticked_only_once_it_is_kept(shop):
     (told,) = shop.told(id)
     assert "no file has changed" in told
     assert f"orcui task keep {id}" in shop.orcui("report").stdout
+    assert "1 unchanged" in shop.orcui("status").stdout
     assert "[ ]" in listed.read_text()
 
     shop.orcui("task", "keep", id)
