@@ -83,7 +83,8 @@ def could_not_run(text: str) -> bool:
 
 def excerpt(text: str) -> str:
     """All of a short output. Of a long one, the lines that tell of a failure, and the end."""
-    lines = [line for line in lines_of(text) if line]
+    # orcui has pytest list the tests that pass, and they would crowd out the end.
+    lines = [line for line in lines_of(text) if line and not line.startswith("PASSED ")]
     if sum(map(len, lines)) + len(lines) > EXCERPT_CHARS:
         lines = [clip(line, 300) for line in (*filter(_FAILING.match, lines[:-10]), *lines[-10:])]
     return clip("\n".join(lines), EXCERPT_CHARS)

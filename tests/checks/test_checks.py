@@ -161,3 +161,8 @@ def test_the_excerpt_of_a_long_output_keeps_the_failure_in_its_middle():
     noise = "compiling module\n" * 5_000
     excerpt = output.excerpt(f"{noise}E   assert 1 == 2\n{noise}1 failed in 2s")
     assert "assert 1 == 2" in excerpt and excerpt.endswith("1 failed in 2s") and len(excerpt) < 400
+
+
+def test_the_excerpt_leaves_out_the_tests_that_passed():
+    passed = "PASSED test_shop.py::test_error\n" * 500
+    assert output.excerpt(f"E   assert 0\n{passed}1 failed in 2s") == "E   assert 0\n1 failed in 2s"
