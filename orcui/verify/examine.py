@@ -13,6 +13,7 @@ from orcui.host.paths import CONFIG_NAME, Paths
 from orcui.model.errors import OrcuiError
 from orcui.model.receipt import Receipt
 from orcui.model.settings import Settings
+from orcui.model.text import gist
 from orcui.model.work import Examined, Notice, TaskCheck, Work
 from orcui.verify.check import checked, reaches_no_test
 from orcui.verify.folder_runs import FolderRuns, ignored_in
@@ -56,9 +57,11 @@ def examine(
             return Examined(replace(found, red_base=False))
         tell(f"Running {check.command} in {work.folder}")
         other, trial = _in_folder(paths, settings, work, check, replace(receipt, runs=found.runs), cancel)
+        setup_fails = before.run.excerpt.startswith(f"setup `{settings.setup}`")
         if reaches_no_test(trial) and (other.red_base or trial.run.outcome == "unrunnable"):
-            return Examined(other)
-        return Examined(replace(other, notes=(*other.notes, _IN_FOLDER)), (Notice(_TOPIC, f"{_IN_FOLDER} {_REMEDY}"),))
+            return Examined(found if setup_fails else other)
+        remedy = f"There, {gist(before.run.excerpt, 400)}" if setup_fails else _REMEDY
+        return Examined(replace(other, notes=(*other.notes, _IN_FOLDER)), (Notice(_TOPIC, f"{_IN_FOLDER} {remedy}"),))
 
     if not found.red and found.base:
         if settings.checks.prove:

@@ -69,6 +69,15 @@ def test_with_no_setup_the_workers_folder_stands_in_until_the_clean_checkout_wor
     assert shop.examine({"app": "very good\n"}, "sh check.sh").clean_checkout and shop.notices == (Notice("setup"),)
 
 
+def test_a_setup_that_fails_is_named_whether_or_not_the_workers_folder_can_stand_in(unfurnished):
+    shop = unfurnished
+    shop.settings.setup = "echo no mirror; exit 3"
+    assert shop.examine({"app": "very good\n"}, "sh check.sh").result == "passed"
+    assert "status 3" in shop.notices[0].text
+    run = shop.examine({"app": "very good\n"}, "deps/check").run
+    assert run.outcome == "unrunnable" and "status 3" in run.excerpt
+
+
 def test_with_no_worker_the_receipt_says_what_the_checkout_lacks(unfurnished):
     found = unfurnished.examine({"app": "very good\n"}, "sh check.sh", task="")
     assert found.result == "failed" and "`setup`" in found.notes[0]
