@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from orcui.cli.printing import iso, print_lines, table
 from orcui.client.reader import StoreReader
 from orcui.host.paths import Paths, locate
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
+from orcui.model.receipt import Result
 from orcui.model.state import Snapshot, State
 from orcui.model.task import Task
 from orcui.model.team import Team
@@ -141,12 +142,17 @@ def _status_lines(now: Snapshot) -> Iterator[str]:
         )
         if team.red:
             yield f"  The check still fails: {gist(', '.join(team.red), 300)}"
-    closed = {status: count for status in ("done", "cancelled") if (count := state.closed(status))}
+    done, results = _counts(state, "done"), ", ".join(_counts(state, *get_args(Result)))
+    closed = [*(each + f" ({results})" * bool(results) for each in done), *_counts(state, "cancelled")]
     yield from table("Open tasks", rows([task for task in state.tasks.values() if task.open]))
     if closed:
-        yield "\n" + ", ".join(f"{count} {name}" for name, count in closed.items()) + ". See `orcui task list`."
+        yield "\n" + ", ".join(closed) + ". See `orcui task list`."
     found = [(each.pane, each.kind, each.state, each.session, each.folder) for each in meta.found]
     yield from table("Not supervised (`orcui adopt PANE --name NAME`)", found)
+
+
+def _counts(state: State, *names: str) -> list[str]:
+    return [f"{count} {name}" for name in names if (count := state.closed(name))]
 
 
 def status_of(each: Task) -> str:

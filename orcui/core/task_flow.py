@@ -126,7 +126,8 @@ def _counted_as(task: Task) -> set[str]:
     """Among its team's closed tasks."""
     if task.open:
         return set()
-    return {task.status, "unchanged"} if task.status == "done" and not task.finished else {task.status}
+    kept = task.result == "unchanged" and task.finished
+    return {task.status, task.result} if task.result and not kept else {task.status}
 
 
 def _occupy(agent: Agent, task: Task) -> None:

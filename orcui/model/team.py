@@ -45,7 +45,9 @@ class Team(Struct):
     paused: str = ""  # why, if the team was paused for spinning
     blocked_in_a_row: int = 0
     empty_clears: int = 0  # strike clocks cleared with no task done and no file changed
-    closed: dict[str, int] = {}  # how many of its tasks are done, cancelled, and unchanged but not kept
+    closed: dict[
+        str, int
+    ] = {}  # how many of its tasks are done, cancelled, and of each result (`unchanged` until kept)
     red: list[str] = []  # what failed in the last check of finished work
     notices: dict[str, Notice] = {}  # by topic
     followed_at: float = 0  # when its branch last tried to follow the user's, after it could not

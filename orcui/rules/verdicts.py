@@ -84,7 +84,7 @@ def conclude(world: World, agent: Agent, task: Task, receipt: Receipt) -> None:
         returns.tell(world, agent, task, "doubted", doubts=_doubts(receipt))
     else:
         ladder.set_aside(
-            world, agent, task, "doubted", f"No reviewer has settled: {'; '.join(map(doubt_line, receipt.doubts))}"
+            world, agent, task, "doubted", f"No reviewer has settled: {'; '.join(map(doubt_line, receipt.doubts))}."
         )
 
 

@@ -107,7 +107,7 @@ def _refused(world: World, agent: Agent, task: Task, receipt: Receipt) -> None:
     if returns.first_time(task, "refused"):
         returns.tell(world, agent, task, "refused", found=returns.bulleted(found))
     else:
-        ladder.set_aside(world, agent, task, "doubted", f"It adds what must not be committed: {'; '.join(found)}")
+        ladder.set_aside(world, agent, task, "doubted", f"It adds what must not be committed: {'; '.join(found)}.")
 
 
 def examined(world: World, job: Job, result: Examined | Failed) -> None:
