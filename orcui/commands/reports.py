@@ -113,7 +113,7 @@ def accept(world: World, given: command.AcceptTask) -> Reply:
     if task.branch and board.worker_on(world, task):
         board.claim(world, task, Claim("accept", task.summary, world.clock, by_human=True))
         return world.pending(f"Merging {task.id}…", "task", task.id)
-    if task.branch and task.reason == "doubted" and task.receipt:
+    if task.accepting_lands:
         task.receipt = board.accepted(task)
         task_flow.apply(world, task, Move.ACCEPT, "accepted, and being merged")
         return world.pending(f"Merging {task.id}…", "task", task.id)

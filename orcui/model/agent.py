@@ -68,6 +68,11 @@ class Agent(Struct):
         return self.observed.seen
 
     @property
+    def needs_spawn(self) -> bool:
+        """Once it is down, a task does not bring it back."""
+        return self.want == "failed" or self.lifecycle.stays_down or self.adopted
+
+    @property
     def is_pm(self) -> bool:
         return self.spec.role == "pm"
 

@@ -95,6 +95,11 @@ class State(Struct):
     def members(self, team: str) -> list[Agent]:
         return [agent for agent in self.agents.values() if agent.spec.team == team and agent.teamed]
 
+    def team_option(self, team: str) -> tuple[str, ...]:
+        """What a command of the human's needs in order to mean that team."""
+        teams = {agent.spec.team for agent in self.agents.values() if agent.teamed} or {"main"}
+        return () if teams == {team} else ("--team", team)
+
     def pm(self, team: str) -> Agent | None:
         return next((agent for agent in self.members(team) if agent.is_pm), None)
 

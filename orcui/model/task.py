@@ -83,6 +83,11 @@ class Task(Struct):
         return not isinstance(self.phase, (Done, Cancelled))
 
     @property
+    def accepting_lands(self) -> bool:
+        """It is doubted work with a commit of its own, which needs no worker to land."""
+        return bool(self.reason == "doubted" and self.branch and self.receipt and self.receipt.commit)
+
+    @property
     def needs_human(self) -> bool:
         return isinstance(self.phase, Blocked)
 
@@ -168,6 +173,12 @@ class ListItem(Struct, frozen=True):
     detail: str = ""
     done: bool = False
     after: tuple[str, ...] = ()  # keys of the items nested in it
+
+
+def without_waiting(task: "Task", others: list[str]) -> tuple[str, ...]:
+    """The command after which it no longer waits for those, and still waits for the rest."""
+    rest = [word for id in task.after if id not in others for word in ("--after", id)]
+    return ("task", "edit", task.id, *(rest or ["--no-after"]))
 
 
 def ids_in(text: str) -> tuple[str, ...]:

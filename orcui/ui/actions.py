@@ -84,6 +84,7 @@ GROUPS = {
         Action("block", "b", "block", "Block the task", task_actions.block),
         Action("finish", "F", "finish", "Finish the task, if its check passes", task_actions.finish),
         Action("accept", "v", "accept", "Accept the task unverified", task_actions.accept),
+        Action("keep", "V", "keep", "Say that a finished task is right", task_actions.keep),
         Action("cancel", "X", "drop", "Cancel the task", task_actions.cancel),
         Action("import", "I", "import", "Import a Markdown checklist", task_actions.import_list),
     ],

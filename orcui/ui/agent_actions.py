@@ -105,13 +105,13 @@ def start(target: ActionTarget) -> Step:
     return to.Spawn(agent.name)
 
 
-def spawn(target: ActionTarget) -> Step:
+def spawn(target: ActionTarget, role: str = "", task: str = "") -> Step:
     fields = [
         Field("name", "Name", required=True),
         Field("kind", "Kind", options=get_args(Kind)),
-        Field("role", "Role", hint="worker"),
+        Field("role", "Role", role, hint="worker"),
         Field("team", "Team", target.team or "", hint="main"),
-        Field("task", "First task", hint="none"),
+        Field("task", "First task", task, hint="none"),
         Field("worktree", "Worktree", options=("no", "yes")),
         Field("permanent", "Role file", hint="makes it permanent"),
     ]

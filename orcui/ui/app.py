@@ -151,6 +151,7 @@ class ControlRoom(App[None], inherit_bindings=False):
                 event for event in message.events if source.loaded and event.seq > known and event.kind == "notify"
             ]
             source.snapshot, source.events, source.loaded = message.snapshot, message.events, True
+            source.left_out = message.left_out
             if message.snapshot.running and self.room.engine_note == STARTING:
                 self.room.engine_note = ""
             if fresh:

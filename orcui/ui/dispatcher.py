@@ -87,7 +87,7 @@ class Dispatcher:
             try:
                 away.enter_context(self._app.suspend())
             except SuspendNotSupported:
-                self._app.notify("This terminal cannot be handed to tmux. Run `orcui attach`.", severity="error")
+                self._app.notify("This terminal cannot be handed to tmux. Run `orcui attach NAME`.", severity="error")
                 return
             away.enter_context(self._app.batch_update())
             self._come_back = away.close

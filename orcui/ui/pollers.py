@@ -14,6 +14,7 @@ from orcui.model.event import Event
 from orcui.model.state import Snapshot
 from orcui.ui.source import DataSource
 from orcui.ui.spans import Line, screen_lines
+from orcui.ui.task_search import EarlierTasks
 
 EVENTS_KEPT = 500
 SNAPSHOT_S = 1.0
@@ -25,6 +26,8 @@ Post = Callable[[Message], object]
 
 
 class Polled(Message):
+    left_out: int | None = None
+
     def __init__(self, source: DataSource, snapshot: Snapshot | None, events: list[Event], error: str) -> None:
         super().__init__()
         self.source, self.snapshot, self.events, self.error = source, snapshot, events, error
@@ -100,11 +103,12 @@ class SnapshotPoller(Poller):
         self._source = source
         self._events: list[Event] = []
         self._seq = 0
+        self._earlier = EarlierTasks(source.reader)
 
     def poll(self) -> tuple[Message, float]:
         reader = self._source.reader
         try:
-            snapshot = reader.snapshot()
+            snapshot, left_out = self._earlier.add_matches(reader.snapshot(), self._source.task_filter)
             if snapshot.last_seq < self._seq:  # the store was replaced
                 self._events, self._seq = [], 0
             if snapshot.last_seq > self._seq:
@@ -113,7 +117,9 @@ class SnapshotPoller(Poller):
                 self._seq = snapshot.last_seq
         except Exception as error:
             return Polled(self._source, None, self._events, str(_explained(error))), SNAPSHOT_S
-        return Polled(self._source, snapshot, self._events, ""), SNAPSHOT_S
+        polled = Polled(self._source, snapshot, self._events, "")
+        polled.left_out = left_out
+        return polled, SNAPSHOT_S
 
 
 class OutputPoller(Poller):

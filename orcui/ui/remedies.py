@@ -1,36 +1,48 @@
 """An attention item's remedy, which is a command line, as the action that does the same."""
 
+from itertools import pairwise
+
 from orcui.model import command as to
 from orcui.model.errors import RefusedError
 from orcui.model.event import Attention
 from orcui.ui import agent_actions, task_actions
-from orcui.ui.dialog_specs import Step
-from orcui.ui.source import ActionTarget
+from orcui.ui.dialog_specs import Choose, Step
+from orcui.ui.source import ActionTarget, DataSource
 
 _ON_AGENT = {
     "answer": agent_actions.answer,
     "attach": agent_actions.attach,
     "send": agent_actions.send,
     "reset": agent_actions.reset,
-    "spawn": agent_actions.start,
     "kill": agent_actions.kill,
 }
 _ON_TASK = {
     "unblock": task_actions.unblock,
     "accept": task_actions.accept,
-    "edit": task_actions.edit,
     "assign": task_actions.assign,
 }
 _ON_TEAM = {
     "add": task_actions.add,
-    "spawn": agent_actions.spawn,
     "reload": agent_actions.reload,
     "doctor": agent_actions.doctor,
 }
 
 
 def verb_of(item: Attention) -> str:
+    if item.program != "orcui":
+        return "command"
     return next((word for word in item.remedy if word != "task"), "")
+
+
+def _values(item: Attention, option: str) -> tuple[str, ...]:
+    return tuple(value for word, value in pairwise(item.remedy) if word == option)
+
+
+def _spawn(source: DataSource, item: Attention) -> Step:
+    name, role, task = item.remedy[1], "".join(_values(item, "--role")), "".join(_values(item, "--task"))
+    if name in source.state.agents:
+        return to.Spawn(name, task=task or None)
+    return agent_actions.spawn(ActionTarget(source, team_name=item.team), role, task)
 
 
 def remedy(target: ActionTarget) -> Step:
@@ -42,12 +54,19 @@ def remedy(target: ActionTarget) -> Step:
         command = to.Resume(*item.remedy[1:2])
         spends = command.name is None and source.state.meta.over_budget
         return agent_actions.confirm("Go over the budget", spends, command) if spends else command
-    if item.task and "--no-after" in item.remedy:
-        return agent_actions.confirm(f"Let {item.task} wait for nothing", item.text, to.EditTask(item.task, after=()))
+    if verb == "edit":
+        task, after = item.remedy[2], _values(item, "--after")
+        waits = f"only for {', '.join(after)}" if after else "for nothing"
+        return agent_actions.confirm(f"Let {task} wait {waits}", item.text, to.EditTask(task, after=after))
+    if verb == "spawn":
+        return _spawn(source, item)
     if verb in _ON_AGENT and item.agent:
         return _ON_AGENT[verb](ActionTarget(source, item.agent))
     if verb in _ON_TASK and item.task:
         return _ON_TASK[verb](ActionTarget(source, task_id=item.task))
     if verb in _ON_TEAM:
         return _ON_TEAM[verb](ActionTarget(source, team_name=item.team))
-    raise RefusedError(f"Run this in a shell: {item.command}")
+    text = (
+        f"{item.text}\n\nThe room does not run this. Run it in a shell in {source.state.meta.root}:\n\n{item.command}"
+    )
+    return Choose("Run it yourself", text, [])

@@ -147,6 +147,8 @@ class PaneScreen(Screen[None]):
         """`only` names the panes whose contents may have changed. The rest keep theirs."""
         if self.dispatcher and self.dispatcher.attached:
             return None
+        for source in self.context.sources:
+            source.task_filter = self.panes["tasks"].search_text if self.view == "tasks" else ""
         names = ["page"] if self.pages else [self.current] if self.zoomed else self.tiles()
         for name in sorted(names, key=lambda name: name in _FOLLOWERS):
             if only is None or name in only or not self.panes[name].display:

@@ -22,6 +22,8 @@ class DataSource:
     events: list[Event] = field(default_factory=list)  # oldest first
     error: str = ""
     loaded: bool = False
+    task_filter: str = ""  # while the board has one, the poller adds the earlier closed tasks that match it
+    left_out: int | None = None  # of those, how many it did not add
     heard: float = field(default_factory=time.monotonic)
 
     @property

@@ -126,7 +126,20 @@ def finish(target: ActionTarget) -> Step:
 
 def accept(target: ActionTarget) -> Step:
     task = _open(target)
-    return confirm(f"Accept {task.id}", f"{task.title}\n\nIt is closed as done, unverified.", to.AcceptTask(task.id))
+    parts = [task.title, task.summary * (task.reason == "doubted"), "It is closed as done, unverified."]
+    if task.branch and (task.accepting_lands or task.status in ("in_progress", "checking") or task.reason == "reset"):
+        parts[-1] += " Its work will land on the team's branch, with no further check."
+    elif task.branch:
+        parts[-1] += f" Its edits stay on {task.branch}, for you to merge."
+    return confirm(f"Accept {task.id}", "\n\n".join(filter(None, parts)), to.AcceptTask(task.id))
+
+
+def keep(target: ActionTarget) -> Step:
+    task = task_of(target)
+    if task.status != "done":
+        raise RefusedError(f"{task.id} is {task.status.replace('_', ' ')}, and only a done task can be kept.")
+    ticked = " It changed nothing, and is ticked if its list is kept in step." * (task.result == "unchanged")
+    return confirm(f"Keep {task.id}", f"{task.title}\n\nYou say that it is right.{ticked}", to.KeepTasks((task.id,)))
 
 
 def cancel(target: ActionTarget) -> Step:

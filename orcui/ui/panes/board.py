@@ -6,10 +6,11 @@ from orcui.model.ladder import LAST_ATTEMPT
 from orcui.model.state import State
 from orcui.model.task import Task
 from orcui.model.text import counted
-from orcui.ui.content import PaneContent, RoomContext, Row, matches
+from orcui.ui.content import PaneContent, RoomContext, Row
 from orcui.ui.source import ActionTarget
 from orcui.ui.spans import Line, Span, cell, joined, spread, width_of
 from orcui.ui.symbols import STATUSES, score_span, status_span
+from orcui.ui.task_search import count_earlier, task_matches
 
 _ORDER = list(STATUSES)
 _PRIORITIES = {"critical": ("‼", "bold bad"), "high": ("↑", "warn"), "medium": (" ", ""), "low": ("↓", "muted")}
@@ -22,13 +23,7 @@ def board_content(context: RoomContext, width: int, search_text: str) -> PaneCon
         state = source.state
         counts.update(open=sum(task.open for task in state.tasks.values()))
         counts.update(done=state.closed("done"), cancelled=state.closed("cancelled"))
-        tasks = [
-            task
-            for task in state.tasks.values()
-            if matches(
-                search_text, task.id, task.title, task.status, task.priority, task.assignee, task.team, task.role
-            )
-        ]
+        tasks = [task for task in state.tasks.values() if task_matches(search_text, task)]
         id_width = max((len(task.id) for task in tasks), default=0)
         teams = sorted({task.team for task in tasks})
         for team in teams:
@@ -47,7 +42,7 @@ def board_content(context: RoomContext, width: int, search_text: str) -> PaneCon
                         (source.label, task.id),
                     )
                 )
-        earlier = state.closed("done") + state.closed("cancelled") - sum(not t.open for t in state.tasks.values())
+        earlier = source.left_out if search_text and source.left_out is not None else count_earlier(state)
         if earlier > 0:
             rows.append(Row(((f"and {earlier} closed earlier; `orcui task list` shows them", "muted"),)))
     total = counts.total() - counts["cancelled"]
