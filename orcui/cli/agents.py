@@ -107,7 +107,10 @@ def attach(name: Name, project: ProjectOption = None) -> None:
     paths = locate(project)
     human_only(paths)
     state = stored(paths)
-    pane = Tmux(state.meta.socket or "", quick_start=True).find(state.tag(state.agent(name)))
+    agent = state.agent(name)
+    pane = Tmux(state.meta.socket or "", quick_start=True).find(state.tag(agent))
+    if pane is None and agent.cycle:
+        raise RefusedError(f"{name} is {agent.state}, and has no pane now. Follow it with `orcui status`.")
     if pane is None:
         raise RefusedError(f"{name} has no pane. Start it with `orcui spawn {name}`.")
     commander_for(paths).attach(pane.id)

@@ -58,7 +58,9 @@ TABLE: dict[type[Command], tuple[Rank, Callable[[World, Any], Reply]]] = {
 def permit(state: State, request: Request) -> Agent | None:
     """The agent that gave a command, or None for the human. Refuses one that is not theirs to give."""
     if type(request.command) not in TABLE:
-        raise RefusedError("The running orcui does not know this command. Restart it with `orcui run`.")
+        restart = "Send SIGTERM to the engine.pid of `orcui status --json`, then run `orcui run --detach`."
+        remedy = "Say so with `orcui send human TEXT`." if request.caller else restart
+        raise RefusedError(f"The running orcui does not know this command. {remedy}")
     if (caller := request.caller) is None:
         return None
     agent = state.agent_with(caller.id)

@@ -21,15 +21,19 @@ PM_SPAWN_LIMIT = 10  # ephemeral workers running in its team
 def spawn(world: World, given: command.Spawn) -> Reply:
     name = preconditions.given_name(given.name, "an agent")
     agent = world.state.agents.get(name)
-    if agent and agent.want == "running" and (agent.process or agent.cycle):
-        raise RefusedError(f"{name} is already running. `orcui reset {name}` starts it afresh.")
     if agent:
+        preconditions.own_team(world, agent.spec.team)
+        if agent.want == "running" and (agent.cycle.step == "ready" if agent.cycle else agent.process):
+            raise RefusedError(f"{name} is already running. `orcui reset {name}` starts it afresh.")
         _settled(agent)
     spec = _spec_for(world, given, agent)
     if given.task is not None:
         preconditions.given_text(given.task, "task")
         if spec.role == "pm":
-            raise RefusedError("A PM takes no task. Give it a goal with `orcui goal TEXT`.")
+            preconditions.human_only(world, "give a PM work")
+            raise RefusedError(
+                f"A PM takes no task. Start it without one, then run `orcui goal TEXT --team {spec.team}`."
+            )
     if world.caller:
         _check_pm_may_spawn(world, agent, spec)
     job = tasks.find_or_add(world, given.task, spec.team) if given.task else None
@@ -85,7 +89,6 @@ def _model_for(world: World, spec: AgentSpec, kind: str | None) -> AgentSpec | N
 
 def _check_pm_may_spawn(world: World, agent: Agent | None, spec: AgentSpec) -> None:
     preconditions.own_team(world, spec.team)
-    preconditions.own_team(world, (agent.spec if agent else spec).team)
     if agent and (agent.want == "failed" or agent.lifecycle.stays_down):
         preconditions.human_only(world, f"start {agent.name} again")
     if sum(each.ephemeral and each.want == "running" for each in world.state.members(spec.team)) >= PM_SPAWN_LIMIT:
@@ -110,7 +113,7 @@ def reset(world: World, given: command.Reset) -> Reply:
     agent = preconditions.managed_agent(world, given.name)
     if agent.want == "failed":
         preconditions.human_only(world, f"start {agent.name} again")
-    elif preconditions.running(agent).cycle and agent.cycle and agent.cycle.step != "ready":
+    elif preconditions.running(world, agent).cycle and agent.cycle and agent.cycle.step != "ready":
         _settled(agent)
     reason = preconditions.given_text(given.reason, "reason", optional=True)
     if not world.caller:
@@ -125,13 +128,14 @@ def kill(world: World, given: command.Kill) -> Reply:
         preconditions.human_only(world, "force a kill")
     if agent.adopted:
         preconditions.human_only(world, "kill an adopted agent")
-    if agent.permanent and not given.force:
-        raise RefusedError(
-            f"{agent.name} is permanent. `orcui reset {agent.name}` gives it a fresh start; "
-            f"`orcui kill {agent.name} --force` stops it."
-        )
     if agent.want == "stopped" and not agent.cycle and not agent.process:
         raise RefusedError(f"{agent.name} is already stopped.")
+    if agent.permanent and not given.force:
+        stop = "only the human may stop it" if world.caller else f"`orcui kill {agent.name} --force` stops it"
+        fresh = f"`orcui reset {agent.name}` gives it a fresh start; " * (agent.want == "running")
+        raise RefusedError(
+            f"{agent.name} is permanent. {fresh}{stop}." if fresh else f"{agent.name} is permanent: {stop}."
+        )
     reason = preconditions.given_text(given.reason, "reason", optional=True)
     if not world.caller:
         agent.lifecycle.keep_down()
@@ -141,7 +145,7 @@ def kill(world: World, given: command.Kill) -> Reply:
 
 
 def compact(world: World, given: command.Compact) -> Reply:
-    agent = _settled(preconditions.running(preconditions.managed_agent(world, given.name)))
+    agent = _settled(preconditions.running(world, preconditions.managed_agent(world, given.name)))
     if not world.traits(agent).compacts:
         raise RefusedError(f"A {agent.spec.kind} agent cannot be compacted. Use `orcui reset {agent.name}`.")
     if not agent.compaction.turns_since and not agent.adopted and agent.seen.state != "busy":
@@ -175,7 +179,7 @@ def demote(world: World, given: command.Demote) -> Reply:
 
 
 def answer(world: World, given: command.Answer) -> Reply:
-    agent = preconditions.running(world.state.agent(given.name))
+    agent = preconditions.running(world, world.state.agent(given.name))
     choices = agent.seen.choices
     if agent.seen.held_back:
         remedy = "Try again in a moment, or clear it" if agent.observed.own_draft else "Send or clear it"
@@ -210,7 +214,9 @@ def adopt(world: World, given: command.Adopt) -> Reply:
 def release(world: World, given: command.Release) -> Reply:
     agent = _settled(world.state.agent(given.name))
     if not agent.adopted:
-        raise RefusedError(f"orcui started {agent.name}, so there is nobody to release it to. Use `orcui kill`.")
+        who = agent.name + " --force" * agent.permanent
+        stop = f" `orcui kill {who}` stops it." * (agent.want != "stopped")
+        raise RefusedError(f"orcui started {agent.name}, so there is nobody to release it to.{stop}")
     board.give_back(world, agent, f"{agent.name} was released")
     world.call_off(agent)
     del world.state.agents[agent.name]

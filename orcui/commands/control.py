@@ -30,6 +30,7 @@ def configure(world: World, given: command.Configure) -> Reply:
     left_over = _forget_undefined(world)
     for name, spec in specs.items():
         _define(world, name, spec, start=given.start or (name not in state.agents and world.automatic))
+    state.meta.faults.pop("roster", None)  # what was not saved has now been undone
     for task in state.tasks.values():
         board.mend(world, task)
     for team in state.teams.values():  # one that still holds is found again

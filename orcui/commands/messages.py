@@ -22,11 +22,10 @@ def send(world: World, given: command.Send) -> Reply:
             sender.conversation.ask(HUMAN, text, world.clock)
         world.log("letter", gist(text), sender, sent=text)
         return Reply(True, "delivered: it is in the human's inbox.", {"status": "delivered"})
-    agent = running(world.state.agent(given.name))
-    if len(world.state.waiting_for(agent)) >= OPEN_MESSAGES_PER_AGENT:
-        raise RefusedError(
-            f"{OPEN_MESSAGES_PER_AGENT} messages already wait for {agent.name}. See why in `orcui status`."
-        )
+    agent = running(world, world.state.agent(given.name))
+    if len(waiting := world.state.waiting_for(agent)) >= OPEN_MESSAGES_PER_AGENT:
+        why = next((each.why for each in waiting if each.why), "it has not taken them up")
+        raise RefusedError(f"{OPEN_MESSAGES_PER_AGENT} messages already wait for {agent.name}: {why}.")
     if sender:
         _throttle(world, sender, agent)
         if "?" in text and not sender.is_pm:

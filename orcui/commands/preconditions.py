@@ -82,10 +82,13 @@ def not_landing(world: World, task: Task) -> Task:
     return task
 
 
-def running(agent: Agent) -> Agent:
-    if agent.want != "running":
-        raise RefusedError(f"{agent.name} is {agent.want}. Start it with `orcui spawn {agent.name}`.")
-    return agent
+def running(world: World, agent: Agent) -> Agent:
+    if agent.want == "running":
+        return agent
+    caller = world.caller
+    if caller and (not caller.is_pm or caller.spec.team != agent.spec.team or agent.needs_spawn):
+        raise RefusedError(f"{agent.name} is {agent.want}, and you may not start it. Ask with `orcui send human TEXT`.")
+    raise RefusedError(f"{agent.name} is {agent.want}. Start it with `orcui spawn {agent.name}`.")
 
 
 def room_for_pm(world: World, role: str, team: str, name: str) -> None:

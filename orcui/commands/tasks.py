@@ -137,7 +137,8 @@ def import_list(world: World, given: command.ImportTasks) -> Reply:
     lines = [f"{task.id}: {task.title}" for task in added]
     lines.append(summary if len(added) < len(given.items) else f"Added {len(added)}.")
     if added and (pm := world.state.pm(team)) and world.team(team).goal is None:
-        lines.append(f"They wait for {pm.name} to assign them. `orcui goal TEXT` sets it going now.")
+        goal = " ".join(("TEXT", *world.state.team_option(team)))
+        lines.append(f"They wait for {pm.name} to assign them. `orcui goal {goal}` sets it going now.")
     return Reply(True, "\n".join(lines))
 
 
@@ -170,6 +171,6 @@ def _worker(world: World, name: str) -> Agent:
         raise RefusedError(f"{name} is a {what}, and takes no task. Name a worker, or leave the name out.")
     if not agent.teamed:
         preconditions.human_only(world, f"give a task to {name}, which is in no team")
-    if agent.want == "failed" or agent.lifecycle.stays_down or agent.adopted:
-        preconditions.running(agent)
+    if agent.needs_spawn:
+        preconditions.running(world, agent)
     return agent

@@ -42,7 +42,7 @@ def attempt(folder: Path, *args: str, env: Env = None, stdin: str = "") -> Finis
 
 def failure(folder: Path, what: str, done: Finished) -> OrcuiError:
     cause = f"it reached its {done.cut} limit" if done.cut else gist(done.err or done.out, 400).rstrip(".")
-    return OrcuiError(f"git {what} failed in {folder}: {cause}. Run `git status` there, mend it and try again.")
+    return OrcuiError(f"git {what} failed in {folder}: {cause}.")
 
 
 def git(folder: Path, *args: str, env: Env = None, stdin: str = "") -> str:

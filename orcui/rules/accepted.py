@@ -9,7 +9,7 @@ from orcui.model.effect import Failed
 from orcui.model.event import Attention
 from orcui.model.job import Job
 from orcui.model.phase import Done
-from orcui.model.task import Task
+from orcui.model.task import Task, without_waiting
 from orcui.model.work import FindTask, Sought
 
 SEEK_EVERY_S = 10
@@ -54,7 +54,8 @@ def attention(world: World) -> Iterator[Attention]:
         text = f"{', '.join(waiting[:10])} cannot start: {task.id} was accepted, but its change is not on your branch."
         about = (f"unmerged:{task.id}", "unmerged", text)
         if done.commit:
-            remedy = ("-C", world.state.meta.root, "cherry-pick", done.commit)
-            yield Attention(*about, remedy, task=task.id, team=task.team, program="git")
+            pick = ("-C", world.state.meta.root, "cherry-pick", done.commit)
+            yield Attention(*about, pick, task=task.id, team=task.team, program="git")
         else:  # its branch has gone
-            yield Attention(*about, ("task", "edit", waiting[0], "--no-after"), task=task.id, team=task.team)
+            remedy = without_waiting(world.state.tasks[waiting[0]], [task.id])
+            yield Attention(*about, remedy, task=task.id, team=task.team)

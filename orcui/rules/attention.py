@@ -8,7 +8,7 @@ from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.event import Attention
-from orcui.model.task import Task
+from orcui.model.task import Task, without_waiting
 from orcui.model.team import Team
 from orcui.model.text import gist
 from orcui.rules import accepted, faults, gate, limits, notices, progress
@@ -75,6 +75,8 @@ def _of_project(world: World) -> Iterator[Attention]:
 def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
     name, seen, timing = agent.name, agent.seen, world.settings.timing
     for topic, text in agent.troubles.items():
+        if topic != "failed" and agent.want != "running":  # it can be told nothing until it has been started
+            continue
         remedy = (_REMEDIES[topic], name) if topic in _REMEDIES else ("send", name, "TEXT")
         yield _about(agent, topic, text if text.startswith(name) else f"{name}: {text}", *remedy)
     if agent.want != "running":
@@ -94,7 +96,7 @@ def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
     elif agent.cycle:
         if world.clock - agent.cycle.since >= timing.start:
             text = f"{name} has been {agent.state} for over {format_duration(timing.start)}."
-            yield _about(agent, "slow", text, "attach", name)
+            yield _about(agent, "slow", text, *_look(agent))
     elif seen.state in ("limited", "error"):
         yield from _stuck_at_failure(world, agent, lasted)
     elif seen.state == "unknown":
@@ -107,6 +109,11 @@ def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
     elif agent.task and seen.state == "idle" and lasted >= timing.silence and not _is_awaited(world, agent):
         text = f"{name} holds {agent.task}, and nothing is happening."
         yield _about(agent, "silence", text, "send", name, "TEXT")
+
+
+def _look(agent: Agent) -> tuple[str, ...]:
+    """At one that is being started, and may have no pane yet."""
+    return ("attach", agent.name) if agent.pane else ("log",)
 
 
 def _stuck_at_failure(world: World, agent: Agent, lasted: float) -> Iterator[Attention]:
@@ -151,7 +158,7 @@ def _of_task(world: World, task: Task) -> Iterator[Attention]:
         yield about("blocked", text, "task", "accept" if task.reason == "doubted" else "unblock", task.id)
     elif gone := [each for each in world.state.unmet(task) if world.state.tasks[each].status == "cancelled"]:
         text = f"{task.id} waits for {', '.join(gone)}, which was cancelled."
-        yield about("orphan", text, "task", "edit", task.id, "--no-after")
+        yield about("orphan", text, *without_waiting(task, gone))
 
 
 def _troubles(world: World) -> Iterator[Attention]:
@@ -162,7 +169,7 @@ def _troubles(world: World) -> Iterator[Attention]:
             held.setdefault((task.team, task.trouble), []).append(task)
     for (team, trouble), (first, *others) in held.items():
         who = ", ".join(task.id for task in (first, *others)) + (" are" if others else " is")
-        text = f"{who} held up: {trouble}. Mend that, then reload."
+        text = f"{who} held up: {trouble.rstrip('.')}. Mend that, then reload."
         yield Attention(f"trouble:{first.id}", "trouble", text, ("reload",), first.assignee, first.id, team)
 
 
@@ -179,8 +186,8 @@ def _held_messages(world: World, explained: set[str | None]) -> list[Attention]:
         on_purpose = not message.by_human and (gate.held(world, agent) or world.state.meta.dry_run)
         if not (has_timer or on_its_way or on_purpose):
             text = f"A message for {agent.name} is held: {message.why or 'it has not taken it up'}."
-            remedy = "attach" if agent.process else "spawn"
-            items.setdefault(agent.name, _about(agent, "held", text, remedy, agent.name))
+            remedy = _look(agent) if agent.cycle else ("attach" if agent.process else "spawn", agent.name)
+            items.setdefault(agent.name, _about(agent, "held", text, *remedy))
     return list(items.values())
 
 
@@ -194,18 +201,28 @@ def _of_team(world: World, team: Team, explained: bool) -> Iterator[Attention]:
         yield about("spin", f"Team {team.name} is paused, as it spins: {team.paused}.", "resume")
     if team.red and not tasks and team.goal is None:
         text = f"Team {team.name} has no task left, but its check still fails: {gist(', '.join(team.red), 300)}"
-        yield about("red", text, "task", "add", "TEXT")
-    if explained or not (tasks or team.goal) or _is_moving(world, team):
+        yield about("red", text, "task", "add", "TEXT", *state.team_option(team.name))
+    waits_for_others = tasks and all(map(state.unmet, tasks))  # for another team's task, which has its own items
+    if explained or waits_for_others or not (tasks or team.goal) or _is_moving(world, team):
         team.moved_at = world.clock
     elif world.clock - team.moved_at >= world.settings.timing.silence:
-        waiting = next((task for task in tasks if not state.unmet(task)), None)
+        waiting = next((task for task in tasks if not (state.unmet(task) or task.merging)), None)
         pm = state.pm(team.name)
         if waiting and not (pm and pm.want == "stopped"):
             text = f"Nothing is under way in team {team.name}, and {waiting.id} waits for a worker."
-            yield replace(about("silence", text, "assign", waiting.id, "NAME"), task=waiting.id)
+            yield replace(about("silence", text, *_handing_out(world, waiting)), task=waiting.id)
         else:
             text = f"Nothing is under way in team {team.name}: {team.standing}."
             yield about("silence", text, "spawn", *_missing(world, team))
+
+
+def _handing_out(world: World, task: Task) -> tuple[str, ...]:
+    """`assign` refuses a worker that only the human may start."""
+    workers = world.state.workers(task.team)
+    if any(each.want == "running" or not each.needs_spawn for each in workers):
+        return ("assign", task.id, "NAME")
+    who = (workers[0].name,) if workers else ("NAME", "--team", task.team)
+    return ("spawn", *who, "--task", task.id)
 
 
 def _missing(world: World, team: Team) -> tuple[str, ...]:
@@ -227,4 +244,5 @@ def _is_moving(world: World, team: Team) -> bool:
         or agent.paused
         or world.state.human_present(agent, world.time)
         for agent in world.state.members(team.name)
+        if agent.spec.role != "sentry"  # or its look at this very item would end it, and it would be raised again
     )

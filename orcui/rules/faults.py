@@ -20,7 +20,8 @@ _NEEDED = {
 
 
 def item(topic: str, text: str) -> Attention:
-    return Attention(f"fault:{topic}", "fault", text, ("log",) if topic.startswith(_OWN) else ("doctor",))
+    remedy = "log" if topic.startswith(_OWN) else "reload" if topic == "roster" else "doctor"
+    return Attention(f"fault:{topic}", "fault", text, (remedy,))
 
 
 def report(world: World) -> None:

@@ -53,7 +53,7 @@ def _report(world: World, job: Job, result: object) -> None:
 
 def _saved(world: World, job: Job, result: Failed | None) -> None:
     if result:
-        world.state.meta.faults["roster"] = result.text
+        world.state.meta.faults["roster"] = f"{result.text} Mend that, reload, and give the command again."
     else:
         world.state.meta.faults.pop("roster", None)
 

@@ -12,7 +12,7 @@ from orcui.model.ladder import WHOLE_TASK, Cause, Setback
 from orcui.model.receipt import Receipt
 from orcui.model.task import Task
 from orcui.model.text import gist
-from orcui.rules import ladder
+from orcui.rules import ladder, steps
 
 FREE_RETURNS = 2
 
@@ -90,8 +90,7 @@ def red_check(
         task.ladder.dismissed += 1
         tell(world, agent, task, "shared", problem=problem)
     elif task.shared:
-        board.send_back(world, agent, task)
-        task_flow.apply(world, task, Move.HOLD_UP, trouble="its check keeps failing in a folder that other tasks share")
+        steps.hold_up(world, task, "its check keeps failing in a folder that other tasks share")
     elif (receipt.red_base and first_time(task, "red base")) or (ignored and first_time(task, "ignored")):
         tell(world, agent, task, "gate", why=problem)
     elif receipt.red_base:

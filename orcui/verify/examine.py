@@ -76,7 +76,8 @@ def _in_folder(
 ) -> tuple[Receipt, Trial]:
     folder = Path(work.folder).resolve()
     if not folder.is_dir():
-        raise OrcuiError(f"{folder} is gone, so {work.task} cannot be checked. Restart its agent to make it again.")
+        remedy = "A reload makes it again." if work.branch else "Put the folder back."
+        raise OrcuiError(f"{folder} is gone, so {work.task} cannot be checked. {remedy}")
     if receipt.commit is None or repo.top_of(folder) is None:
         trial = run_check(Check(check.command or "", check.env, settings.checks, paths.checks, cancel), folder)
         return replace(receipt, run=trial.run, runs=receipt.runs + 1), trial

@@ -110,7 +110,7 @@ class _Queue:
         for arrival in group:
             task, base, candidate = arrival.work.task, arrival.receipt.base or arrival.work.base, arrival.receipt.commit
             if not (base and candidate):
-                raise OrcuiError(f"{task} has no commit to land. Assign it again to a worker with a worktree.")
+                raise OrcuiError(f"{task} has no commit to land.")
             entry = team_branch.place(
                 top, LandedTask(task, base, changes.for_task(top, task, base, candidate), candidate), tip
             )

@@ -197,20 +197,17 @@ def test_nothing_makes_an_illegal_move_and_every_row_of_the_table_is_reached(mon
     assert not missed, ", ".join(missed)
 
 
-def shared_folder():
-    table = Table({"ann": {}, "bob": {}}, check="pytest")
-    table.assign("One", "ann")
-    table.assign("Two", "bob")
-    for _ in range(13):
-        table.claims("ann")
-        table.verify(check_run(["test_total"]))
+def held_up_by_release_1():
+    table = working()
+    table.task().phase = phase.Working(worker="ann", trouble="its check keeps failing")
+    table.must(command.Send("ann", "Go on"))
 
 
 advising, accept = SCENES["advising"][1], by(None, command.AcceptTask("t1"))
 working_in_place = then(lambda: Table({"ann": {"permanent": False}}), lambda table: table.assign())
 resets = (holding(effect.Deliver), by(None, command.Reset("ann")))
 RARE = (
-    shared_folder,
+    held_up_by_release_1,
     then(advising, by("ann", command.FinishTask()), answering(effect.Review, effect.Advice("NOT STUCK"))),
     then(advising, by("ann", command.BlockTask()), by(None, command.EditTask("t1", "Fix the till"))),
     then(

@@ -144,6 +144,15 @@ def test_the_sentry_is_sent_each_new_item_once_and_none_about_itself():
     assert table.waiting(effect.Review) == []
 
 
+def test_the_sentrys_look_at_a_silent_team_does_not_raise_that_item_again():
+    table = Table({"eye": {"role": "sentry"}})
+    table.add()
+    for _ in range(3):
+        table.wait(10 * MINUTE)
+        table.says("eye", "There is no worker.")
+    assert (table.attention, len(table.told("eye")), len(table.ran(effect.Notify))) == (["silence:main"], 1, 1)
+
+
 def test_the_sentry_is_no_worker():
     table = Table({"eye": {"role": "sentry"}})
     table.add()

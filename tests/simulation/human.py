@@ -118,6 +118,8 @@ class Human:
                 night.give(command.Answer(name, self.dice.choice("12"), question))
             case ("send", name, _):
                 night.give(command.Send(name, self._words()))
+            case ("spawn", name, *_, "--task", task):
+                night.give(command.Spawn(name.replace("NAME", f"hired-{night.serial()}"), task=task))
             case ("spawn", "NAME", "--role", "pm", *_):
                 night.give(command.Spawn("pm", role="pm"))
             case ("spawn", "NAME", *_):
@@ -133,9 +135,9 @@ class Human:
                 night.give(command.UnblockTask(task, "try the other library"))
             case ("task", "accept", task):
                 night.give(command.AcceptTask(task))
-            case ("task", "edit", task, "--no-after"):
-                night.give(command.EditTask(task, after=()))
-            case ("task", "add", _):
+            case ("task", "edit", task, *options):
+                night.give(command.EditTask(task, after=tuple(options[1::2])))
+            case ("task", "add", *_):
                 night.give(command.AddTask(f"Mend the check {night.serial()}"))
             case ("assign", task, _):
                 self._find_a_worker(task)

@@ -25,7 +25,7 @@ def in_worktree(work: Work, ctx: Context) -> Opened:
     paths, inspect = ctx.host.paths, inspector(ctx.settings)
     top = worktrees.own_top(paths, work.folder)
     if top is None:
-        raise OrcuiError(f"{work.folder} is not a worktree that orcui made. Restart its agent to give it one.")
+        raise OrcuiError(f"{work.folder} is not a worktree that orcui made. `orcui reset NAME` gives its agent one.")
     worktrees.ensure_worktree(paths, top.name, work.team_branch, ctx.settings.setup, ctx.cancel)
     with worktrees.lock(paths.root):
         task_branch.clear_locks(top, work.team_branch)
