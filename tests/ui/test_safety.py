@@ -65,7 +65,7 @@ async def test_enter_in_the_palette_never_runs_a_hit_of_an_earlier_query():
 async def test_the_cursor_stays_on_its_agent_when_the_order_changes():
     async with open_room() as room:
         await room.press("j", "o")
-        room.reader.state.agents["perm-backend"].want = "failed"
+        room.reader.state.agents["perm-backend"].lifecycle.settle("failed")
         await room.poll()
         assert "perm-backend" in room.cursor and "failed" in room.cursor
 
