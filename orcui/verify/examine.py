@@ -15,7 +15,8 @@ from orcui.model.receipt import Receipt
 from orcui.model.settings import Settings
 from orcui.model.text import gist
 from orcui.model.work import Examined, Notice, TaskCheck, Work
-from orcui.verify.check import checked, reaches_no_test
+from orcui.verify.check import checked, is_red, reaches_no_test
+from orcui.verify.file_kinds import kind_of
 from orcui.verify.folder_runs import FolderRuns, ignored_in
 from orcui.verify.prove import mends, prove
 from orcui.verify.runs import CleanRuns, Runs, folder_in
@@ -84,6 +85,13 @@ def _in_folder(
     runs = FolderRuns(paths, settings, check, cancel, folder, receipt.commit)
     found, trial, _ = checked(runs, receipt)
     if not found.red:
+        kinds = {kind_of(path, settings.checks.tests) for path in found.files}
+        if found.base and settings.checks.prove and trial.run.passed and "source" in kinds and "test" not in kinds:
+            # Only the base can tell whether source alone has turned a red check green.
+            counted, before = runs.count, runs.of(found.base)
+            found = replace(found, runs=found.runs + runs.count - counted)
+            if is_red(before) and not before.run.failures:  # the copy may lack what the folder has
+                return _read_for_doubts(paths, settings, work, check, found), trial
         found = _read_for_doubts(paths, settings, work, check, _with_known_base(runs, found, trial))
     return found, trial
 

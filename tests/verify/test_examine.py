@@ -148,6 +148,12 @@ def test_in_place_the_old_failures_are_those_of_the_files_before_the_task(inside
     assert (found.old_failures, found.new_failures) == (("test_old.py::test_old",), ("test_shop.py::test_total",))
 
 
+@slow
+def test_in_place_source_alone_that_turns_the_check_green_is_marked_for_review(inside):
+    found = Shop(inside, {**SHOP, "shop.py": WRONG}).examine_in_place({"shop.py": WRONG.replace("0", "3")})
+    assert (found.result, found.turned_green) == ("passed", True)
+
+
 def test_in_place_a_rewritten_test_is_a_doubt(inside):
     found = Shop(inside).examine_in_place({"test_shop.py": TEST.replace(" == 3", "")}, "true")
     assert (found.result, found.runs, found.clean_checkout) == ("doubted", 1, False)
