@@ -107,7 +107,9 @@ def _refused(world: World, agent: Agent, task: Task, receipt: Receipt) -> None:
     if returns.first_time(task, "refused"):
         returns.tell(world, agent, task, "refused", found=returns.bulleted(found))
     else:
-        ladder.set_aside(world, agent, task, "doubted", f"It adds what must not be committed: {'; '.join(found)}.")
+        lands = ", and if accepted lands without those files" * bool(task.branch)
+        text = f"It adds what must not be committed{lands}: {'; '.join(found)}."
+        ladder.set_aside(world, agent, task, "doubted", text)
 
 
 def examined(world: World, job: Job, result: Examined | Failed) -> None:
