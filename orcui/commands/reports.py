@@ -114,7 +114,7 @@ def accept(world: World, given: command.AcceptTask) -> Reply:
         board.claim(world, task, Claim("accept", task.summary, world.clock, by_human=True))
         return world.pending(f"Merging {task.id}…", "task", task.id)
     if task.accepting_lands:
-        task.receipt = board.accepted(task)
+        task.receipt, task.summary = board.accepted(task), ""  # that was why it was blocked
         task_flow.apply(world, task, Move.ACCEPT, "accepted, and being merged")
         return world.pending(f"Merging {task.id}…", "task", task.id)
     board.finish(world, task, board.accepted(task))

@@ -54,14 +54,20 @@ def find_or_add(world: World, words: str, team: str) -> Task:
     return task
 
 
-def _check_after(world: World, id: str | None, after: Sequence[str]) -> None:
+def _makes_cycle(world: World, id: str | None, after: Sequence[str]) -> bool:
     reached, seen = [world.task(other).id for other in after], set()
     for other in reached:
         if other == id:
-            raise RefusedError(f"That would make a cycle: {id} would wait for itself.")
+            return True
         if other not in seen and (task := world.state.tasks.get(other)) and task.open:
             seen.add(other)
             reached += task.after
+    return False
+
+
+def _check_after(world: World, id: str | None, after: Sequence[str]) -> None:
+    if _makes_cycle(world, id, after):
+        raise RefusedError(f"That would make a cycle: {id} would wait for itself.")
 
 
 def add(world: World, given: command.AddTask) -> Reply:
@@ -130,9 +136,12 @@ def import_list(world: World, given: command.ImportTasks) -> Reply:
         known[item.key].source = Source(given.path, item.key, given.sync)
     added = [known[item.key] for item in fresh]
     new = {item.key for item in fresh}
+    for item in fresh:
+        known[item.key].after += [known[key].id for key in item.after if key in known]
     for item in given.items:  # what the human has since made of older dependencies stands
-        if (task := known.get(item.key)) and task.status == "pending":
-            task.after += [known[key].id for key in item.after if key in known and new & {key, item.key}]
+        if item.key not in new and (task := known.get(item.key)) and task.status == "pending":
+            more = (known[key].id for key in item.after if key in new)
+            task.after += [id for id in more if not _makes_cycle(world, task.id, [id])]
     summary = f"Added {len(added)} of {len(given.items)} items; the rest are ticked or already on the board."
     lines = [f"{task.id}: {task.title}" for task in added]
     lines.append(summary if len(added) < len(given.items) else f"Added {len(added)}.")

@@ -129,3 +129,13 @@ def test_a_refusal_names_its_cause_and_changes_nothing(given, cause):
 def test_an_import_says_how_to_set_a_resting_pm_going(agents, hinted):
     reply = Table(agents).must(command.ImportTasks("/shop/todo.md", ITEMS))
     assert ("orcui goal" in reply.text) == hinted
+
+
+def test_a_list_that_has_grown_never_closes_a_cycle_with_the_humans_own_order():
+    table = Table()
+    cart, tax = ListItem("cart", "Fix the cart"), ListItem("tax", "Fix the tax")
+    table.must(command.ImportTasks("TODO.md", (cart, tax)))
+    table.must(command.EditTask("t2", after=("t1",)))
+    grown = (ListItem("cart", "Fix the cart", after=("sum",)), ListItem("sum", "Fix the sum", after=("tax",)), tax)
+    table.must(command.ImportTasks("TODO.md", grown))
+    assert [task.after for task in table.tasks.values()] == [[], ["t1"], ["t2"]]

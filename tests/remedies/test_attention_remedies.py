@@ -178,6 +178,7 @@ def test_accepted_work_that_could_not_be_merged_is_accepted_again(prompt):
     table.answers[work.LandTasks] = lands
     prompt.settle(table, "blocked:t1")
     assert (table.attention, table.task().result, table.task().phase.unmerged) == ([], "accepted", False)
+    assert "could not be merged" not in table.task().summary + table.logged("done")[0].text
 
 
 @covers("attention: orphan")
