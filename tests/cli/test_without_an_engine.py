@@ -31,7 +31,7 @@ def test_the_board_works_and_says_that_nothing_is_supervising(crew):
         ("Fix the cart", "cancelled", []),
         ("Ship it soon", "done", []),
     ]
-    assert "done (unverified)" in crew.orcui("task", "list").stdout
+    assert "done (accepted)" in crew.orcui("task", "list").stdout
     assert "no task 't9'" in refusal(crew, 1, "task", "show", "t9")
     assert (crew.recorded("ann", "launches"), crew.box.processes()) == ([], [])
 
@@ -48,7 +48,7 @@ def test_the_humans_commands_run_to_their_end_and_no_rule_does(crew):
     crew.script("ann")
     crew.orcui("reset", "ann")
     assert "[TASK] t2" in crew.prompts("ann")[-1]
-    assert crew.orcui("task", "done", "t2").stdout == "t2 is done, verified.\n"
+    assert crew.orcui("task", "done", "t2").stdout == "t2 is done, verified (passed).\n"
     assert crew.orcui("send", "ann", "Thanks").stdout.startswith(("delivered", "queued"))
     status = crew.status()
     assert (status["engine"]["running"], status["tasks"][0]["status"]) == (False, "pending")
