@@ -43,11 +43,10 @@ def _point_to_answer(world: World, agent: Agent) -> None:
 
 def tell(world: World, agent: Agent, text: str) -> Reply:
     sender = world.caller
-    running(agent)
-    if len(world.state.waiting_for(agent)) >= OPEN_MESSAGES_PER_AGENT:
-        raise RefusedError(
-            f"{OPEN_MESSAGES_PER_AGENT} messages already wait for {agent.name}. See why in `orcui status`."
-        )
+    running(world, agent)
+    if len(waiting := world.state.waiting_for(agent)) >= OPEN_MESSAGES_PER_AGENT:
+        why = next((each.why for each in waiting if each.why), "it has not taken them up")
+        raise RefusedError(f"{OPEN_MESSAGES_PER_AGENT} messages already wait for {agent.name}: {why}.")
     if sender:
         _throttle(world, sender, agent)
         if sender.is_pm and agent in world.state.workers(sender.spec.team):

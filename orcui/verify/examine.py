@@ -13,8 +13,10 @@ from orcui.host.paths import CONFIG_NAME, Paths
 from orcui.model.errors import OrcuiError
 from orcui.model.receipt import Receipt
 from orcui.model.settings import Settings
+from orcui.model.text import gist
 from orcui.model.work import Examined, Notice, TaskCheck, Work
-from orcui.verify.check import checked, reaches_no_test
+from orcui.verify.check import checked, is_red, reaches_no_test
+from orcui.verify.file_kinds import kind_of
 from orcui.verify.folder_runs import FolderRuns, ignored_in
 from orcui.verify.prove import mends, prove
 from orcui.verify.runs import CleanRuns, Runs, folder_in
@@ -56,9 +58,11 @@ def examine(
             return Examined(replace(found, red_base=False))
         tell(f"Running {check.command} in {work.folder}")
         other, trial = _in_folder(paths, settings, work, check, replace(receipt, runs=found.runs), cancel)
+        setup_fails = before.run.excerpt.startswith(f"setup `{settings.setup}`")
         if reaches_no_test(trial) and (other.red_base or trial.run.outcome == "unrunnable"):
-            return Examined(other)
-        return Examined(replace(other, notes=(*other.notes, _IN_FOLDER)), (Notice(_TOPIC, f"{_IN_FOLDER} {_REMEDY}"),))
+            return Examined(found if setup_fails else other)
+        remedy = f"There, {gist(before.run.excerpt, 400)}" if setup_fails else _REMEDY
+        return Examined(replace(other, notes=(*other.notes, _IN_FOLDER)), (Notice(_TOPIC, f"{_IN_FOLDER} {remedy}"),))
 
     if not found.red and found.base:
         if settings.checks.prove:
@@ -73,13 +77,21 @@ def _in_folder(
 ) -> tuple[Receipt, Trial]:
     folder = Path(work.folder).resolve()
     if not folder.is_dir():
-        raise OrcuiError(f"{folder} is gone, so {work.task} cannot be checked. Restart its agent to make it again.")
+        remedy = "A reload makes it again." if work.branch else "Put the folder back."
+        raise OrcuiError(f"{folder} is gone, so {work.task} cannot be checked. {remedy}")
     if receipt.commit is None or repo.top_of(folder) is None:
         trial = run_check(Check(check.command or "", check.env, settings.checks, paths.checks, cancel), folder)
         return replace(receipt, run=trial.run, runs=receipt.runs + 1), trial
     runs = FolderRuns(paths, settings, check, cancel, folder, receipt.commit)
     found, trial, _ = checked(runs, receipt)
     if not found.red:
+        kinds = {kind_of(path, settings.checks.tests) for path in found.files}
+        if found.base and settings.checks.prove and trial.run.passed and "source" in kinds and "test" not in kinds:
+            # Only the base can tell whether source alone has turned a red check green.
+            counted, before = runs.count, runs.of(found.base)
+            found = replace(found, runs=found.runs + runs.count - counted)
+            if is_red(before) and not before.run.failures:  # the copy may lack what the folder has
+                return _read_for_doubts(paths, settings, work, check, found), trial
         found = _read_for_doubts(paths, settings, work, check, _with_known_base(runs, found, trial))
     return found, trial
 

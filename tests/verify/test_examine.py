@@ -69,6 +69,15 @@ def test_with_no_setup_the_workers_folder_stands_in_until_the_clean_checkout_wor
     assert shop.examine({"app": "very good\n"}, "sh check.sh").clean_checkout and shop.notices == (Notice("setup"),)
 
 
+def test_a_setup_that_fails_is_named_whether_or_not_the_workers_folder_can_stand_in(unfurnished):
+    shop = unfurnished
+    shop.settings.setup = "echo no mirror; exit 3"
+    assert shop.examine({"app": "very good\n"}, "sh check.sh").result == "passed"
+    assert "status 3" in shop.notices[0].text
+    run = shop.examine({"app": "very good\n"}, "deps/check").run
+    assert run.outcome == "unrunnable" and "status 3" in run.excerpt
+
+
 def test_with_no_worker_the_receipt_says_what_the_checkout_lacks(unfurnished):
     found = unfurnished.examine({"app": "very good\n"}, "sh check.sh", task="")
     assert found.result == "failed" and "`setup`" in found.notes[0]
@@ -137,6 +146,12 @@ def test_in_place_the_old_failures_are_those_of_the_files_before_the_task(inside
     write(shop.top, {"test_old.py": FAILS, "deps/lib.py": "", "conftest.py": "import deps.lib\n"})
     found = shop.examine_in_place({"shop.py": WRONG})
     assert (found.old_failures, found.new_failures) == (("test_old.py::test_old",), ("test_shop.py::test_total",))
+
+
+@slow
+def test_in_place_source_alone_that_turns_the_check_green_is_marked_for_review(inside):
+    found = Shop(inside, {**SHOP, "shop.py": WRONG}).examine_in_place({"shop.py": WRONG.replace("0", "3")})
+    assert (found.result, found.turned_green) == ("passed", True)
 
 
 def test_in_place_a_rewritten_test_is_a_doubt(inside):
