@@ -79,7 +79,9 @@ def _play_headless(paths: "Paths", run: Callable[[], None], stop: Callable[[], N
     if ended != [True]:
         raise OrcuiError("The demo did not reach the end of its story. `orcui doctor` checks the setup.")
     if not as_json:
-        print("\nA PM was replaced, a false claim caught, a reset and a usage limit survived: 3 tasks proven, 1 blocked.")
+        print(
+            "\nA PM was replaced, a false claim caught, a reset and a usage limit survived: 3 tasks proven, 1 blocked."
+        )
 
 
 def _play_the_human(paths: "Paths", pace: float, over: threading.Event, tell: Callable[["Event"], None]) -> bool:

@@ -50,10 +50,22 @@ def hand_out(world: World, team: str, pending: list[Task], queues: Queues) -> No
         if worker is None:
             continue
         free = [each for each in free if each is not worker]
+        if task.resumes and not _is_saved(world, task):
+            continue  # the worker is kept for it, or a later task would go first
         with world.acting(task.assigned_by if task.wanted and task.assigned_by else RULE):
             if world.may(worker, f"give it {task.id}"):
                 board.give(world, task, worker)
                 queues[worker.name].append(task)
+
+
+def _is_saved(world: World, task: Task) -> bool:
+    agents = world.state.agents.values()
+    return not world.working_on(task) and all(task.id not in (agent.task, agent.left) for agent in agents)
+
+
+def as_parked(task: Task) -> Task:
+    """As it will be once it has left its limited worker."""
+    return replace(task, phase=Parked(worker=task.assignee, reason="limited", waits_for=""))
 
 
 def _takers(world: World, team: str) -> list[Agent]:
@@ -90,10 +102,7 @@ def could_take_over(world: World, task: Task, limited: Agent) -> bool:
     if not others or not limited.teamed or world.state.meta.over_budget:
         return False
     workers = world.state.workers(task.team)
-    roles, parked = (
-        {each.spec.role for each in workers},
-        replace(task, phase=Parked(worker=limited.name, reason="limited", waits_for="")),
-    )
+    roles, parked = {each.spec.role for each in workers}, as_parked(task)
     queues: Queues = {each.name: list(board.queue_of(world, each)) for each in others}
     able = (
         each
@@ -122,8 +131,6 @@ def _is_free(world: World, agent: Agent) -> bool:
         or agent.limits.barred
         or world.state.human_present(agent, world.time)
     ):
-        return False
-    if agent.left and world.state.tasks[agent.left].wanted:  # that task has first call on it, once it is saved
         return False
     if agent.want != "running":
         return (agent.ephemeral or agent.spec.standby) and can_start(world, agent)  # it comes back for another task

@@ -27,10 +27,13 @@ def run(world: World) -> None:
     queues: Queues = defaultdict(list)
     unowned: Queues = defaultdict(list)
     for task in state.tasks.values():
-        if isinstance(task.phase, Queued) or (task.parked and task.wanted and _is_saved(world, task)):
+        if isinstance(task.phase, Queued) or (task.parked and task.wanted):
             unowned[task.team].append(task)
         elif isinstance(task.phase, (Assigned, Preempted)):
             queues[task.assignee or ""].append(task)
+    for agent in state.agents.values():
+        if agent.cycle and agent.cycle.why == "limit" and (held := state.task_of(agent)):
+            unowned[held.team].append(assignment.as_parked(held))
     for team, tasks in unowned.items():
         assignment.hand_out(world, team, tasks, queues)
     active: dict[str | None, list[Task]] = defaultdict(list)
@@ -45,10 +48,6 @@ def run(world: World) -> None:
     for tasks in active.values():
         for task in tasks:
             task.shared |= len(tasks) > 1
-
-
-def _is_saved(world: World, task: Task) -> bool:
-    return not world.working_on(task) and all(agent.left != task.id for agent in world.state.agents.values())
 
 
 def _work_through(world: World, agent: Agent, queue: list[Task]) -> None:

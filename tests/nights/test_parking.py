@@ -1,4 +1,4 @@
-"""What would stop a night, with stand-ins under a real engine: budgets, runs that hang, questions and a PM that spins."""
+"""What would stop a night, with stand-ins under a real engine: budgets, hangs, questions and a PM that spins."""
 
 import pytest
 

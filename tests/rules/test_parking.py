@@ -228,6 +228,30 @@ def test_a_stalled_task_goes_back_to_its_fresh_worker_before_the_next_task_or_a_
     assert (table.task().assignee, table.status("t2"), table.agent("spare").generation) == ("ann", "pending", 0)
 
 
+@pytest.mark.parametrize("slow", [effect.Stop, work.SaveTask])
+def test_a_standby_takes_the_limited_workers_task_before_the_next_one(slow):
+    table = at_work({**ANN, **SPARE})
+    table.hold(slow)
+    limited(table)
+    table.wait(5)
+    table.release(slow)
+    table.wait(1)
+    assert (table.task().assignee, table.status(), table.status("t2")) == ("spare", "in_progress", "pending")
+
+
+def test_a_task_that_is_answered_at_once_goes_to_nobody_until_its_edits_are_saved():
+    table = at_work({**ANN, **CODEX}, more=0)
+    table.hold(work.SaveTask)
+    asks(table)
+    table.wait(10 * MINUTE)
+    table.must(command.AnswerTask("t1", "Euros"))
+    table.wait(5)
+    assert table.status() == "pending"
+    table.release(work.SaveTask)
+    table.wait(1)
+    assert (table.task().assignee, table.status()) == ("ann", "in_progress")
+
+
 def test_a_worker_that_goes_on_at_the_last_moment_is_not_reset():
     table = at_work(more=0)
     table.hold(effect.WriteArtifact)
