@@ -14,7 +14,7 @@ class Frame(Screen, frozen=True):
 
 class Simulated(Adapter):
     compact_command = "/compact"
-    has_transcript, has_status = True, False
+    has_transcript, has_status, resumes_itself = True, False, False
 
     def __init__(self, processes):
         self.processes, self.program = processes, (sys.executable, self.kind)
@@ -44,7 +44,7 @@ class Simulated(Adapter):
 
 
 class Queueing(Simulated):
-    kind, has_status = "claude", True
+    kind, has_status, resumes_itself = "claude", True, True
     traits = Traits(takes_role=True, queues=True, resumes=True, compacts=True, think_word="ultrathink")
 
 

@@ -1,6 +1,6 @@
 """All that goes wrong. Each night draws its own rates, so that some have a lot of one fault and none of another."""
 
-from collections import defaultdict
+import random
 from typing import NamedTuple
 
 
@@ -20,7 +20,7 @@ class Faults:
     def __init__(self, night, names, stressed):
         self.night, self.dice, self.time, self.on = night, night.dice, night.time, True
         self.frail = self.dice.choice([*names, *[None] * 8])  # an agent that keeps crashing
-        self._weights = defaultdict(lambda: self.dice.choice((0, 0.5, 1, 1, 3)), dict.fromkeys(stressed, 6))
+        self._weights = dict.fromkeys(stressed, 6)
         self._fuse, self._tmux_until, self._disk_until, self._refusals = 0, 0, 0, {}
         for name, mean_s, action in (
             ("crash", 4000, self._crash),
@@ -33,9 +33,15 @@ class Faults:
         ):
             self.every(name, mean_s, action)
 
+    def _weight(self, name):
+        """From the seed alone, so that a night has the same rates whatever orcui does in it."""
+        if name not in self._weights:
+            self._weights[name] = random.Random(f"{self.night.seed} {name}").choice((0, 0.5, 1, 1, 3))
+        return self._weights[name]
+
     def every(self, name, mean_s, action):
         def again():
-            self.time.after(self.dice.expovariate(self._weights[name] / mean_s), happen)
+            self.time.after(self.dice.expovariate(self._weight(name) / mean_s), happen)
 
         def happen():
             if self.on:
@@ -43,11 +49,11 @@ class Faults:
                 action()
                 again()
 
-        if self._weights[name]:
+        if self._weight(name):
             again()
 
     def strike(self, name, chance):
-        return self.happens(name, chance * self._weights[name])
+        return self.happens(name, chance * self._weight(name))
 
     def happens(self, name, chance):
         """As often in every night."""
@@ -148,14 +154,22 @@ class Faults:
         now, dice = self.time.wall(), self.dice
         if self.refusal(cli):
             return
-        if self.strike("usage limit", 0.015):
-            resets = now + dice.uniform(300, 5400)
+        is_long = self.strike("long usage limit", 0.008)
+        if is_long or self.strike("usage limit", 0.01):
+            resets = now + (dice.uniform(3600, 5 * 3600) if is_long else dice.uniform(120, 1800))
             late = dice.choice((0, 0, 200))
             self._refusals[cli.kind] = Refusal("limited", "Usage limit reached", resets + late, None, resets)
         elif self.strike("API outage", 0.02):
             self._refusals[cli.kind] = Refusal("error", "Overloaded", now + dice.choice((5, 100, 4000)), "passing")
         elif self.strike("full context", 0.01):
             self._refusals[cli.conversation] = Refusal("error", "Prompt is too long", float("inf"), "context")
+
+    def login_works(self, kind):
+        return kind not in self._refusals or self.time.wall() >= self._refusals[kind].until
+
+    @property
+    def last_reset(self):
+        return max((each.until for each in self._refusals.values() if each.resets_at), default=0)
 
     def refusal(self, cli):
         """An account's limit holds for all agents of its kind, and a full context for one conversation."""

@@ -1,5 +1,7 @@
 """The user: gives work, types in panes, pauses, and follows the attention list late or never."""
 
+import random
+
 from orcui.model import command
 from tests.simulation.machine import SHELL
 
@@ -16,14 +18,15 @@ class Human:
             ("human attends", 900, self.attend),
         ):
             night.faults.every(name, mean_s, action)
-        self.time.after(self.dice.uniform(1, 60), self._bring_work)
+        self._plans = random.Random(f"{night.seed} work")  # the same work comes, whatever orcui does
+        self.time.after(self._plans.uniform(1, 60), self._bring_work)
 
     def _bring_work(self):
-        night, dice = self.night, self.dice
+        night, dice = self.night, self._plans
         if not night.faults.on:
             return
         for _ in range(dice.randint(1, 4)):
-            after = (self._some_task(),) if night.tasks and dice.random() < 0.2 else ()
+            after = (self._some_task(),) if dice.random() < 0.2 and night.tasks else ()
             priority = dice.choice(("high", "medium", "medium", "low"))
             night.give(command.AddTask(f"Build part {night.serial()}", priority, after=after))
         if dice.random() < 0.2:
@@ -78,7 +81,7 @@ class Human:
             cli.answer()
             return
         cli.paste(self._words())
-        cli.human_draft = True
+        cli.human_draft, cli.drafted_at = True, cli.drafted_at if cli.human_draft else self.time.now
         self.night.trace(f"human types in {cli.name}")
         self.time.after(self.dice.choice((2, 30, 1500)) * self.dice.random(), self._finish_typing, cli)
 
@@ -132,7 +135,8 @@ class Human:
                 night.work[task].hopeless = False
                 night.give(command.UnblockTask(task, "try the other library"))
             case ("task", "answer", task, _):
-                night.give(command.AnswerTask(task, self._words()))
+                if not (night.faults.on and night.work[task].ignored):
+                    night.give(command.AnswerTask(task, self._words()))
             case ("task", "accept", task):
                 night.give(command.AcceptTask(task))
             case ("task", "edit", task, "--no-after"):
@@ -158,6 +162,8 @@ class Human:
             if cli.name == name and cli.window.in_front:
                 if cli.state == "waiting":
                     cli.answer()
+                elif cli.hung:
+                    cli.end_turn("", "interrupted")
                 elif cli.draft:
                     cli.press("C-u")
                 elif cli.state in ("limited", "error"):

@@ -11,7 +11,7 @@ from orcui.host.tmux import PLACEHOLDER, NoServerError, Pane, Place, TmuxError
 from orcui.model.observation import Process, Reading
 from tests.simulation.adapters import Frame
 
-SHELL = ["bash"]
+SHELL, COMMAND = ["bash"], ["make", "test"]
 
 
 @dataclass(eq=False)
@@ -52,7 +52,7 @@ class Processes:
         self.night, self.table, self._pids = night, {}, itertools.count(100)
 
     def spawn(self, argv, parent=None, env=None, pid=None):
-        program = Program(Process(pid or next(self._pids), self.night.time.now), argv, parent, env or {})
+        program = Program(Process(pid or next(self._pids), self.night.time.wall()), argv, parent, env or {})
         self.table[program.process.pid] = program
         return program
 
@@ -82,7 +82,13 @@ class Processes:
     def end(self, processes, *, force):
         self.night.faults.step()
         for process in sorted(filter(self.alive, processes), key=lambda each: each.pid):
-            program = self.table[process.pid]
+            program = self.table.get(process.pid)
+            if program is None:  # a command that went with its CLI
+                continue
+            if program.argv == COMMAND:
+                self.night.referee.signalled(program.parent)
+                self.remove(program)
+                continue
             self.night.referee.signalled(program)
             program.cli.signal(force)
         self.night.faults.step()

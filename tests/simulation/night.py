@@ -14,7 +14,7 @@ from orcui.engine.engine import SOON_S, TICK_S, Engine
 from orcui.host.paths import Paths
 from orcui.host.processes import TOKEN
 from orcui.model import command
-from orcui.model.settings import AgentSpec, Config, Settings
+from orcui.model.settings import AgentSpec, Config, Settings, Timing
 from orcui.store.database import StoreError
 from orcui.store.schema import FORMAT, TABLES
 from orcui.store.store import Store
@@ -26,11 +26,13 @@ from tests.simulation.referee import Referee
 from tests.simulation.runner import Labour, Runner
 from tests.simulation.terminal import Cli
 from tests.simulation.timeline import Timeline
+from tests.simulation.waiting import Waiting
 
 HOUR = 3600
 LONGEST_WAIT_S, LONGEST_QUIET_WAIT_S = 120, 900
 STILL_HOURS = 6  # from the last prompt until the human is back
-CALM_HOURS, MORNING_VISITS = 12, 12  # the most that each may take
+HUNG_HOURS = 5  # by when orcui has done all that it will about a stall
+CALM_HOURS, MORNING_VISITS = 16, 12  # the most that each may take
 
 
 class StrictEngine(Engine):
@@ -57,7 +59,8 @@ class MortalStore(Store):
 
 
 class Night:
-    def __init__(self, seed, folder, stressed, trace):
+    def __init__(self, seed, folder, stressed, trace, parking):
+        self.seed, self.edits = seed, Counter()
         self.dice, self.time, self.counts, self._trace = random.Random(seed), Timeline(), Counter(), trace
         self.serial = itertools.count(1).__next__
         self.paths = Paths(folder, folder, folder / "roster.toml")
@@ -65,23 +68,34 @@ class Night:
         kinds = {kind.kind: kind(self.processes) for kind in adapters.KINDS}
         self.adapter = lambda kind, absent=adapters.Absent(self.processes): kinds.get(kind, absent)  # noqa: B008
         self.host = Host(self.paths, self.tmux, self.processes, self.adapter, self.time.wall)
-        self.config = self._team(list(kinds))
+        self.config = self._team(list(kinds), Timing() if parking else Timing(park=0))
         self.conversations, self.branch, self.closed = {}, [], {}
         self.work = defaultdict(lambda: Labour(hopeless=self.dice.random() < 0.12))
         self.faults, self.referee = Faults(self, list(self.config.settings.agents), stressed), Referee(self)
         self.store, self.human = MortalStore(self), Human(self)
+        self.waiting = Waiting(self)
         self.engine = self.job = None
         self._tick_at, self._ticked_at, self._wait = 0, 0, TICK_S
         self.board = self.store.load()  # what `orcui status` would show
         self.board.meta.key = "ours"
         Store.record(self.store, self.board, [], [], {})
 
-    def _team(self, kinds):
+    def _team(self, kinds, timing):
         dice, kinds = self.dice, ["claude", *kinds]
         agents = {"pm": AgentSpec(dice.choice(kinds), "pm")} if dice.random() < 0.8 else {}
         for number in range(dice.randint(1, 3)):
             agents[f"worker-{number}"] = AgentSpec(dice.choice(kinds), worktree=dice.random() < 0.5)
-        return Config(Settings(check="check", agents=agents), exists=True)
+        if dice.random() < 0.5:
+            others = [kind for kind in kinds if kind != agents["worker-0"].kind]
+            agents["standby"] = AgentSpec(dice.choice(others), standby=True)
+        return Config(Settings(check="check", agents=agents, timing=timing), exists=True)
+
+    def folder_of(self, name):
+        agent = self.board.agents.get(name)
+        return name if agent and agent.in_worktree else "checkout"
+
+    def _count_done(self, when):
+        self.counts[f"tasks done {when}"] = sum(task.status == "done" for task in self.tasks.values())
 
     @property
     def tasks(self):
@@ -101,6 +115,7 @@ class Night:
         self._revive()
         self.run_for(hours * HOUR)
         self.counts["seconds with faults"] += self.time.now
+        self._count_done("when the faults stop")
         self.faults.stop()
         self.trace("the faults stop")
         self.give(command.Resume())
@@ -108,6 +123,7 @@ class Night:
         prompts = self.counts["prompts"]
         self.run_for(STILL_HOURS * HOUR)
         self.referee.calm_is_over(self.counts["prompts"] - prompts)
+        self._count_done("when the human is back")
         self.trace("the human is back")
         for _ in range(MORNING_VISITS):
             if not self.board.attention:
@@ -118,10 +134,13 @@ class Night:
         self.counts["seconds"] += self.time.now
 
     def _run_until_still(self):
+        began = self.time.now
         for _ in range(CALM_HOURS):
             prompts = self.counts["prompts"]
             self.run_for(HOUR)
-            waits = any(cli.state == "busy" or (cli.resets_at or 0) > self.time.wall() - HOUR for cli in self.clis())
+            busy = (cli for cli in self.clis() if cli.state == "busy")
+            waits = any(not cli.hung or self.time.now - max(cli.since, began) < HUNG_HOURS * HOUR for cli in busy)
+            waits |= self.faults.last_reset > self.time.wall() - HOUR
             if prompts == self.counts["prompts"] and not waits:
                 return
         self.referee.never_rests()
@@ -132,6 +151,8 @@ class Night:
             tick_at = self._tick_at if self.engine else end
             at = min(tick_at, time.next_at, end)
             self.referee.time_passes(at - time.now)
+            if self.faults.on and at > time.now:
+                self.waiting.time_passes(at - time.now)
             time.now = at
             if at == end:
                 return
@@ -215,12 +236,12 @@ class Night:
             self.give(command.Adopt(window.id, "adopted", team="main"))
 
 
-def simulate(seed, hours=4, *, stressed=(), trace=None):
+def simulate(seed, hours=4, *, stressed=(), trace=None, parking=True):
     """Returns how often each thing happened. `stressed` names faults to make frequent. Raises Violation."""
     with tempfile.TemporaryDirectory(
         prefix="orcui-night-", dir="/dev/shm" if os.path.isdir("/dev/shm") else None
     ) as at:
-        night = Night(seed, Path(at), stressed, trace)
+        night = Night(seed, Path(at), stressed, trace, parking)
         with closing(night.store):
             night.run(hours)
     return night.counts

@@ -7,6 +7,7 @@ from orcui.model.message import message_ids
 from tests.simulation.minds import CHAT
 
 REPLACE_S, NOTICE_S, HUMAN_S = 600, 240, 300
+STALL_S, STALL_IN_COMMAND_S = 2400, 7200
 RESTARTS_AN_HOUR, WAKE_UPS, REVIEWS = 3, 5, 24
 POLL_S = 2  # a change that is newer than this may not have been seen
 SLACK_S = 10  # for the polls at both ends of the spans that make up a deadline
@@ -21,7 +22,7 @@ class Violation(AssertionError):
 class Referee:
     def __init__(self, night):
         self.night, self.given = night, {}
-        self._supervised, self._paused, self._killed, self._answers = 0, set(), set(), set()
+        self._supervised, self._paused, self._killed, self._answers = 0, {}, set(), set()
         self._spoken_to, self._unable_since = {}, None
         self._idle, self._warned = 0, None  # seconds in which the PM could have acted: in all, and since strike 2
         self._last, self._planned, self._replaced = {}, set(), set()
@@ -29,6 +30,7 @@ class Referee:
         self._launches, self._approved = set(), set()
         self._tasks, self._done, self._accepted, self._checks = set(), set(), set(), {}
         self._owed, self._heard = {}, {}
+        self._interrupted, self._stops = set(), {}
 
     def _require(self, holds, invariant, text):
         if not holds:
@@ -42,6 +44,8 @@ class Referee:
         self.night.counts["writes to panes"] += 1
         self._require(window.ours, "stranger", f"a key reached {window.id}")
         self._require(window.in_front, "shell", f"a key reached the shell in {window.id}")
+        if keys == "Escape":
+            self._interrupted.add((cli.name, cli.working_on))
         if cli.state == "waiting":
             is_answer = isinstance(job.effect, effect.PressChoice) and cli.question in self._answers
             self._require(is_answer, "dialog", f"{keys[:20]!r} reached a dialog of {cli.name}")
@@ -58,6 +62,8 @@ class Referee:
         if job.actor == "rule" and cli.is_pm and not is_full and cli not in self._replaced:
             self._replaced.add(cli)
             self._judge_replacement(cli)
+        if job.actor == "rule" and not cli.is_pm and (decided := self._stops.pop(job.id, None)):
+            self._judge_ending(cli, is_full, decided)
 
     def respawned(self, window):
         self._require(window.ours, "stranger", f"{window.id} was respawned")
@@ -66,13 +72,71 @@ class Referee:
     def closed(self, window):
         name = self.night.job.agent
         self._require(window.ours and name != "adopted", "stranger", f"{window.id} was closed")
-        is_permanent = name in self.night.config.settings.agents
+        is_permanent = name in self._permanent
         self._require(not is_permanent or name in self._killed, "dropped", f"the pane of {name} was closed")
+
+    @property
+    def _permanent(self):
+        return [name for name, spec in self.night.config.settings.agents.items() if not spec.standby]
+
+    # Ending a worker, and parking its task
+
+    def is_paused(self, name):
+        return None in self._paused or name in self._paused
+
+    def was_killed(self, name):
+        return name in self._killed
+
+    def human_leaves_in(self, cli):
+        return self._spoken_to.get(cli, 0) + HUMAN_S - self.night.time.wall()
+
+    def _why_untouchable(self, cli):
+        """What has been so for long enough to be seen."""
+        seen = self.night.time.now - POLL_S
+        if any(self._paused.get(name, seen) < seen for name in (None, cli.name)):
+            return "paused"
+        if cli.human_draft and cli.drafted_at < seen:
+            return "under the human's draft"
+        if cli.state == "waiting" and cli.since < seen:
+            return "at a dialog"
+        return "with the human" * (POLL_S < self.human_leaves_in(cli) < HUMAN_S - POLL_S)
+
+    def _judge_ending(self, cli, is_full, decided):
+        night, why = self.night, self._why_untouchable(cli)
+        lasted, park = night.time.now - cli.since, night.config.settings.timing.park
+        self._require(not why, "wrong kill", f"{cli.name} was ended while {why}")
+        if is_full or lasted < POLL_S:
+            return
+        if cli.state == "limited":
+            night.counts["workers ended for a limit"] += 1
+            allowed = park and cli.resets_at - decided > park - SLACK_S
+        elif cli.state == "busy":
+            night.counts["workers ended for a stall"] += 1
+            is_second = cli.hung and (cli.name, cli.working_on) in self._interrupted
+            allowed = park and is_second and lasted >= (STALL_IN_COMMAND_S if cli.command else STALL_S) - SLACK_S
+        else:  # between tasks, or to think deeper
+            allowed = not night.board.agents[cli.name].task or cli.adapter.traits.thinks_by_launch
+        self._require(allowed, "wrong kill", f"{cli.name} was ended after {lasted:.0f} s of being {cli.state}")
+
+    def _judge_parking(self, task):
+        """A worker that was ended first has been judged for that."""
+        self.night.counts[f"parked: {task.reason}"] += 1
+        cli = self._last.get(task.assignee)
+        why = cli and cli.alive and self._why_untouchable(cli)
+        self._require(not why, "wrong parking", f"{task.id} was parked while {task.assignee} was {why}")
+
+    def works(self, cli):
+        task = cli.working_on
+        if task:
+            others = [each.name for each in self._last.values() if each is not cli and each.working_on == task]
+            self._require(not others, "held twice", f"{cli.name} and {others} do {task}")
+            worker = self.night.work[task].worker
+            self._require(worker == cli.name, "moved", f"{cli.name} goes on with {task}, which has moved to {worker}")
 
     # The PM
 
     def _why_unable(self, pm):
-        if self._paused & {None, "pm"}:
+        if self.is_paused("pm"):
             return "paused"
         if pm.state not in ("idle", "busy") or pm.human_draft:
             return "under the human's draft" if pm.human_draft else pm.state
@@ -113,6 +177,8 @@ class Referee:
         last = self._last.get(job.agent)
         if isinstance(job.effect, effect.WriteArtifact) and job.effect.reason != "compaction" and last and last.alive:
             self._planned.add(last)
+        if isinstance(job.effect, effect.Stop):
+            self._stops[job.id] = self.night.time.wall()
         if isinstance(job.effect, effect.Review) and not repeated:
             self._reviews[about := job.task or job.agent] += 1
             self._require(self._reviews[about] <= REVIEWS, "model calls", f"too many reviews of {about}")
@@ -129,7 +195,7 @@ class Referee:
         if last is None or is_repeat or self.night.job.actor != "rule":
             return
         is_second_try = last.resumed and not cli.resumed  # afresh, after a conversation that would not resume
-        was_quit = last.status == "0" and cli.name not in self.night.config.settings.agents  # so this is for a new task
+        was_quit = last.status == "0" and cli.name not in self._permanent  # so this is for a new task
         if last in self._replaced or (last.crashed and not (last in self._planned or is_second_try or was_quit)):
             recent = [at for at in self._restarts[cli.name] if self._supervised - at < 3600 - 600]
             self._restarts[cli.name] = [*recent, self._supervised]
@@ -161,8 +227,7 @@ class Referee:
             is_new = earlier is None or (earlier is not cli and not earlier.conversation.transcript)
             self._require(is_new, "doubled", f"{cli.name} had {id} twice")
             self._heard[id] = cli
-        others = [each.name for each in self._last.values() if each is not cli and each.working_on == cli.working_on]
-        self._require(not (cli.working_on and others), "held twice", f"{cli.name} and {others} do {cli.working_on}")
+        self.works(cli)
 
     # Tasks, messages and permanent agents
 
@@ -186,9 +251,11 @@ class Referee:
         for event in events:
             if event.kind == "message":
                 self._owed.setdefault(event.ref, False)
+            elif event.kind == "parked" and (task := state.tasks.get(event.task)) and task.parked:
+                self._judge_parking(task)
         self._check_tasks(state)
         self._check_messages(state, events)
-        for name in self.night.config.settings.agents if state.config.exists else ():
+        for name in self._permanent if state.config.exists else ():
             kept = name in state.agents and (state.agents[name].want != "stopped" or name in self._killed)
             self._require(kept, "dropped", f"{name} is permanent, and was given up without a word")
 
@@ -200,6 +267,8 @@ class Referee:
                 self._accepted.add(given.task)
             case command.UnblockTask():
                 self._reviews[given.task] = 0
+            case command.AnswerTask():
+                self.night.work[given.task].asked_at = None
             case command.Answer():
                 self._answers.add(given.question)
             case command.Send() if "id" in reply.data:
@@ -207,9 +276,9 @@ class Referee:
                 if cli is None:
                     self._wake_ups[given.name] = self._reviews[given.name] = 0
             case command.Pause():
-                self._paused.add(given.name)
+                self._paused.setdefault(given.name, self.night.time.now)
             case command.Resume():
-                self._paused = self._paused - {given.name} if given.name else set()
+                self._paused = {name: at for name, at in self._paused.items() if given.name not in (None, name)}
                 self._spoken_to.clear()
             case command.Kill() if given.force and cli is None:
                 self._killed.add(given.name)
@@ -259,7 +328,7 @@ class Referee:
             explained = message.to in self._killed or any(item.agent == message.to for item in items)
             self._require(explained, "silence", f"{message.id} for {message.to} is {message.status}: {message.why}")
         running = {cli.name for cli in self.night.clis()} | self._killed | {item.agent for item in items}
-        for name in self.night.config.settings.agents:
+        for name in self._permanent:
             self._require(name in running, "dropped", f"{name} is not running, and nothing says so")
 
     def _is_explained(self, task):

@@ -16,11 +16,14 @@ REAL = (
     effect.Deliver,
     effect.RunCompaction,
     effect.PressChoice,
+    effect.Interrupt,
+    effect.FindCommand,
     effect.Stop,
     effect.Start,
     effect.TakePanes,
     effect.TagPane,
 )
+JUDGING = (effect.Review, work.Propose, work.Examine, work.AskVerdict, work.LandTasks, work.UpdateTask)
 
 
 @dataclass
@@ -30,6 +33,10 @@ class Labour:
     hopeless: bool
     edits: int = 0
     good: bool = False
+    worker: str | None = None  # the last whose model was handed it
+    asked_at: float | None = None  # a question for the human, which is still open
+    ignored: bool = False  # nobody answers that before morning
+    hangs: bool = False  # it has stalled, and so is likely to again
     picked: bool = False  # the human has cherry-picked it
     base: int = 0  # the commit of the team's branch that it includes
     candidates: dict = field(default_factory=dict)  # whether each was good
@@ -44,7 +51,7 @@ class Runner:
 
     def __init__(self, night):
         self.night, self.dice = night, night.dice
-        self.running, self._outcomes = {}, []
+        self.running, self.tasks, self._outcomes = {}, {}, []
 
     def launch(self, job, settings, *, repeated):
         night = self.night
@@ -56,7 +63,9 @@ class Runner:
             spec = replace(job.effect.target.spec, worktree=False)
             job = replace(job, effect=replace(job.effect, target=replace(job.effect.target, spec=spec)))
         context = Context(night.host, settings, threading.Event(), repeated)
-        self.running[job.id] = perform(job.effect, context) if isinstance(job.effect, REAL) else self._fake(job.effect)
+        self.running[job.id] = perform(job.effect, context) if isinstance(job.effect, REAL) else self._fake(job)
+        if isinstance(job.effect, JUDGING):
+            self.tasks[job.id] = [each.work.task for each in getattr(job.effect, 'arrivals', ())] or [job.task]
         night.time.after(self.dice.uniform(0, 0.05), self._step, job)
 
     def _step(self, job):
@@ -79,9 +88,13 @@ class Runner:
         outcomes, self._outcomes = self._outcomes, []
         return outcomes
 
-    def _fake(self, given):
+    def judged(self):
+        """The tasks that a check, a reviewer or a merge is at."""
+        return {task for job in self.running for task in self.tasks.get(job, ())}
+
+    def _fake(self, job):
         yield self.dice.uniform(0, 0.5)
-        night = self.night
+        night, given = self.night, job.effect
         match given:
             case effect.Review():
                 yield self.dice.uniform(5, 90)
@@ -110,7 +123,11 @@ class Runner:
             case effect.ListUncommitted():
                 return ("parser.py",) * night.faults.strike("uncommitted work", 0.15)
             case effect.Survey():
-                return str(sum(each.edits for each in night.work.values()))
+                return str(night.edits[night.folder_of(job.agent)])
+            case effect.FindActivity():
+                return any(cli.used_tools for cli in night.clis() if cli.name == job.agent)
+            case work.FindChanges():
+                return night.work[given.work.task].edits > 0
 
     def _propose(self, given):
         done, strike = self.night.work[given.work.task], self.night.faults.strike

@@ -6,7 +6,7 @@ import msgspec
 
 from orcui.model.observation import Choice, Compacted, Heard, Reading, Spent, Tokens, Turn
 from tests.simulation import minds
-from tests.simulation.machine import SHELL
+from tests.simulation.machine import COMMAND, SHELL
 
 CHOICES = (Choice("Yes", ("Enter",)), Choice("No", ("Down", "Enter")))
 SCREEN_LINES = 8
@@ -18,6 +18,7 @@ class Conversation:
     transcript: str | None
     task: str | None = None
     percent: float = 0  # of the context window
+    manner: str | None = None  # of a PM that does not do its job
 
 
 class Cli:
@@ -31,7 +32,8 @@ class Cli:
         self.draft = self.question = self.notice = self.status = ""
         self.prompt = self.reply = self.fault = self.resets_at = self.working_on = self._then = None
         self.lines, self.queue, self._plan = [], [], 0
-        self.lazy = self.is_pm and night.faults.strike("lazy PM", 0.4)
+        self.hung = self.deaf = self.resumes_itself = self.used_tools = False
+        self.command, self.drafted_at = None, 0
         window.cli = program.cli = self
         self.later(self.dice.uniform(0.5, 4), minds.boot, self)
         self.redraw()
@@ -39,7 +41,7 @@ class Cli:
     def _new_conversation(self):
         id = f"c{len(self.night.conversations)}"
         path = str(self.night.paths.root / f"{id}.jsonl") if self.adapter.has_transcript else None
-        self.night.conversations[id] = Conversation(id, path)
+        self.night.conversations[id] = Conversation(id, path, manner=minds.manner(self.night) if self.is_pm else None)
         return self.night.conversations[id]
 
     def later(self, seconds, action, *args):
@@ -77,6 +79,7 @@ class Cli:
             return Reading("waiting", "a dialog", question=self.question, choices=CHOICES)
         shown = (self.draft.strip(), self.prompt, self.reply, self.interrupted)
         failure = {"notice": self.notice, "resets_at": self.resets_at, "fault": self.fault}
+        failure["resumes_itself"] = self.resumes_itself
         return Reading(self.state, "its footer", not self.draft, *shown, **failure)
 
     def paste(self, text):
@@ -89,7 +92,7 @@ class Cli:
                 self.answer()
         elif key == "C-u":
             self.draft, self.human_draft = "", False
-        elif key == "Escape" and self.state == "busy":
+        elif key == "Escape" and self.state == "busy" and not self.deaf:
             self.end_turn("", "interrupted")
         elif key == "Enter" and self.draft and not self.night.faults.strike("swallowed Enter", 0.03):
             self.submit()
@@ -103,9 +106,21 @@ class Cli:
         else:
             self._hear(text)
 
-    def _hear(self, text):
+    def go_busy(self):
         self.reply, self.interrupted, self.notice, self.fault, self.resets_at = None, False, "", None, None
+        self.resumes_itself = False
         self.become("busy")
+
+    def run_command(self):
+        self.command = self.night.processes.spawn(COMMAND, self.program, self.program.env)
+
+    def _stop_work(self):
+        if self.command:
+            self.night.processes.remove(self.command)
+        self.working_on, self.command, self.hung, self.deaf = None, None, False, False
+
+    def _hear(self, text):
+        self.go_busy()
         if text == self.adapter.compact_command:
             self.later(self.dice.uniform(5, 60), self._compacted)
             return
@@ -132,7 +147,7 @@ class Cli:
         self._rest(state)
 
     def _rest(self, state):
-        self.working_on = None
+        self._stop_work()
         self.become(state)
         if self.queue:
             text, self.queue = "\n".join(self.queue), []
@@ -162,7 +177,8 @@ class Cli:
     def exit(self, status, *, crashed=False):
         if not self.alive:
             return
-        self.alive, self.status, self.crashed, self.working_on = False, status, crashed, None
+        self.alive, self.status, self.crashed = False, status, crashed
+        self._stop_work()
         self.night.processes.remove(self.program)
         if self.window.root is self.program:
             self.window.ended = status

@@ -1,0 +1,113 @@
+"""How long ready work waits beside a worker that could take it.
+
+The board gives only which tasks are open, what they depend on, and whom they were given to. Who works, and who could,
+is read from the fake world.
+"""
+
+WAITED = "waited: "
+COUNTED = f"{WAITED}counted"
+
+
+class Waiting:
+    def __init__(self, night):
+        self.night, self.settings = night, night.config.settings
+        self._unassigned = {}  # for how long each task has waited for its PM beside a worker
+
+    def time_passes(self, seconds):
+        """A second is left out only if every pair of a task and a worker has a reason to wait."""
+        night = self.night
+        clis = {cli.name: cli for cli in night.clis()}
+        taken = {cli.working_on for cli in clis.values()} | (night.engine.runner.judged() if night.engine else set())
+        ready = [task for task in night.board.tasks.values() if task.id not in taken and self._is_ready(task)]
+        if not ready:
+            return
+        able = [(name, wait) for name in night.board.agents if (wait := self._free_in(name, clis, taken)) is not None]
+        waits = []
+        for task in ready:
+            if suited := [wait for name, wait in able if self._suits(name, task, clis)]:
+                waits.append(max(min(suited), self._due_in(task, clis, seconds)))
+        if not waits:
+            return
+        night.counts[f"{WAITED}in all"] += seconds
+        if not night.engine or night.faults.tmux_is_out or night.faults.disk_is_full:
+            night.counts[f"{WAITED}with the engine, tmux or the disk out"] += seconds
+            return
+        left, why = min(waits)
+        excused = min(max(left, 0), seconds)
+        if excused:
+            night.counts[f"{WAITED}left out, for {why}"] += excused
+        if seconds > excused:
+            night.counts[COUNTED] += seconds - excused
+            night.counts[f"{COUNTED}, {self._cause(ready, clis, able)}"] += seconds - excused
+
+    def _is_ready(self, task):
+        night = self.night
+        return task.open and not (task.needs_human or night.board.unmet(task) or self._asked_at(task.id) is not None)
+
+    def _asked_at(self, id):
+        return self.night.work[id].asked_at if id in self.night.work else None
+
+    def _free_in(self, name, clis, taken):
+        """The configured wait that is left before it may be given work, and its name. None if it could take none."""
+        night, agent, cli = self.night, self.night.board.agents[name], clis.get(name)
+        if not agent.spec.takes_tasks or night.referee.is_paused(name) or not night.faults.login_works(agent.spec.kind):
+            return None
+        if cli is None:
+            return (0, "") if agent.spec.standby and not night.referee.was_killed(name) else None
+        if cli.state not in ("idle", "limited") or cli.draft or cli.garbled or cli.suspended or agent.task in taken - {None}:
+            return None
+        wait = night.referee.human_leaves_in(cli), "timing.human"
+        if cli.state == "limited":
+            wait = max(wait, (cli.resets_at + self.settings.timing.wake - night.time.wall(), "timing.wake"))
+        if agent.task and (asked := self._asked_at(agent.task)) is not None:
+            if not agent.in_worktree and night.work[agent.task].edits:
+                return None
+            wait = max(wait, (max(asked, cli.since) + self.settings.timing.park - night.time.now, "timing.park"))
+        return wait
+
+    def _suits(self, name, task, clis):
+        """Edits in place cannot move, those on a branch need a worktree, and a standby is there for usage limits."""
+        night, agent = self.night, self.night.board.agents[name]
+        if agent.spec.standby and name not in (task.assignee, task.resumes):
+            workers = [cli for cli in clis.values() if cli.name not in ("pm", name)]
+            limited = [cli.name for cli in workers if getattr(night.faults.refusal(cli), "resets_at", None)]
+            if not limited or (len(limited) < len(workers) and task.assignee not in limited):
+                return False
+        if task.work and task.id in night.work and night.work[task.id].edits and name != task.assignee:
+            return agent.in_worktree if task.branch else task.assignee is None
+        return True
+
+    def _due_in(self, task, clis, seconds):
+        """The configured wait that is left before the task may be given to another, and its name."""
+        night, timing = self.night, self.settings.timing
+        if task.status == "pending" and not task.wanted and "pm" in self.settings.agents:
+            waited = self._unassigned.get(task.id, 0)
+            self._unassigned[task.id] = waited + seconds
+            return self.settings.strikes.deadlines.replace - waited, "strikes.replace"
+        cli = None if task.parked else clis.get(task.assignee)
+        if cli is None:
+            return 0, ""
+        if night.referee.is_paused(cli.name):
+            return seconds, "a pause"
+        waits = [(night.referee.human_leaves_in(cli), "timing.human")]
+        if cli.state == "waiting":
+            waits.append((cli.since + timing.dialog - night.time.now, "timing.dialog"))
+        elif cli.state == "error" and cli.fault == "passing":
+            waits.append((cli.since + timing.retry * 2**5 - night.time.now, "timing.retry"))
+        elif cli.state == "limited" and cli.resets_at - night.time.wall() <= timing.park:
+            waits.append((cli.resets_at + timing.wake - night.time.wall(), "timing.park"))
+        return max(waits)
+
+    def _cause(self, ready, clis, able):
+        b = self.night.board
+        if b.teams["main"].paused: return "spin " + b.teams["main"].paused[:12]
+        c = []
+        for t in ready:
+            s = [w for n, w in able if self._suits(n, t, clis)]
+            if s and max(min(s), self._due_in(t, clis, 1e-9))[0] <= 0:
+                who = clis.get(t.assignee or "pm")
+                st = who and ("draft" if who.human_draft else "hung" if who.hung else "hidden" if who.garbled or who.suspended else who.state)
+                c.append(f"{type(t.phase).__name__}{'+w'*t.wanted} {t.reason or ''} {'' if t.wanted else st}")
+        r = min(c, default="late")
+        if self.night._trace: self.night.trace(f"WAIT {r} {[t.id for t in ready]} {able}")
+        return r
