@@ -44,7 +44,7 @@ class Bulletin(Struct):
     buttons: dict[int, PhoneButton] = {}  # those that still work
     due: bool = True  # the phone lacks its present form
     tries: int = 0
-    sent: int = 0  # when it first arrived, by the server's clock
+    sent: int = 0  # once it has arrived: its time, by the server's clock
     answerable: bool = True
 
 

@@ -3,6 +3,7 @@
 One request is under way at a time, so they arrive in order. What could not be sent stays due, and is tried again.
 """
 
+import math
 from collections import defaultdict
 
 from orcui.core import bulletins
@@ -29,7 +30,9 @@ def run(world: World) -> None:
     _drop_settled(phone, items)
     if ended := [event.text for event in world.events if event.kind == "finished"]:
         bulletins.tell(world, phone, "summary", "\n".join(ended))
-    busy = any(isinstance(job.effect, Publish | Withdraw) for job in world.state.jobs.values())
+    busy = [job.effect.bulletin for job in world.state.jobs.values() if isinstance(job.effect, Publish | Withdraw)]
+    for id in phone.bulletins.keys() & busy if world.waking else ():  # a new engine repeats it
+        phone.bulletins[id].tries += 1
     if world.automatic and not busy and (world.clock >= phone.retry_at or world.waking):
         _gather(world, phone, items)
         _send_next(world, phone, items)
@@ -80,10 +83,12 @@ def sent(world: World, job: Job, result: Published | Failed) -> None:
         if phone.failures >= FAILURES_TOLD:
             meta.faults[bulletins.OWN_FAULT] = f"Nothing reaches the phone, and orcui keeps trying. {result.text}"
         return
-    phone.failures, phone.heard = 0, phone.heard or result.time
+    # An earlier try may have arrived unbeknown, and been answered.
+    began = result.time - (math.ceil(max(0, world.time - bulletin.time)) if bulletin.tries > 1 else 0)
+    phone.failures, phone.heard = 0, phone.heard or began
     meta.faults.pop(bulletins.OWN_FAULT, None)
     if isinstance(job.effect, Publish) and not bulletin.sent:
-        bulletin.sent, bulletin.answerable = result.time, result.answerable
+        bulletin.sent, bulletin.answerable = began, result.answerable
         world.log("notify", f"sent to the phone: {job.effect.title}", sent=job.effect.body)
     if isinstance(job.effect, Withdraw) and bulletin.kind == "question":
         phone.narrowed = result.time

@@ -236,3 +236,16 @@ def test_without_a_phone_nothing_is_kept_or_sent_and_old_buttons_are_dead():
     table.must(command.Configure(config(PAIR)))
     table.must(command.Send("human", "Which host?"), by="ann")
     assert table.state.meta.phone is None and table.ran(Publish) == [note] and not table.press(note, "1.")
+
+
+def test_an_answer_counts_though_the_engine_died_before_it_knew_that_the_question_had_arrived():
+    table = Pocket()
+    table.assign()
+    table.tick(0.5)
+    table.hold(Publish)
+    table.must(command.Send("human", QUESTION), by="ann")
+    text = table.text("8080")
+    table.sleep(2.9)
+    table.release(Publish)
+    table.must(text)
+    assert table.task().amendments == ["8080"]
