@@ -91,7 +91,8 @@ def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
         yield _question(name, asked.text, agent.spec.team, task)
     elif task and isinstance(task.phase, Working) and task.phase.in_place:
         if own := budget.over_own(world.settings, task):
-            yield _about(agent, "task budget", f"{task.id} has spent {own}. {_IN_PLACE}", "task", "unblock", task.id)
+            item = _about(agent, "task budget", f"{task.id} has spent {own}. {_IN_PLACE}", "task", "unblock", task.id)
+            yield replace(item, key=f"task budget:{task.id}")
         elif limits.is_long(world, agent):
             text = f"{name} is at a usage limit, and {task.id} waits for it to end. {_IN_PLACE}"
             yield _about(agent, "in place", text, "task", "show", task.id)

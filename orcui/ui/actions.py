@@ -59,7 +59,7 @@ GROUPS = {
     "Agents": [
         Action("remedy", "f", "settle", "Apply the remedy of the item that needs you", remedies.remedy),
         Action("send", "s", "send", "Send the agent a message", agent_actions.send),
-        Action("answer", "y", "answer", "Answer the agent's dialog", agent_actions.answer),
+        Action("answer", "y", "answer", "Answer the question or dialog", task_actions.answer),
         Action("attach", "t", "attach", "Attach to the agent's tmux pane", agent_actions.attach),
         Action("pause", "p", "pause", "Pause or resume automatic action on the agent", agent_actions.pause),
         Action("reset", "r", "reset", "Reset the agent with a fresh conversation", agent_actions.reset),

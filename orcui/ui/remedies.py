@@ -17,6 +17,7 @@ _ON_AGENT = {
     "kill": agent_actions.kill,
 }
 _ON_TASK = {
+    "answer": task_actions.answer,
     "unblock": task_actions.unblock,
     "accept": task_actions.accept,
     "assign": task_actions.assign,
@@ -60,7 +61,7 @@ def remedy(target: ActionTarget) -> Step:
         return agent_actions.confirm(f"Let {task} wait {waits}", item.text, to.EditTask(task, after=after))
     if verb == "spawn":
         return _spawn(source, item)
-    if verb in _ON_AGENT and item.agent:
+    if verb in _ON_AGENT and item.agent and item.remedy[0] != "task":
         return _ON_AGENT[verb](ActionTarget(source, item.agent))
     if verb in _ON_TASK and item.task:
         return _ON_TASK[verb](ActionTarget(source, task_id=item.task))

@@ -5,6 +5,7 @@ from typing import cast
 from orcui.model import command as to
 from orcui.model.errors import RefusedError
 from orcui.model.task import PRIORITIES, Priority, Task, ids_in
+from orcui.ui import agent_actions
 from orcui.ui.agent_actions import confirm
 from orcui.ui.dialog_specs import Call, Choose, Field, Form, Step
 from orcui.ui.source import ActionTarget
@@ -102,9 +103,24 @@ def later(target: ActionTarget) -> Step:
     return to.EditTask(below.id, before=task.id)
 
 
+def answer(target: ActionTarget) -> Step:
+    """The question of a task, parked or not; else the dialog that its agent shows."""
+    id = target.task.id if target.task else None
+    if (item := target.state.attention.get(f"question:{id}")) is None or _at_dialog(target):
+        return agent_actions.answer(target)
+    field = Field("text", "Answer", required=True, long=True)
+    return Form(f"Answer {id}", [field], lambda given: to.AnswerTask(id or "", given["text"]), item.detail or item.text)
+
+
+def _at_dialog(target: ActionTarget) -> bool:
+    return target.task_id is None and target.agent is not None and target.agent.seen.at_dialog
+
+
 def unblock(target: ActionTarget) -> Step:
     task = task_of(target)
-    if not task.needs_human:
+    if task.reason == "question":
+        return answer(target)
+    if not task.needs_human and f"task budget:{task.id}" not in target.state.attention:
         raise RefusedError(f"{task.id} does not wait for you.")
     field = Field("text", "Guidance", hint="optional; the next worker is told", long=True)
     text = f"{task.title}\n{task.summary}"

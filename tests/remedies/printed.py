@@ -59,7 +59,7 @@ def in_source():
 def attention_kinds():
     source = "\n".join(text for name, text in _modules().items() if name.startswith(("rules/", "core/", "commands/")))
     made = re.findall(
-        r'(?:\babout\(|_about\(\s*agent, |Attention\([^,]+, |\.troubles\[|about = \([^,]+, )"(\w+)"', source
+        r'(?:\babout\(|_about\(\s*agent, |Attention\([^,]+, |\.troubles\[|about = \([^,]+, )"([\w ]+)"', source
     )
     return {f"attention: {kind}" for kind in made}
 

@@ -74,7 +74,7 @@ def asks(table):
 @pytest.mark.parametrize(
     ("key", "cause"),
     [
-        ("question:ann", asks),
+        ("question:t1", asks),
         ("denied:ann", lambda table: table.says("ann", "I may not run that.", denied=("Bash(make)",))),
         ("error:ann", lambda table: table.fails("ann", "error", fault="login", notice="Please log in")),
         ("limited:ann", lambda table: table.fails("ann", "limited", fault="credit", notice="No credit is left")),
@@ -120,7 +120,7 @@ def starts_slowly(table):
 def test_what_needs_a_look_leads_to_the_pane(prompt, key, cause):
     table = Table(SOLO)
     cause(table)
-    table.wait(2 * HOUR)
+    table.wait(30 * MINUTE)
     prompt.settle(table, key)
     assert prompt.attached == ["%ann"]
 

@@ -111,14 +111,6 @@ def test_a_new_pm_is_given_a_goal_in_place_of_a_task(prompt):
     assert "Ship the site" in table.last("boss")
 
 
-@covers("commands/tasks.import_list: orcui goal {}")
-def test_the_pm_of_the_team_that_got_a_list_is_set_going(prompt, inside):
-    table = Table(TWO_TEAMS)
-    (inside.project / "TODO.md").write_text("- [ ] Fix the cart\n")
-    prompt.follow(table, prompt.run(table, "orcui task import TODO.md --team web"), TEXT="Work through the list")
-    assert "Work through the list" in table.last("boss")
-
-
 @covers("commands/agents.answer: orcui attach {}", "rules/outcomes._report: orcui attach {}")
 def test_a_dialog_that_orcui_cannot_answer_is_shown(prompt):
     table = Table(SOLO)

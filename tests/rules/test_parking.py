@@ -312,7 +312,7 @@ def test_a_hard_budget_stops_work_in_place_and_keeps_it_with_its_worker():
     spends(table, 1000)
     table.wait(HOUR)
     assert (table.status(), len(table.ran(effect.Interrupt)), len(table.told("ann"))) == ("in_progress", 1, 1)
-    assert table.attention == ["task budget:ann"]
+    assert table.attention == ["task budget:t1"]
     table.must(command.UnblockTask("t1"))
     assert (len(table.told("ann")), table.attention) == (2, [])
 

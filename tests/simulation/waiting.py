@@ -54,7 +54,13 @@ class Waiting:
             return None
         if cli is None:
             return (0, "") if agent.spec.standby and not night.referee.was_killed(name) else None
-        if cli.state not in ("idle", "limited") or cli.draft or cli.garbled or cli.suspended or agent.task in taken - {None}:
+        if (
+            cli.state not in ("idle", "limited")
+            or cli.draft
+            or cli.garbled
+            or cli.suspended
+            or agent.task in taken - {None}
+        ):
             return None
         wait = night.referee.human_leaves_in(cli), "timing.human"
         if cli.state == "limited":
@@ -100,14 +106,24 @@ class Waiting:
 
     def _cause(self, ready, clis, able):
         b = self.night.board
-        if b.teams["main"].paused: return "spin " + b.teams["main"].paused[:12]
+        if b.teams["main"].paused:
+            return "spin " + b.teams["main"].paused[:12]
         c = []
         for t in ready:
             s = [w for n, w in able if self._suits(n, t, clis)]
             if s and max(min(s), self._due_in(t, clis, 1e-9))[0] <= 0:
                 who = clis.get(t.assignee or "pm")
-                st = who and ("draft" if who.human_draft else "hung" if who.hung else "hidden" if who.garbled or who.suspended else who.state)
-                c.append(f"{type(t.phase).__name__}{'+w'*t.wanted} {t.reason or ''} {'' if t.wanted else st}")
+                st = who and (
+                    "draft"
+                    if who.human_draft
+                    else "hung"
+                    if who.hung
+                    else "hidden"
+                    if who.garbled or who.suspended
+                    else who.state
+                )
+                c.append(f"{type(t.phase).__name__}{'+w' * t.wanted} {t.reason or ''} {'' if t.wanted else st}")
         r = min(c, default="late")
-        if self.night._trace: self.night.trace(f"WAIT {r} {[t.id for t in ready]} {able}")
+        if self.night._trace:
+            self.night.trace(f"WAIT {r} {[t.id for t in ready]} {able}")
         return r

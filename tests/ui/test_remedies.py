@@ -9,7 +9,7 @@ from orcui.model.conversation import Question
 from orcui.model.lifecycle import Cycle
 from orcui.model.message import Message
 from orcui.model.observation import Choice, Reading
-from orcui.model.phase import Blocked, Cancelled, Done, Working
+from orcui.model.phase import Blocked, Cancelled, Done, Parked, Working
 from orcui.model.receipt import Receipt
 from orcui.model.state import Snapshot
 from orcui.model.task import Task
@@ -58,6 +58,16 @@ CASES = {  # the state, what is typed after the remedy's key, and the command
     "chatter": (worker(troubles={"chatter": "keeps messaging"}), "", to.Resume("w1")),
     "ladder": (worker(troubles={"ladder": "keeps giving up"}), "go\r", SAID),
     "question": (worker(question=Question("human", "Which?", 0)), "go\r", SAID),
+    "question of a task": (
+        worker(Task("t1", "A", phase=Working(worker="w1")), task="t1", question=Question("human", "Which?", 0)),
+        "go\r",
+        to.AnswerTask("t1", "go"),
+    ),
+    "question that is parked": (
+        team(Task("t1", "A", phase=Parked(worker="w1", reason="question", waits_for="you", question="Which?"))),
+        "go\r",
+        to.AnswerTask("t1", "go"),
+    ),
     "dialog": (worker(seen=DIALOG), "jj\r", to.Answer("w1", "2", "Run it?")),
     "dialog unread": (worker(state="waiting"), "", ATTACHED),
     "slow": (worker(cycle=Cycle("start", "human")), "", ATTACHED),
