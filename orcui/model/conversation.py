@@ -125,7 +125,7 @@ class Conversation(Struct):
     # Tasks and processes
 
     def take_task(self) -> None:
-        self.question, self.ladder = None, Ladder()
+        self.question, self.ladder, self.last_reply = None, Ladder(), ""
 
     def leave_task(self, clock: float) -> None:
         self.question, self.heard, self.left_at = None, "task", clock

@@ -252,6 +252,17 @@ def test_a_task_that_is_answered_at_once_goes_to_nobody_until_its_edits_are_save
     assert (table.task().assignee, table.status()) == ("ann", "in_progress")
 
 
+def test_a_handoff_quotes_nothing_that_the_worker_said_of_an_earlier_task():
+    table = at_work({**ANN, **SPARE})
+    table.must(command.CancelTask("t1"))
+    table.says("ann", "I have stopped.")
+    table.wait(5)
+    limited(table)
+    table.wait(5)
+    assert "t2 was set aside" in table.last("spare")
+    assert "I have stopped." not in table.last("spare")
+
+
 def test_a_worker_that_goes_on_at_the_last_moment_is_not_reset():
     table = at_work(more=0)
     table.hold(effect.WriteArtifact)
