@@ -6,34 +6,16 @@ import time
 import pytest
 
 from tests.support.anthropic_api import AnthropicApi
-from tests.support.claude_cli import set_up_claude
-from tests.support.claude_crew import ClaudeCrew, writing
+from tests.support.claude_crew import writing
 from tests.support.codex_cli import OUTSIDE_TMP, set_up_codex
 from tests.support.gemini_api import GeminiApi
-from tests.support.gemini_cli import set_up_gemini
+from tests.support.mixed_crew import Apis, MixedCrew
 from tests.support.openai_api import OpenAiApi
 from tests.support.sandbox import Sandbox
 from tests.support.scripted_api import COMPACTION, REVIEWER, bash, usage_limit
 
 pytestmark = [pytest.mark.real, pytest.mark.timeout(600)]
 GIVES_UP = "I can't fix test_total, so I'm skipping it."
-SET_UP = {"claude": set_up_claude, "codex": set_up_codex, "gemini": set_up_gemini}
-
-
-class Apis(dict):
-    def requests(self, who=None):
-        return sorted((each for api in self.values() for each in api.requests(who)), key=lambda each: each.time)
-
-
-class MixedCrew(ClaudeCrew):
-    def hire(self, agents, also=()):
-        for kind in {*also, *(spec["kind"] for spec in agents.values())}:
-            SET_UP[kind](self.box, self.api[kind])
-        self.config["agents"] = agents
-        self.commit({"cart.py": "TOTAL = 1\n"})
-
-    def until(self, condition, what="", timeout=120):
-        return super().until(condition, what, timeout)
 
 
 @pytest.fixture
