@@ -1,4 +1,4 @@
-"""Make docs/demo.svg: run `orcui demo` in a private tmux server, and capture its screen when a task needs the human."""
+"""Make docs/demo.svg: run `orcui demo` in a private tmux server, and capture its screen while a standby takes over."""
 
 import io
 import re
@@ -35,8 +35,8 @@ def capture(folder: str) -> str:
     tmux("new", "-d", "-x", str(COLUMNS), "-y", str(ROWS), shlex.join(demo))
     try:
         wait_for("★ perm-backend")
-        tmux("send", "j")
-        return wait_for("1 needs you.*▌★ perm-frontend.*✓ done")
+        tmux("send", "j", "j", "j")
+        return wait_for("(?=.*before its limit)(?=.*▌★ standby +● busy).*1 needs you.*resets in.*✓ done")
     finally:
         tmux("kill-server")
 

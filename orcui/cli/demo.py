@@ -102,7 +102,8 @@ def _play_the_human(paths: "Paths", pace: float, over: threading.Event, tell: Ca
             if state.tasks and all(task.needs_human or not task.open for task in state.tasks.values()):
                 return True
             task = state.tasks.get(story.RESET_TASK)
-            if not has_reset and task and task.status == "in_progress" and state.pulse.clock - task.changed_at >= pace:
+            hangs = task and task.status == "in_progress" and state.pulse.clock - task.changed_at >= 2 * pace
+            if hangs and not has_reset:
                 has_reset = True
                 with closing(Store(paths.database, write=True)) as store:
                     store.submit(Reset(story.RESET_AGENT, "it seems to hang"), None, time.time())

@@ -29,6 +29,7 @@ def stage() -> Iterator[tuple[Path, Path]]:
     folder = Path(tempfile.mkdtemp(prefix="orcui-demo-", dir=parent)).resolve()
     socket, kept = folder / "tmux", {key: os.environ[key] for key in _KEPT if key in os.environ}
     kept |= {"HOME": str(folder), "SHELL": "/bin/sh", "PYTHONUSERBASE": site.getuserbase(), _MARK: str(folder)}
+    kept["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])  # for the story's check
     os.environ.clear()
     os.environ.update(kept)
     for number in (signal.SIGTERM, signal.SIGHUP):

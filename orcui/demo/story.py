@@ -150,7 +150,7 @@ def write_project(folder: Path, socket: Path, pace: float) -> Path:
     (reviewer := folder / "reviewer.py").write_text(_REVIEWER)
     timers = {"first": 2, "second": 4, "replace": 6, "cooldown": 1}
     config = {
-        "check": f"{shlex.quote(sys.executable)} -m unittest",
+        "check": f"{shlex.quote(Path(sys.executable).name)} -m unittest",
         "keep_awake": False,
         "tmux": {"socket": str(socket)},
         "strikes": {key: f"{seconds * pace:g}s" for key, seconds in timers.items()},
