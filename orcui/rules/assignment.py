@@ -24,7 +24,7 @@ def behest(world: World, agent: Agent, task: Task) -> str | None:
 def hand_out(world: World, team: str, pending: list[Task], queues: Queues) -> None:
     state = world.state
     pm = state.pm(team)
-    managed = pm is not None and pm.want != "failed" and not limits.is_long(world, pm)
+    managed = pm is not None and not _is_out(world, pm)
     ready = [task for task in pending if (task.wanted or not managed) and not state.unmet(task)]
     if not ready or state.meta.over_budget:
         return
@@ -66,6 +66,13 @@ def _is_saved(world: World, task: Task) -> bool:
 def as_parked(task: Task) -> Task:
     """As it will be once it has left its limited worker."""
     return replace(task, phase=Parked(worker=task.assignee, reason="limited", waits_for=""))
+
+
+def _is_out(world: World, pm: Agent) -> bool:
+    """It cannot hand out tasks, and its team has waited long enough."""
+    stuck = pm.seen.at_dialog or pm.seen.state == "error"
+    waited = world.clock - pm.observed.since >= world.settings.timing.dialog
+    return pm.want == "failed" or limits.is_long(world, pm) or (stuck and waited)
 
 
 def _takers(world: World, team: str) -> list[Agent]:

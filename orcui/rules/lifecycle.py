@@ -15,7 +15,7 @@ from orcui.model.phase import (
 )
 from orcui.model.team import Strikes
 from orcui.model.text import gist, last_lines
-from orcui.rules import briefs, compaction, gate, parking, strikes
+from orcui.rules import briefs, compaction, gate, limits, parking, strikes
 
 STARTS_AT_ONCE = 8
 MOST_TRIES = 6
@@ -110,6 +110,8 @@ def _second_thoughts(world: World, agent: Agent, cycle: Cycle) -> str:
         return "a dialog is up"
     if cycle.why == "stall" and agent.observed.active_at > cycle.since - world.settings.timing.stall:
         return "it has gone on"
+    if cycle.why == "limit" and not limits.is_long(world, agent):
+        return "its limit ends soon"
     return "" if agent.seen.state in _ENDED_IN.get(cycle.why, ("idle",)) else f"it is {agent.seen.state}"
 
 

@@ -6,6 +6,7 @@ import time
 import traceback
 from collections import Counter
 
+from tests.simulation.faults import STORM
 from tests.simulation.night import HOUR, simulate
 from tests.simulation.referee import Violation
 from tests.simulation.waiting import WAITED
@@ -16,13 +17,14 @@ def main():
     parser.add_argument("--seed", type=int, default=0, help="of the first night")
     parser.add_argument("--nights", type=int, default=1)
     parser.add_argument("--hours", type=float, default=4, help="of faults in each night")
+    parser.add_argument("--ordinary", action="store_true", help="only the agents have faults")
     parser.add_argument("--no-parking", action="store_true", help="set timing.park to 0")
     parser.add_argument("--trace", action="store_true", help="print all that happens")
     options = parser.parse_args()
     counts, passed, failed = Counter(), 0, []
     for seed in range(options.seed, options.seed + options.nights):
         try:
-            counts += simulate(seed, options.hours, trace=print if options.trace else None, parking=not options.no_parking)
+            counts += simulate(seed, options.hours, spared=STORM * options.ordinary, trace=print if options.trace else None, parking=not options.no_parking)
             passed += 1
         except KeyboardInterrupt:
             break

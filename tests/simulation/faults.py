@@ -3,6 +3,13 @@
 import random
 from typing import NamedTuple
 
+# What an ordinary night is spared: a failing machine, a dying engine, and a human who interferes.
+STORM = (
+    *("garbled screen", "tmux outage", "failed tmux call", "tmux server lost", "sleep", "full disk", "engine doomed"),
+    *("ill-timed fault", "PM held up", "human types", "human sends", "human pauses", "human meddles"),
+    "human suspends a CLI",
+)
+
 
 class Death(BaseException):
     """SIGKILL for the engine: no handler of its own may catch it."""
@@ -17,10 +24,10 @@ class Refusal(NamedTuple):
 
 
 class Faults:
-    def __init__(self, night, names, stressed):
+    def __init__(self, night, names, stressed, spared):
         self.night, self.dice, self.time, self.on = night, night.dice, night.time, True
         self.frail = self.dice.choice([*names, *[None] * 8])  # an agent that keeps crashing
-        self._weights = dict.fromkeys(stressed, 6)
+        self._weights = dict.fromkeys(spared, 0) | dict.fromkeys(stressed, 6)
         self._fuse, self._tmux_until, self._disk_until, self._refusals = 0, 0, 0, {}
         for name, mean_s, action in (
             ("crash", 4000, self._crash),

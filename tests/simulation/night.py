@@ -59,7 +59,7 @@ class MortalStore(Store):
 
 
 class Night:
-    def __init__(self, seed, folder, stressed, trace, parking):
+    def __init__(self, seed, folder, stressed, spared, trace, parking):
         self.seed, self.edits = seed, Counter()
         self.dice, self.time, self.counts, self._trace = random.Random(seed), Timeline(), Counter(), trace
         self.serial = itertools.count(1).__next__
@@ -71,7 +71,7 @@ class Night:
         self.config = self._team(list(kinds), Timing() if parking else Timing(park=0))
         self.conversations, self.branch, self.closed = {}, [], {}
         self.work = defaultdict(lambda: Labour(hopeless=self.dice.random() < 0.12))
-        self.faults, self.referee = Faults(self, list(self.config.settings.agents), stressed), Referee(self)
+        self.faults, self.referee = Faults(self, list(self.config.settings.agents), stressed, spared), Referee(self)
         self.store, self.human = MortalStore(self), Human(self)
         self.waiting = Waiting(self)
         self.engine = self.job = None
@@ -236,12 +236,12 @@ class Night:
             self.give(command.Adopt(window.id, "adopted", team="main"))
 
 
-def simulate(seed, hours=4, *, stressed=(), trace=None, parking=True):
-    """Returns how often each thing happened. `stressed` names faults to make frequent. Raises Violation."""
+def simulate(seed, hours=4, *, stressed=(), spared=(), trace=None, parking=True):
+    """Returns how often each thing happened. `stressed` faults are frequent, `spared` ones absent. Raises Violation."""
     with tempfile.TemporaryDirectory(
         prefix="orcui-night-", dir="/dev/shm" if os.path.isdir("/dev/shm") else None
     ) as at:
-        night = Night(seed, Path(at), stressed, trace, parking)
+        night = Night(seed, Path(at), stressed, spared, trace, parking)
         with closing(night.store):
             night.run(hours)
     return night.counts

@@ -60,7 +60,7 @@ class Runner:
         if not isinstance(job.effect, effect.Survey | effect.Notify | work.FindTask):
             night.faults.effect_began(job.agent)
         if isinstance(job.effect, effect.Start):  # the real one would run git for a worktree
-            spec = replace(job.effect.target.spec, worktree=False)
+            spec = replace(job.effect.target.spec, worktree=False, standby=False)
             job = replace(job, effect=replace(job.effect, target=replace(job.effect.target, spec=spec)))
         context = Context(night.host, settings, threading.Event(), repeated)
         self.running[job.id] = perform(job.effect, context) if isinstance(job.effect, REAL) else self._fake(job)

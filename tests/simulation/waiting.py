@@ -41,8 +41,8 @@ class Waiting:
             night.counts[f"{COUNTED}, {self._cause(ready, clis, able)}"] += seconds - excused
 
     def _is_ready(self, task):
-        night = self.night
-        return task.open and not (task.needs_human or night.board.unmet(task) or self._asked_at(task.id) is not None)
+        for_human = task.needs_human or task.trouble or self._asked_at(task.id) is not None
+        return task.open and not for_human and not self.night.board.unmet(task)
 
     def _asked_at(self, id):
         return self.night.work[id].asked_at if id in self.night.work else None
