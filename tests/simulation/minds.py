@@ -137,8 +137,8 @@ def _work(cli, task):
         return "I have reported the block."
     if deed == "asks":
         whom = dice.choice(("human", "human", "human", "pm"))
-        if whom == "human":
-            work.asked_at, work.ignored = night.time.now, night.faults.happens("question left until morning", 0.5)
+        work.asked_at = night.time.now + night.config.settings.timing.silence * (whom == "pm")
+        work.ignored = night.faults.happens("question left until morning", 0.5)
         night.give(command.Send(whom, f"chat-{night.serial()}: which format?"), cli)
         return "Which format do you want?"
     night.give(command.WriteNote("changed the parser"), cli)

@@ -14,7 +14,7 @@ from orcui.model.command import Reply
 from orcui.model.phase import Queued
 from orcui.model.receipt import Receipt
 from orcui.model.team import Strikes
-from orcui.rules import attention, delivery, lifecycle, limits, strikes
+from orcui.rules import attention, delivery, lifecycle, limits, parking, stalls, strikes
 
 MUTATIONS = {}
 
@@ -146,6 +146,32 @@ def a_restart_drops_waiting_messages(patch):
         return "it is restarting" if is_restarting else lapsed(world, agent, message)
 
     patch.setattr(delivery, "_lapsed", in_a_restart)
+
+
+@caught_as("moved", "long usage limit")
+def a_limited_workers_task_moves_while_it_still_runs(patch):
+    def park(world, agent, task, reason):
+        parking._park(world, agent, task, reason, None)
+
+    patch.setattr(parking, "_set_aside", park)
+
+
+@caught_as("wrong kill", "stall")
+def a_first_stall_ends_the_worker(patch):
+    def end(world, agent):
+        agent_flow.request(world, agent, "stall", "it has stalled")
+
+    patch.setattr(stalls, "_probe", end)
+
+
+@caught_as("wrong kill", "usage limit")
+def a_short_limit_ends_the_worker(patch):
+    patch.setattr(limits, "is_long", lambda world, agent: agent.seen.state == "limited")
+
+
+@caught_as("wrong parking", "human pauses", "human types")
+def a_task_is_parked_under_the_humans_hands(patch):
+    patch.setattr(parking, "may_park", lambda world, agent: True)
 
 
 @caught_as("dropped")

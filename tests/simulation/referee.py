@@ -84,6 +84,9 @@ class Referee:
     def is_paused(self, name):
         return None in self._paused or name in self._paused
 
+    def wake_ups(self, cli):
+        return self._wake_ups[cli.name]
+
     def was_killed(self, name):
         return name in self._killed
 

@@ -34,7 +34,7 @@ class Labour:
     edits: int = 0
     good: bool = False
     worker: str | None = None  # the last whose model was handed it
-    asked_at: float | None = None  # a question for the human, which is still open
+    asked_at: float | None = None  # when its open question is the human's; a PM first has `timing.silence` for it
     ignored: bool = False  # nobody answers that before morning
     hangs: bool = False  # it has stalled, and so is likely to again
     picked: bool = False  # the human has cherry-picked it

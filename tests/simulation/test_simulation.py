@@ -26,6 +26,8 @@ def test_every_invariant_holds_through_nights_that_meet_every_fault():
         *("worker finishes", "worker lies", "worker gives up", "dawdling", "crash", "usage limit", "dialog"),
         *("human types", "human pauses", "tmux outage", "sleep", "full disk", "engine deaths"),
         *("PMs replaced", "event: done", "event: blocked", "event: reset", "event: compact"),
+        *("long usage limit", "CLI resumes by itself", "stall", "long command", "polite PM", "status PM"),
+        *("parked: question", "parked: limited", "event: failover", "event: interrupt"),
     )
     assert [name for name in met if not counts[name]] == []
 

@@ -4,6 +4,8 @@ The board gives only which tasks are open, what they depend on, and whom they we
 is read from the fake world.
 """
 
+from tests.simulation.referee import WAKE_UPS
+
 WAITED = "waited: "
 COUNTED = f"{WAITED}counted"
 
@@ -79,21 +81,24 @@ class Waiting:
 
     def _due_in(self, task, clis, seconds):
         """The configured wait that is left before the task may be given to another, and its name."""
-        night, timing = self.night, self.settings.timing
         if task.status == "pending" and not task.wanted and "pm" in self.settings.agents:
             waited = self._unassigned.get(task.id, 0)
             self._unassigned[task.id] = waited + seconds
-            return self.settings.strikes.deadlines.replace - waited, "strikes.replace"
-        cli = None if task.parked else clis.get(task.assignee)
+            return max((self.settings.strikes.deadlines.replace - waited, "strikes.replace"), self._back_in(clis.get("pm")))
+        return self._back_in(None if task.parked else clis.get(task.assignee))
+
+    def _back_in(self, cli):
+        """For how much longer the settings say to wait for this agent, and which says so."""
+        night, timing = self.night, self.settings.timing
         if cli is None:
             return 0, ""
         if night.referee.is_paused(cli.name):
-            return seconds, "a pause"
+            return float("inf"), "a pause"
         waits = [(night.referee.human_leaves_in(cli), "timing.human")]
         if cli.state == "waiting":
             waits.append((cli.since + timing.dialog - night.time.now, "timing.dialog"))
-        elif cli.state == "error" and cli.fault == "passing":
-            waits.append((cli.since + timing.retry * 2**5 - night.time.now, "timing.retry"))
+        elif cli.state == "error" and cli.fault == "passing" and (tries := night.referee.wake_ups(cli)) < WAKE_UPS:
+            waits.append((cli.since + timing.retry * 2**tries - night.time.now, "timing.retry"))
         elif cli.state == "limited" and cli.resets_at - night.time.wall() <= timing.park:
             waits.append((cli.resets_at + timing.wake - night.time.wall(), "timing.park"))
         return max(waits)
