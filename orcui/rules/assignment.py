@@ -71,7 +71,7 @@ def as_parked(task: Task) -> Task:
 def _is_out(world: World, pm: Agent) -> bool:
     """It cannot hand out tasks, and its team has waited long enough."""
     stuck = pm.seen.at_dialog or pm.seen.state == "error"
-    waited = world.clock - pm.observed.since >= world.settings.timing.dialog
+    waited = world.clock - pm.observed.since >= world.settings.timing.dialog or pm.limits.retries >= limits.MOST_RETRIES
     return pm.want == "failed" or limits.is_long(world, pm) or (stuck and waited)
 
 

@@ -24,7 +24,13 @@ def main():
     counts, passed, failed = Counter(), 0, []
     for seed in range(options.seed, options.seed + options.nights):
         try:
-            counts += simulate(seed, options.hours, spared=STORM * options.ordinary, trace=print if options.trace else None, parking=not options.no_parking)
+            counts += simulate(
+                seed,
+                options.hours,
+                spared=STORM * options.ordinary,
+                trace=print if options.trace else None,
+                parking=not options.no_parking,
+            )
             passed += 1
         except KeyboardInterrupt:
             break

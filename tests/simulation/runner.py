@@ -65,7 +65,7 @@ class Runner:
         context = Context(night.host, settings, threading.Event(), repeated)
         self.running[job.id] = perform(job.effect, context) if isinstance(job.effect, REAL) else self._fake(job)
         if isinstance(job.effect, JUDGING):
-            self.tasks[job.id] = [each.work.task for each in getattr(job.effect, 'arrivals', ())] or [job.task]
+            self.tasks[job.id] = [each.work.task for each in getattr(job.effect, "arrivals", ())] or [job.task]
         night.time.after(self.dice.uniform(0, 0.05), self._step, job)
 
     def _step(self, job):

@@ -23,24 +23,24 @@ class Waiting:
         ready = [task for task in night.board.tasks.values() if task.id not in taken and self._is_ready(task)]
         if not ready:
             return
-        able = [(name, wait) for name in night.board.agents if (wait := self._free_in(name, clis, taken)) is not None]
+        able = [(name, wait) for name in night.board.agents if (wait := self._free_in(name, clis, taken))]
         waits = []
         for task in ready:
             if suited := [wait for name, wait in able if self._suits(name, task, clis)]:
-                waits.append(max(min(suited), self._due_in(task, clis, seconds)))
+                waits.append((*max(min(suited), self._due_in(task, clis, seconds)), self._cause(task, clis)))
         if not waits:
             return
         night.counts[f"{WAITED}in all"] += seconds
         if not night.engine or night.faults.tmux_is_out or night.faults.disk_is_full:
             night.counts[f"{WAITED}with the engine, tmux or the disk out"] += seconds
             return
-        left, why = min(waits)
+        left, why, cause = min(waits)
         excused = min(max(left, 0), seconds)
         if excused:
             night.counts[f"{WAITED}left out, for {why}"] += excused
         if seconds > excused:
             night.counts[COUNTED] += seconds - excused
-            night.counts[f"{COUNTED}, {self._cause(ready, clis, able)}"] += seconds - excused
+            night.counts[f"{COUNTED}, {cause}"] += seconds - excused
 
     def _is_ready(self, task):
         for_human = task.needs_human or task.trouble or self._asked_at(task.id) is not None
@@ -56,7 +56,8 @@ class Waiting:
             return None
         if cli is None:
             return (0, "") if agent.spec.standby and not night.referee.was_killed(name) else None
-        if cli.state not in ("idle", "limited") or cli.draft or cli.garbled or cli.suspended or agent.task in taken - {None}:
+        hidden = cli.garbled or cli.suspended
+        if cli.state not in ("idle", "limited") or cli.draft or hidden or (agent.task and agent.task in taken):
             return None
         wait = night.referee.human_leaves_in(cli), "timing.human"
         if cli.state == "limited":
@@ -81,10 +82,12 @@ class Waiting:
 
     def _due_in(self, task, clis, seconds):
         """The configured wait that is left before the task may be given to another, and its name."""
-        if task.status == "pending" and not task.wanted and "pm" in self.settings.agents:
+        if self._is_the_pms(task):
             waited = self._unassigned.get(task.id, 0)
             self._unassigned[task.id] = waited + seconds
-            return max((self.settings.strikes.deadlines.replace - waited, "strikes.replace"), self._back_in(clis.get("pm")))
+            return max(
+                (self.settings.strikes.deadlines.replace - waited, "strikes.replace"), self._back_in(clis.get("pm"))
+            )
         return self._back_in(None if task.parked else clis.get(task.assignee))
 
     def _back_in(self, cli):
@@ -103,16 +106,12 @@ class Waiting:
             waits.append((cli.resets_at + timing.wake - night.time.wall(), "timing.park"))
         return max(waits)
 
-    def _cause(self, ready, clis, able):
-        b = self.night.board
-        if b.teams["main"].paused: return "spin " + b.teams["main"].paused[:12]
-        c = []
-        for t in ready:
-            s = [w for n, w in able if self._suits(n, t, clis)]
-            if s and max(min(s), self._due_in(t, clis, 1e-9))[0] <= 0:
-                who = clis.get(t.assignee or "pm")
-                st = who and ("draft" if who.human_draft else "hung" if who.hung else "hidden" if who.garbled or who.suspended else who.state)
-                c.append(f"{type(t.phase).__name__}{'+w'*t.wanted} {t.reason or ''} {'' if t.wanted else st}")
-        r = min(c, default="late")
-        if self.night._trace: self.night.trace(f"WAIT {r} {[t.id for t in ready]} {able}")
-        return r
+    def _cause(self, task, clis):
+        if self.night.board.teams["main"].paused:
+            return "in a team that was paused for spinning"
+        if self._is_the_pms(task):
+            return f"for a PM that is {clis['pm'].state if 'pm' in clis else 'not running'}"
+        return "with no worker" if task.parked or not task.assignee else "with the worker that it was given to"
+
+    def _is_the_pms(self, task):
+        return task.status == "pending" and not task.wanted and "pm" in self.settings.agents
