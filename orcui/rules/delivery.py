@@ -54,6 +54,8 @@ def _lapsed(world: World, agent: Agent, message: Message) -> str:
         return f"{agent.name} no longer holds {task.id}"
     if message.purpose == "push" and task and task.claim:
         return f"{task.id} has since been reported"
+    if message.purpose == "push" and message.interrupt and task and not getattr(task.phase, "interrupted_at", None):
+        return "the turn that stalled is over"
     if message.purpose == "strike" and world.team(agent.spec.team).strikes.warning != message.id:
         return "that strike no longer stands"
     if message.purpose == "wake" and agent.seen.state in ("idle", "busy", "starting"):
