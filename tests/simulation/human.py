@@ -165,6 +165,7 @@ class Human:
                 if cli.state == "waiting":
                     cli.answer()
                 elif cli.hung:
+                    self.night.referee.human_acts(cli)
                     cli.end_turn("", "interrupted")
                 elif cli.draft:
                     cli.press("C-u")

@@ -138,8 +138,9 @@ class Night:
         for _ in range(CALM_HOURS):
             prompts = self.counts["prompts"]
             self.run_for(HOUR)
+            began = began if prompts == self.counts["prompts"] else self.time.now
             busy = (cli for cli in self.clis() if cli.state == "busy")
-            waits = any(not cli.hung or self.time.now - max(cli.since, began) < HUNG_HOURS * HOUR for cli in busy)
+            waits = any(not cli.hung or self.time.now - began < HUNG_HOURS * HOUR for cli in busy)
             waits |= self.faults.last_reset > self.time.wall() - HOUR
             if prompts == self.counts["prompts"] and not waits:
                 return

@@ -90,6 +90,11 @@ class Referee:
     def was_killed(self, name):
         return name in self._killed
 
+    def human_acts(self, cli):
+        """With no transcript, orcui may not be able to tell."""
+        if cli.conversation.transcript:
+            self._spoken_to[cli] = self.night.time.wall()
+
     def human_leaves_in(self, cli):
         return self._spoken_to.get(cli, 0) + HUMAN_S - self.night.time.wall()
 
@@ -219,8 +224,8 @@ class Referee:
             self._idle, self._warned = 0, None
         if CHAT.search(text):
             self._wake_ups[cli.name] = 0
-            if not ids and cli.conversation.transcript:
-                self._spoken_to[cli] = night.time.wall()
+            if not ids:
+                self.human_acts(cli)
         elif "Continue where you left off" in text:
             self._wake_ups[cli.name] += 1
             self._require(self._wake_ups[cli.name] <= WAKE_UPS, "model calls", f"{cli.name} is woken too often")

@@ -23,7 +23,6 @@ REAL = (
     effect.TakePanes,
     effect.TagPane,
 )
-JUDGING = (effect.Review, work.Propose, work.Examine, work.AskVerdict, work.LandTasks, work.UpdateTask)
 
 
 @dataclass
@@ -51,7 +50,7 @@ class Runner:
 
     def __init__(self, night):
         self.night, self.dice = night, night.dice
-        self.running, self.tasks, self._outcomes = {}, {}, []
+        self.running, self._reviews, self._outcomes = {}, {}, []
 
     def launch(self, job, settings, *, repeated):
         night = self.night
@@ -64,8 +63,8 @@ class Runner:
             job = replace(job, effect=replace(job.effect, target=replace(job.effect.target, spec=spec)))
         context = Context(night.host, settings, threading.Event(), repeated)
         self.running[job.id] = perform(job.effect, context) if isinstance(job.effect, REAL) else self._fake(job)
-        if isinstance(job.effect, JUDGING):
-            self.tasks[job.id] = [each.work.task for each in getattr(job.effect, "arrivals", ())] or [job.task]
+        if isinstance(job.effect, effect.Review):
+            self._reviews[job.id] = job.task
         night.time.after(self.dice.uniform(0, 0.05), self._step, job)
 
     def _step(self, job):
@@ -88,9 +87,8 @@ class Runner:
         outcomes, self._outcomes = self._outcomes, []
         return outcomes
 
-    def judged(self):
-        """The tasks that a check, a reviewer or a merge is at."""
-        return {task for job in self.running for task in self.tasks.get(job, ())}
+    def under_review(self):
+        return {self._reviews[job] for job in self.running if job in self._reviews}
 
     def _fake(self, job):
         yield self.dice.uniform(0, 0.5)

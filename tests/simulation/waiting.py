@@ -19,7 +19,9 @@ class Waiting:
         """A second is left out only if every pair of a task and a worker has a reason to wait."""
         night = self.night
         clis = {cli.name: cli for cli in night.clis()}
-        taken = {cli.working_on for cli in clis.values()} | (night.engine.runner.judged() if night.engine else set())
+        taken = {cli.working_on for cli in clis.values()} | (
+            night.engine.runner.under_review() if night.engine else set()
+        )
         ready = [task for task in night.board.tasks.values() if task.id not in taken and self._is_ready(task)]
         if not ready:
             return
@@ -27,24 +29,25 @@ class Waiting:
         waits = []
         for task in ready:
             if suited := [wait for name, wait in able if self._suits(name, task, clis)]:
-                waits.append((*max(min(suited), self._due_in(task, clis, seconds)), self._cause(task, clis)))
+                waits.append((*max(min(suited), self._due_in(task, clis, seconds)), self._cause(task, clis), task.id))
         if not waits:
             return
         night.counts[f"{WAITED}in all"] += seconds
         if not night.engine or night.faults.tmux_is_out or night.faults.disk_is_full:
             night.counts[f"{WAITED}with the engine, tmux or the disk out"] += seconds
             return
-        left, why, cause = min(waits)
+        left, why, cause, id = min(waits)
         excused = min(max(left, 0), seconds)
         if excused:
             night.counts[f"{WAITED}left out, for {why}"] += excused
         if seconds > excused:
+            night.trace(f"{id} waits for {seconds - excused:.0f} s, {cause}")
             night.counts[COUNTED] += seconds - excused
             night.counts[f"{COUNTED}, {cause}"] += seconds - excused
 
     def _is_ready(self, task):
         for_human = task.needs_human or task.trouble or self._asked_at(task.id) is not None
-        return task.open and not for_human and not self.night.board.unmet(task)
+        return task.open and task.status != "checking" and not for_human and not self.night.board.unmet(task)
 
     def _asked_at(self, id):
         return self.night.work[id].asked_at if id in self.night.work else None
@@ -53,6 +56,8 @@ class Waiting:
         """The configured wait that is left before it may be given work, and its name. None if it could take none."""
         night, agent, cli = self.night, self.night.board.agents[name], clis.get(name)
         if not agent.spec.takes_tasks or night.referee.is_paused(name) or not night.faults.login_works(agent.spec.kind):
+            return None
+        if agent.task and night.board.tasks[agent.task].status == "checking":
             return None
         if cli is None:
             return (0, "") if agent.spec.standby and not night.referee.was_killed(name) else None
