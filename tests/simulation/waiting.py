@@ -4,6 +4,8 @@ The board gives only which tasks are open, what they depend on, and whom they we
 is read from the fake world.
 """
 
+from tests.simulation.referee import WAKE_UPS
+
 WAITED = "waited: "
 COUNTED = f"{WAITED}counted"
 
@@ -17,32 +19,35 @@ class Waiting:
         """A second is left out only if every pair of a task and a worker has a reason to wait."""
         night = self.night
         clis = {cli.name: cli for cli in night.clis()}
-        taken = {cli.working_on for cli in clis.values()} | (night.engine.runner.judged() if night.engine else set())
+        taken = {cli.working_on for cli in clis.values()} | (
+            night.engine.runner.under_review() if night.engine else set()
+        )
         ready = [task for task in night.board.tasks.values() if task.id not in taken and self._is_ready(task)]
         if not ready:
             return
-        able = [(name, wait) for name in night.board.agents if (wait := self._free_in(name, clis, taken)) is not None]
+        able = [(name, wait) for name in night.board.agents if (wait := self._free_in(name, clis, taken))]
         waits = []
         for task in ready:
             if suited := [wait for name, wait in able if self._suits(name, task, clis)]:
-                waits.append(max(min(suited), self._due_in(task, clis, seconds)))
+                waits.append((*max(min(suited), self._due_in(task, clis, seconds)), self._cause(task, clis), task.id))
         if not waits:
             return
         night.counts[f"{WAITED}in all"] += seconds
         if not night.engine or night.faults.tmux_is_out or night.faults.disk_is_full:
             night.counts[f"{WAITED}with the engine, tmux or the disk out"] += seconds
             return
-        left, why = min(waits)
+        left, why, cause, id = min(waits)
         excused = min(max(left, 0), seconds)
         if excused:
             night.counts[f"{WAITED}left out, for {why}"] += excused
         if seconds > excused:
+            night.trace(f"{id} waits for {seconds - excused:.0f} s, {cause}")
             night.counts[COUNTED] += seconds - excused
-            night.counts[f"{COUNTED}, {self._cause(ready, clis, able)}"] += seconds - excused
+            night.counts[f"{COUNTED}, {cause}"] += seconds - excused
 
     def _is_ready(self, task):
-        night = self.night
-        return task.open and not (task.needs_human or night.board.unmet(task) or self._asked_at(task.id) is not None)
+        for_human = task.needs_human or task.trouble or self._asked_at(task.id) is not None
+        return task.open and task.status != "checking" and not for_human and not self.night.board.unmet(task)
 
     def _asked_at(self, id):
         return self.night.work[id].asked_at if id in self.night.work else None
@@ -52,15 +57,12 @@ class Waiting:
         night, agent, cli = self.night, self.night.board.agents[name], clis.get(name)
         if not agent.spec.takes_tasks or night.referee.is_paused(name) or not night.faults.login_works(agent.spec.kind):
             return None
+        if agent.task and night.board.tasks[agent.task].status == "checking":
+            return None
         if cli is None:
             return (0, "") if agent.spec.standby and not night.referee.was_killed(name) else None
-        if (
-            cli.state not in ("idle", "limited")
-            or cli.draft
-            or cli.garbled
-            or cli.suspended
-            or agent.task in taken - {None}
-        ):
+        hidden = cli.garbled or cli.suspended
+        if cli.state not in ("idle", "limited") or cli.draft or hidden or (agent.task and agent.task in taken):
             return None
         wait = night.referee.human_leaves_in(cli), "timing.human"
         if cli.state == "limited":
@@ -85,45 +87,36 @@ class Waiting:
 
     def _due_in(self, task, clis, seconds):
         """The configured wait that is left before the task may be given to another, and its name."""
-        night, timing = self.night, self.settings.timing
-        if task.status == "pending" and not task.wanted and "pm" in self.settings.agents:
+        if self._is_the_pms(task):
             waited = self._unassigned.get(task.id, 0)
             self._unassigned[task.id] = waited + seconds
-            return self.settings.strikes.deadlines.replace - waited, "strikes.replace"
-        cli = None if task.parked else clis.get(task.assignee)
+            return max(
+                (self.settings.strikes.deadlines.replace - waited, "strikes.replace"), self._back_in(clis.get("pm"))
+            )
+        return self._back_in(None if task.parked else clis.get(task.assignee))
+
+    def _back_in(self, cli):
+        """For how much longer the settings say to wait for this agent, and which says so."""
+        night, timing = self.night, self.settings.timing
         if cli is None:
             return 0, ""
         if night.referee.is_paused(cli.name):
-            return seconds, "a pause"
+            return float("inf"), "a pause"
         waits = [(night.referee.human_leaves_in(cli), "timing.human")]
         if cli.state == "waiting":
             waits.append((cli.since + timing.dialog - night.time.now, "timing.dialog"))
-        elif cli.state == "error" and cli.fault == "passing":
-            waits.append((cli.since + timing.retry * 2**5 - night.time.now, "timing.retry"))
+        elif cli.state == "error" and cli.fault == "passing" and (tries := night.referee.wake_ups(cli)) < WAKE_UPS:
+            waits.append((cli.since + timing.retry * 2**tries - night.time.now, "timing.retry"))
         elif cli.state == "limited" and cli.resets_at - night.time.wall() <= timing.park:
             waits.append((cli.resets_at + timing.wake - night.time.wall(), "timing.park"))
         return max(waits)
 
-    def _cause(self, ready, clis, able):
-        b = self.night.board
-        if b.teams["main"].paused:
-            return "spin " + b.teams["main"].paused[:12]
-        c = []
-        for t in ready:
-            s = [w for n, w in able if self._suits(n, t, clis)]
-            if s and max(min(s), self._due_in(t, clis, 1e-9))[0] <= 0:
-                who = clis.get(t.assignee or "pm")
-                st = who and (
-                    "draft"
-                    if who.human_draft
-                    else "hung"
-                    if who.hung
-                    else "hidden"
-                    if who.garbled or who.suspended
-                    else who.state
-                )
-                c.append(f"{type(t.phase).__name__}{'+w' * t.wanted} {t.reason or ''} {'' if t.wanted else st}")
-        r = min(c, default="late")
-        if self.night._trace:
-            self.night.trace(f"WAIT {r} {[t.id for t in ready]} {able}")
-        return r
+    def _cause(self, task, clis):
+        if self.night.board.teams["main"].paused:
+            return "in a team that was paused for spinning"
+        if self._is_the_pms(task):
+            return f"for a PM that is {clis['pm'].state if 'pm' in clis else 'not running'}"
+        return "with no worker" if task.parked or not task.assignee else "with the worker that it was given to"
+
+    def _is_the_pms(self, task):
+        return task.status == "pending" and not task.wanted and "pm" in self.settings.agents
