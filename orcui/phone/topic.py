@@ -7,6 +7,7 @@ post is signed. Free text is not, so it counts only on the first topic.
 import hmac
 import os
 import re
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from http.client import HTTPException, HTTPResponse
@@ -21,6 +22,8 @@ from orcui.model.secrets import NTFY_TOKEN
 TIMEOUT_S = 15
 SILENCE_S = 100  # the server sends something every 45 s
 _MOST_BYTES = 100_000
+_PROBES, _PROBE_REST_S = 3, 0.2
+_CACHED_S = 0.5  # for the server to store what it has passed on
 _REFUSED = (401, 403)
 _QUIET, _USUAL = 2, 3  # ntfy's priorities
 
@@ -75,7 +78,18 @@ class Topic:
             return _entry(_good(response).read(_MOST_BYTES)).time
 
     def access(self) -> Access:
-        """Which replies can be trusted, and can arrive."""
+        """Which replies can be trusted, and can arrive.
+
+        Among requests that come at once from one address, ntfy now and then refuses one that it allows. So only a
+        fault that repeats counts.
+        """
+        for _ in range(_PROBES - 1):
+            if (access := self._probe()).buttons:
+                return access
+            time.sleep(_PROBE_REST_S)
+        return self._probe()
+
+    def _probe(self) -> Access:
         name, presses = self._name, self._presses
         close = f"On the server, run `ntfy access everyone {name} deny`, and give orcui a token in {NTFY_TOKEN}."
         if self._may_read(name, signed_in=False):
@@ -99,8 +113,15 @@ class Topic:
         """Until the server hangs up. None is anything else that it sends."""
         names = f"{self._name},{self._presses}" if buttons else self._name
         with self._open("GET", f"{names}/json?since={since}", timeout_s=SILENCE_S) as response:
-            while line := _good(response).readline(_MOST_BYTES):
-                yield self._reply(_entry(line))
+            # What was posted while the stream began may be in neither its backlog nor its news.
+            time.sleep(_CACHED_S)
+            with self._open("GET", f"{names}/json?since={since}&poll=1") as backlog:
+                yield from self._read(backlog)
+            yield from self._read(response)
+
+    def _read(self, response: HTTPResponse) -> Iterator[PhonePress | PhoneText | None]:
+        while line := _good(response).readline(_MOST_BYTES):
+            yield self._reply(_entry(line))
 
     def _reply(self, entry: TopicEntry) -> PhonePress | PhoneText | None:
         if entry.event != "message":

@@ -11,6 +11,7 @@ from orcui.cli.startup import launches_of
 from orcui.config.loader import load_config
 from orcui.host.paths import locate
 from orcui.model.errors import UsageError
+from orcui.phone.topic import Topic
 from tests.support.ntfy import TOKEN, Ntfy
 
 BUTTONS = "shop-replies:write-only"
@@ -48,6 +49,15 @@ def test_it_sends_a_test_when_asked_and_names_a_server_that_is_down(sandbox):
         assert [level for level, _ in findings()] == ["ok", "ok"]
         assert [each["title"] for each in ntfy.shown()] == ["orcui: shop: test"]
     assert findings() == [("fault", "The ntfy server cannot be reached (Connection refused).")]
+
+
+@pytest.mark.slow
+def test_one_stray_refusal_is_not_taken_for_a_fault(inside, monkeypatch):
+    monkeypatch.setenv("ORCUI_NTFY_TOKEN", TOKEN)
+    strays, truth = [False], Topic._anyone_may_write
+    monkeypatch.setattr(Topic, "_anyone_may_write", lambda *args: truth(*args) and (not strays or strays.pop()))
+    with Ntfy(inside) as ntfy:
+        assert [each.level for each in phone("shop", ntfy.url, test=False)] == ["ok"] and not strays
 
 
 def test_a_redirect_is_not_followed(inside):

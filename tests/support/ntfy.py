@@ -8,6 +8,7 @@ with Ntfy(sandbox) as ntfy:  # puts the token in the sandbox's environment
 import json
 import socket
 import subprocess
+import urllib.error
 import urllib.request
 from contextlib import suppress
 
@@ -72,8 +73,13 @@ class Ntfy:
     def request(self, url, body=None, *, token=None, **headers):
         headers |= {"Authorization": f"Bearer {token}"} if token else {}
         data = None if body is None else body.encode()
-        with _OPENER.open(urllib.request.Request(url, data, headers), timeout=30) as response:
-            return response.read().decode()
+        for last in (False, False, False, True):
+            try:
+                with _OPENER.open(urllib.request.Request(url, data, headers), timeout=30) as response:
+                    return response.read().decode()
+            except urllib.error.HTTPError as error:
+                if last or error.code != 403:  # ntfy may refuse one of several that come at once from one address
+                    raise
 
     def history(self):
         """All that the topic has carried."""
