@@ -73,12 +73,14 @@ class Ntfy:
     def request(self, url, body=None, *, token=None, **headers):
         headers |= {"Authorization": f"Bearer {token}"} if token else {}
         data = None if body is None else body.encode()
-        for last in (False, False, False, True):
+        tries = 0
+        while True:
             try:
                 with _OPENER.open(urllib.request.Request(url, data, headers), timeout=30) as response:
                     return response.read().decode()
             except urllib.error.HTTPError as error:
-                if last or error.code != 403:  # ntfy may refuse one of several that come at once from one address
+                # ntfy may refuse one of several that come at once from one address.
+                if error.code != 403 or (tries := tries + 1) > 3:
                     raise
 
     def history(self):
