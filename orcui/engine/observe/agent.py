@@ -61,6 +61,9 @@ class AgentObserver:
         if process is None or not ((live and live.pid == process.pid) or self._host.processes.alive(process)):
             self._suspected = ""
             return self._of_gone(agent, process, running)
+        budget = state.settings.budget
+        if budget.hard and (budget.dollars or budget.task_dollars or budget.weekly_percent):
+            self._files_due = now  # they hold what it has spent
         seen = self._of_living(agent, target, running, now)
         if seen.reading.state == "busy" and not seen.entries:
             if now - self._marked >= state.settings.timing.stall / _MARKS_A_STALL:
