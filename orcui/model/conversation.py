@@ -80,6 +80,9 @@ class Conversation(Struct):
         """The first part may be its role, so that one stays however many follow."""
         self.preface = [*self.preface[:1], *self.preface[1:][-KEPT_NOTES:], part]
 
+    def drop_from_preface(self, *parts: str) -> None:
+        self.preface = [part for part in self.preface if part not in parts]
+
     def tell_workers(self, workers: str) -> None:
         self.workers_told = workers
 

@@ -18,7 +18,7 @@ from orcui.model.phase import (
 )
 from orcui.model.task import Task
 from orcui.model.work import Opened, OpenTask, Work
-from orcui.rules import assignment, gate, limits, notices
+from orcui.rules import assignment, gate, limits, notices, parking
 from orcui.rules.assignment import Queues
 
 
@@ -150,4 +150,5 @@ def opened(world: World, job: Job, result: Opened | Failed) -> None:
         task_flow.apply(world, task, Move.HOLD_UP, trouble=trouble)
         return
     agent.conversation.drop_turns()
+    parking.handed_back(world, agent, task)
     world.say(agent, board.task_text(world, agent, task, resumed=job.effect.work.base is not None), "task", task)

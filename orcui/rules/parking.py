@@ -91,6 +91,11 @@ def _set_aside(world: World, agent: Agent, task: Task, reason: ParkReason) -> No
         _park(world, agent, task, reason, None)
 
 
+def handed_back(world: World, agent: Agent, task: Task) -> None:
+    """Word that the task is set aside must not arrive with the task."""
+    agent.conversation.drop_from_preface(*(world.text(agent, "parked", id=task.id, why=why) for why in _WHY.values()))
+
+
 def after_stop(world: World, agent: Agent, cycle: Cycle) -> None:
     """Of a worker that was restarted for a limit or a stall."""
     task = world.state.task_of(agent)

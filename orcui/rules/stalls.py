@@ -1,6 +1,6 @@
 """Turns that do not end: one that stalls, one that is over budget, and a loop's run that goes on after its report."""
 
-from orcui.core import agent_flow, budget, task_flow
+from orcui.core import agent_flow, board, budget, task_flow
 from orcui.core.task_flow import Move
 from orcui.core.world import World
 from orcui.model.agent import Agent
@@ -97,5 +97,7 @@ def probed(world: World, job: Job, running: bool | Failed) -> None:
         agent_flow.request(world, agent, "stall", "it has stalled a second time", rule=rule)
     elif world.may(agent, "interrupt it, as it has stalled"):
         task_flow.apply(world, task, Move.NOTE, interrupted_at=world.clock)
-        ref = world.say(agent, world.text(agent, "stalled", id=task.id, time=time), "push", task, interrupt=True)
+        # Claude Code forgets a message that is interrupted before the model's first word, and that may be the task.
+        parts = world.text(agent, "stalled", id=task.id, time=time), board.task_text(world, agent, task, resumed=True)
+        ref = world.say(agent, "\n\n".join(parts), "push", task, interrupt=True)
         world.log("interrupt", "interrupted: it has stalled", agent, task, ref=ref, rule=rule)

@@ -22,8 +22,8 @@ def crew(crew):
 
 
 def on_t1(*turns):
-    """A stand-in that plays these turns for t1 and after an interruption, and finishes any other task."""
-    return {"on": [{"match": r"\[TASK\] (?P<task>t1)|interrupted you", "turns": turns}, ANY_TASK]}
+    """A stand-in that plays these turns for t1, and finishes any other task."""
+    return {"on": [{"match": r"\[TASK\] (?P<task>t1)", "turns": turns}, ANY_TASK]}
 
 
 def add(crew, *titles):

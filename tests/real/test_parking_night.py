@@ -142,3 +142,34 @@ def test_a_task_moves_from_a_claude_that_stands_at_the_menu_of_its_weekly_limit(
     assert cloned(night) == {"t1": ["begun by claude", "finished by codex"]}
     assert night.agent("claude").state == "limited"
     assert len(night.api["claude"].requests("claude")) == 2
+
+
+def test_a_hard_budget_in_dollars_interrupts_claude_in_a_long_command(night):
+    costly = bash("echo begun by claude > t1.txt && sleep 4321", usage={"output_tokens": 50_000})
+    night.api["claude"].respond("claude", model("claude", {"t1": [costly]}))
+    night.start(ready=False, budget={"dollars": 0.25, "hard": True}, **SETTINGS | {"timing": {}})
+    add(night, ["t1"])
+
+    night.until(lambda: night.task("t1").reason == "budget" and night.agent("claude").state == "idle", "it is parked")
+    assert not night.box.processes("4321")
+    night.orcui("resume")
+    night.until_task("t1", "done")
+    assert cloned(night) == {"t1": ["begun by claude", "finished by claude"]}
+    assert "Do nothing more" not in night.hears("claude", "was begun earlier").prompt
+    assert not night.events("human", "rung")
+
+
+def test_claude_is_interrupted_before_its_models_first_word_and_later_in_a_command_that_hangs(night):
+    def finish(task):
+        return bash(f"echo finished > {task}.txt && orcui task done {task} 'Wrote it'")
+
+    silence = say("Too late.", hold=threading.Event())
+    night.api["claude"].script("claude", silence, finish("t1"), "Done.", bash("sleep 4321"), finish("t2"))
+    night.start(ready=False, **SETTINGS | {"timing": {"stall": "3s"}})
+    add(night, ["t1", "t2"])
+
+    night.until_task("t2", "done", 200)
+    assert "[TASK] t1" in night.hears("claude", "interrupted you").text
+    assert ["a command still runs" in each.evidence["rule"] for each in night.events("interrupt")] == [False, True]
+    assert not night.box.processes("4321")
+    assert not night.events("human", "rung", "parked")

@@ -250,6 +250,7 @@ def test_a_task_that_is_answered_at_once_goes_to_nobody_until_its_edits_are_save
     table.release(work.SaveTask)
     table.wait(1)
     assert (table.task().assignee, table.status()) == ("ann", "in_progress")
+    assert "Do nothing more" not in table.last("ann")
 
 
 def test_a_handoff_quotes_nothing_that_the_worker_said_of_an_earlier_task():
