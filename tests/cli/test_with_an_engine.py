@@ -176,7 +176,7 @@ def test_a_worktree_team_resolves_a_conflict_and_only_merge_moves_the_users_bran
     crew.stand_in("ann", {"on": [writes("TASK", "ann\n")]}, worktree=True)
     rules = [writes("conflicts", "ann and bob\n"), writes("TASK", "bob\n", until=str(go))]
     crew.stand_in("bob", {"on": rules}, worktree=True)
-    crew.start(check="! grep -q '<<<' cart.txt")
+    crew.start(check="test -s cart.txt && ! grep -q '<<<' cart.txt")
     crew.orcui("assign", "Sign as bob", "bob")
     crew.orcui("assign", "Sign as ann", "ann")
     crew.until_task("t2", "done")

@@ -59,7 +59,8 @@ def test_state_files_are_private_and_hold_no_env_value_outside_the_store(open_um
     assert list(paths.artifacts.glob("w1/*.conversation.jsonl"))
     assert list(paths.checks.iterdir())
     ours = [path for top in (".local/state/orcui", ".config/orcui") for path in (box.home / top).rglob("*")]
-    ours = [path for path in ours if paths.worktrees not in path.parents]  # checkouts, inside a private folder
+    checkouts = {paths.worktrees, paths.state / "checkouts"}  # whose files git makes, inside a private folder
+    ours = [path for path in ours if not checkouts & set(path.parents)]
     assert [path for path in ours if stat.S_IMODE(path.lstat().st_mode) & 0o077] == []
     files = [path for path in ours if path.is_file() and path.parent != paths.database.parent]
     assert [path for path in files if SECRET.encode() in path.read_bytes()] == []
