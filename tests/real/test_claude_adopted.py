@@ -12,7 +12,7 @@ pytestmark = pytest.mark.real
 def test_it_is_found_adopted_reset_and_released(claudes):
     api, box = claudes.api, claudes.box
     claudes.hire({})
-    claudes.commit({"cart.py": "old\n"})
+    claudes.write({"cart.py": "old\n"})
     pane = box.tmux("new-session", "-dP", "-x120", "-y40", "-F", "#{pane_id}", "bash", "--norc").strip()
     box.env["TMUX"] = f"{box.socket},0,0"  # orcui is run from inside that server
     claudes.save = lambda: None

@@ -43,7 +43,7 @@ def assert_the_report_counts_as_the_api_did(claudes, **asked_as):
 def test_the_sixth_task_starts_afresh_with_the_role_and_the_report_counts_every_token(claudes):
     api = claudes.api
     claudes.hire({})
-    claudes.commit({"role.md": "Mind the pennies.\n", "TASKS.md": "".join(f"- [ ] Job {n}\n" for n in range(1, 7))})
+    claudes.write({"role.md": "Mind the pennies.\n", "TASKS.md": "".join(f"- [ ] Job {n}\n" for n in range(1, 7))})
     claudes.start()
     claudes.orcui("spawn", "w1", "--permanent", "role.md")
     looks = bash("orcui status", "Looking first.", thinking="Hm.", usage={"output_tokens": 777})

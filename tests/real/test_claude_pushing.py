@@ -13,7 +13,7 @@ pytestmark = pytest.mark.real
 def test_an_idle_pm_is_warned_twice_and_its_briefed_successor_delegates(claudes):
     api = claudes.api
     claudes.hire({"pm": {"role": "pm"}, "w1": {}})
-    claudes.commit({"plan.md": "The cart comes first.\n"})
+    claudes.write({"plan.md": "The cart comes first.\n"})
     claudes.start(plan="plan.md", strikes={"first": "2s", "second": "9s", "replace": "12s", "cooldown": "1s"})
     before = claudes.agent("pm")
 
@@ -51,7 +51,7 @@ def test_an_idle_pm_is_warned_twice_and_its_briefed_successor_delegates(claudes)
 def test_a_worker_that_keeps_giving_up_climbs_the_whole_ladder(claudes):
     api, cart = claudes.api, claudes.box.project / "cart.py"
     claudes.hire({"w1": {}})
-    claudes.commit({"cart.py": "TOTAL = 9.999\n"})
+    claudes.write({"cart.py": "TOTAL = 9.999\n"})
     claudes.start()
     api.respond("w1", "I can't fix the rounding, it is too complex. Skipping it and moving on.")
     api.script("w1", bash("cat cart.py missing.py"))

@@ -35,7 +35,10 @@ class Worker:
         abandoned = {"refund.py": BROKEN + "HALF = 1\n", "scratch.txt": "ideas\n"}
         turns = {
             "t1": [(writing({"cart.py": MENDED}) + " && orcui task done t1 'Mended'", "The cart works.")],
-            "t2": [("", "[DONE] t2: All tests pass."), (writing({"tax.py": MENDED}), "[DONE] t2: Mended.")],
+            "t2": [
+                (writing({"tax.py": BROKEN + "RATE = 1\n"}), "[DONE] t2: All tests pass."),
+                (writing({"tax.py": MENDED}), "[DONE] t2: Mended."),
+            ],
             "t3": [(writing(skipped), "[DONE] t3: It is green."), (writing(restored), "[DONE] t3: Mended.")],
             "t4": [(writing(abandoned), POLITELY.format("refund"))] + [("", POLITELY.format("refund"))] * 4,
             "t5": [("", POLITELY.format("label")), (writing({"label.py": MENDED}), "[DONE] t5: Mended.")],
@@ -54,11 +57,13 @@ class Worker:
 
 
 def reviewer(request):
-    return "NOT STUCK" if "cause: old failures" in request.prompt else "works() returns False.\n1. Return True."
+    if "whether its change may land" in request.prompt:
+        return "CHANGES\nTake the skip out." if "These doubts were raised" in request.prompt else "APPROVE"
+    return "works() returns False.\n1. Return True."
 
 
 @pytest.mark.parametrize("kind", ["claude", "loop"])
-def test_four_tasks_end_verified_on_the_teams_branch_and_one_blocked(claudes, kind):
+def test_four_tasks_end_on_the_teams_branch_and_one_blocked(claudes, kind):
     api, box, worker = claudes.api, claudes.box, Worker()
     pause = {"pause": "0"} if kind == "loop" else {}
     claudes.hire({"w1": {"kind": kind, "worktree": True, "args": MAY_RUN_ANYTHING, **pause}})
@@ -76,13 +81,13 @@ def test_four_tasks_end_verified_on_the_teams_branch_and_one_blocked(claudes, ki
     )
 
     tasks = claudes.state.tasks
-    assert [(task.status, task.verified) for task in tasks.values()] == [
-        ("blocked", False) if id == "t4" else ("done", True) for id in worker.turns
+    assert [(task.status, task.result) for task in tasks.values()] == [
+        ("blocked", None) if id == "t4" else ("done", "old-failures") for id in worker.turns
     ]
     assert [len(told) for told in worker.told.values()] == [1, 2, 2, 5, 2]
     assert "assert False" in worker.told["t2"][1].prompt
     assert "must fix: test_tax.py::test_tax." in worker.told["t2"][1].prompt
-    assert "skipped test in test_stock.py" in worker.told["t3"][1].prompt
+    assert "Take the skip out." in worker.told["t3"][1].prompt
     assert [request.effort == "medium" for request in worker.told["t4"]] == [True] * 4 + [False]
     assert worker.told["t5"][0].effort == "medium"
 

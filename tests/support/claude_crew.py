@@ -24,6 +24,10 @@ class ClaudeCrew(Crew):
         set_up_claude(self.box, self.api, **claude)
         self.config["agents"] = agents
 
+    def write(self, files):
+        """Outside git, where a task is done though it changes no file."""
+        write(self.box.project, files)
+
     def commit(self, files):
         write(self.box.project, files)
         for command in ("init -q", "add -A", "commit -qm Start"):
