@@ -165,7 +165,8 @@ class Human:
                 if cli.state == "waiting":
                     cli.answer()
                 elif cli.hung:
-                    self.night.referee.human_acts(cli)
+                    if not cli.deaf:  # or orcui would take this for its own interrupt, working at last
+                        self.night.referee.human_acts(cli)
                     cli.end_turn("", "interrupted")
                 elif cli.draft:
                     cli.press("C-u")

@@ -170,8 +170,8 @@ def a_short_limit_ends_the_worker(patch):
 
 
 @caught_as("wrong parking", "human pauses", "human types")
-def a_task_is_parked_under_the_humans_hands(patch):
-    patch.setattr(parking, "may_park", lambda world, agent: True)
+def a_question_parks_its_task_whatever_holds_the_worker(patch):
+    patch.setattr(parking, "_cause", lambda world, agent, task: agent.conversation.question and "question")
 
 
 @caught_as("dropped")
