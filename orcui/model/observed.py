@@ -12,6 +12,7 @@ class Observed(Struct):
     seen: Reading = field(default_factory=Reading)
     since: float = 0  # when its state last changed
     since_time: float = 0
+    turn_time: float = 0  # when it was last seen to leave a rest; a screen that cannot be read begins no turn
     session: Session = field(default_factory=Session)
     cursor: Cursor = field(default_factory=Cursor)
     clean_exit: bool = False
@@ -40,6 +41,8 @@ class Observed(Struct):
             self.output_mark, self.active_at = look.output_mark, clock
         if changed:
             self.since, self.since_time = clock, time
+            if self.seen.state in ("starting", "idle", "limited", "error"):
+                self.turn_time = time
         self.pane, self.process, self.cursor = look.pane, look.process, look.cursor or self.cursor
         self.seen, self.own_draft, self.clean_exit = look.reading, look.own_draft or typing, look.clean_exit
         self.folder_gone |= look.folder_gone

@@ -78,7 +78,8 @@ def _probe(world: World, agent: Agent) -> None:
     due = world.clock - agent.observed.probed_at >= world.settings.timing.stall / _PROBES_A_STALL
     if due and not world.working_on(agent, FindCommand):
         agent.observed.begin_probe(world.clock)
-        world.start(FindCommand(world.state.target(agent), agent.observed.since_time), agent)
+        began = agent.observed.turn_time or agent.observed.since_time
+        world.start(FindCommand(world.state.target(agent), began), agent)
 
 
 def probed(world: World, job: Job, running: bool | Failed) -> None:
