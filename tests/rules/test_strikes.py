@@ -206,7 +206,7 @@ def test_the_clock_stands_still_and_then_goes_on_from_there(cause):
     table = idle_team({"pm": {"role": "pm"}, "ann": {}})
     table.wait(2 * MINUTE)
     begin(table)
-    table.wait(HOUR)
+    table.wait(9 * MINUTE if cause in ("a dialog", "an error") else HOUR)  # later, orcui hands the task out itself
     assert strikes(table) == []
     end(table)
     table.wait(55)

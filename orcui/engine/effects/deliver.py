@@ -75,17 +75,17 @@ def _deliver(effect: Deliver, ctx: Context, progress: _Progress) -> Steps[Delive
     if not (yield from submit(keys, effect.text)):
         return Delivery(False, "it has not taken the message from its input box", submitted=True)
     unprovable = reading.state != "busy" and not keys.seen.session.transcript
-    if unprovable and adapter.shows_draft and not _shows_turn(keys, effect):
+    if unprovable and adapter.shows_draft and not _shows_turn(keys, effect, reading):
         # An empty box proves nothing: the human may have cleared it, or it may not be drawn.
-        if not (yield from keys.until(lambda _: _shows_turn(keys, effect), LANDING_S)):
+        if not (yield from keys.until(lambda _: _shows_turn(keys, effect, reading), LANDING_S)):
             return Delivery(False, "its screen does not show that it took the message", submitted=True)
     return Delivery(True, had=unprovable and not keys.at_dialog, submitted=True)
 
 
-def _shows_turn(keys: Keyboard, effect: Deliver) -> bool:
+def _shows_turn(keys: Keyboard, effect: Deliver, before: Reading) -> bool:
     reading = keys.seen.reading
     echoed = reading.accepts_text and marker(effect.message) in plain(keys.seen.screen.screen)
-    return echoed or reading.state in ("busy", "waiting", "limited", "error")
+    return echoed or (reading.state != before.state and reading.state in ("busy", "waiting", "limited", "error"))
 
 
 def _clear_own(keys: Keyboard, texts: Sequence[str]) -> Steps[bool]:
