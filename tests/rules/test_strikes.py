@@ -203,7 +203,7 @@ STAND_STILLS = {
 @pytest.mark.parametrize("cause", STAND_STILLS)
 def test_the_clock_stands_still_and_then_goes_on_from_there(cause):
     begin, end = STAND_STILLS[cause]
-    table = idle_team({"pm": {"role": "pm"}, "ann": {}})
+    table = idle_team({"pm": {"role": "pm"}, "ann": {}}, timing={"dialog": 2 * HOUR})
     table.wait(2 * MINUTE)
     begin(table)
     table.wait(9 * MINUTE if cause in ("a dialog", "an error") else HOUR)  # later, orcui hands the task out itself
