@@ -276,7 +276,8 @@ class Referee:
             case command.UnblockTask():
                 self._reviews[given.task] = 0
             case command.AnswerTask():
-                self.night.work[given.task].asked_at = None
+                labour = self.night.work[given.task]
+                labour.asked_at, self._wake_ups[labour.worker] = None, 0
             case command.Answer():
                 self._answers.add(given.question)
             case command.Send() if "id" in reply.data:
