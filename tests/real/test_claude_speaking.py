@@ -89,7 +89,8 @@ def test_a_draft_and_a_permission_dialog_hold_a_message_until_the_human_settles_
 
     claudes.orcui("answer", "w1", "1")
     until_answerable(claudes, "touch refused")
-    claudes.orcui("answer", "w1", "No")
+    # The held message may be typed just as this dialog comes, and then holds it back until it is taken out again.
+    claudes.until(lambda: claudes.orcui("answer", "w1", "No", check=False).returncode == 0, "it is answered")
     claudes.until_rest("w1")
     assert (project / "allowed").exists()
     assert not (project / "refused").exists()

@@ -96,6 +96,7 @@ def test_codex_waits_out_a_usage_limit_and_is_told_once_to_continue(team):
     team.orcui("assign", "Round the total", "w1")
     team.until_state("w1", "limited")
     assert team.agent("w1").limits.resets_time == resets
+    team.write({"cart.py": "TOTAL = 2\n"})  # its edit, so that the task is no unchanged one
     team.until_task("t1", "done", 200)
 
     _, wake = team.api["codex"].requests("w1")

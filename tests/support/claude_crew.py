@@ -25,7 +25,6 @@ class ClaudeCrew(Crew):
         self.config["agents"] = agents
 
     def write(self, files):
-        """Outside git, where a task is done though it changes no file."""
         write(self.box.project, files)
 
     def commit(self, files):
