@@ -116,6 +116,8 @@ def _guard(world: World, agent: Agent, message: Message) -> str:
     traits = world.traits(agent)
     if seen.state == "busy" and not (message.interrupt or traits.queues or traits.posts):
         return f"{agent.name} is busy, and gets it when its turn ends"
+    if message.interrupt and seen.state == "busy" and message.tries >= MOST_TRIES - 1:
+        return "it would not be interrupted"
     if message.tries >= MOST_TRIES and message.submitted:
         return "it was typed several times, and never arrived"
     return ""

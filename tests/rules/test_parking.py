@@ -264,6 +264,13 @@ def test_a_handoff_quotes_nothing_that_the_worker_said_of_an_earlier_task():
     assert "I have stopped." not in table.last("spare")
 
 
+def test_a_worker_that_ignores_the_interrupt_is_not_sent_it_without_end():
+    table = at_work(more=0, timing={"park": 0})
+    table.answers[effect.Deliver] = lambda it: effect.Delivery(False, "it would not be interrupted")
+    table.wait(3 * HOUR, step=MINUTE)
+    assert (sum(it.interrupt for it in table.ran(effect.Deliver)), table.attention) == (7, ["stalled:ann"])
+
+
 def test_a_worker_that_goes_on_at_the_last_moment_is_not_reset():
     table = at_work(more=0)
     table.hold(effect.WriteArtifact)
