@@ -1,5 +1,6 @@
 """The invariants. Each compares what orcui did or stored with what really happened, and states its own limits."""
 
+import re
 from collections import Counter, defaultdict
 
 from orcui.model import command, effect
@@ -348,7 +349,10 @@ class Referee:
         ):
             return True
         return any(
-            item.task == task.id or task.assignee in (None, item.agent) or item.kind == "spin"
+            item.task == task.id
+            or (item.kind == "trouble" and task.id in re.findall(r"t\d+", item.text))
+            or task.assignee in (None, item.agent)
+            or item.kind == "spin"
             for item in board.attention.values()
         )
 
