@@ -19,7 +19,7 @@ class Quiet:
     """A team on a machine with no faults, under an engine that survives its own."""
 
     def __init__(self, folder):
-        self.night = night = Night(2, folder, (), None)
+        self.night = night = Night(2, folder, (), (), None, True)
         night.faults.stop()
         night.config.settings.agents.pop("pm", None)
         night.give(command.Configure(night.config, start=True))

@@ -6,7 +6,7 @@ import time
 import traceback
 from collections import Counter
 
-from tests.simulation.faults import STORM
+from tests.simulation.faults import MISHAPS, STORM
 from tests.simulation.night import HOUR, simulate
 from tests.simulation.referee import Violation
 from tests.simulation.waiting import WAITED
@@ -18,6 +18,7 @@ def main():
     parser.add_argument("--nights", type=int, default=1)
     parser.add_argument("--hours", type=float, default=4, help="of faults in each night")
     parser.add_argument("--ordinary", action="store_true", help="only the agents have faults")
+    parser.add_argument("--plain", action="store_true", help="only questions, limits, stalls and idle PMs")
     parser.add_argument("--no-parking", action="store_true", help="set timing.park to 0")
     parser.add_argument("--trace", action="store_true", help="print all that happens")
     options = parser.parse_args()
@@ -27,7 +28,7 @@ def main():
             counts += simulate(
                 seed,
                 options.hours,
-                spared=STORM * options.ordinary,
+                spared=STORM + MISHAPS if options.plain else STORM * options.ordinary,
                 trace=print if options.trace else None,
                 parking=not options.no_parking,
             )

@@ -10,6 +10,12 @@ STORM = (
     "human suspends a CLI",
 )
 
+# What a plain night is also spared, so that only questions, usage limits, stalls and polite or chatty PMs hold work up.
+MISHAPS = (
+    *("crash", "crash at start", "API outage", "full context", "dialog", "dawdling", "lazy PM", "meddling PM"),
+    *("swallowed Enter", "unrunnable check", "red base"),
+)
+
 
 class Death(BaseException):
     """SIGKILL for the engine: no handler of its own may catch it."""

@@ -13,7 +13,7 @@ SHOWN_CALLS = 8
 
 
 def review(effect: Review, ctx: Context) -> Steps[Advice]:
-    while (left := effect.after_time - ctx.host.time()) > 0:
+    while effect.after_time and (left := effect.after_time - ctx.host.time()) > 0:
         yield min(left, 5)
     paths, target = ctx.host.paths, effect.target
     who = choose(ctx.settings, target.spec, base_environment(ctx.host, target), verdict=False, again=effect.again)
