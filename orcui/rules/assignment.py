@@ -70,9 +70,9 @@ def as_parked(task: Task) -> Task:
 
 def _is_out(world: World, pm: Agent) -> bool:
     """It cannot hand out tasks, and its team has waited long enough."""
-    stuck = pm.seen.at_dialog or pm.seen.state == "error"
+    stuck = pm.want == "failed" or pm.seen.at_dialog or pm.seen.state == "error"
     waited = world.clock - pm.observed.since >= world.settings.timing.dialog or pm.limits.retries >= limits.MOST_RETRIES
-    return pm.want == "failed" or limits.is_long(world, pm) or (stuck and waited)
+    return limits.is_long(world, pm) or (stuck and waited)
 
 
 def _takers(world: World, team: str) -> list[Agent]:

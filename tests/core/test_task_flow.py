@@ -214,6 +214,7 @@ working_in_place = then(lambda: Table({"ann": {"permanent": False}}), lambda tab
 resets = (holding(effect.Deliver), by(None, command.Reset("ann")))
 RARE = (
     held_up_by_release_1,
+    then(working, waiting(2 * 3600)),
     then(working, holding(work.SaveTask), waiting(2 * 3600), by(None, command.Assign("t1"))),
     then(advising, by("ann", command.FinishTask()), answering(effect.Review, effect.Advice("NOT STUCK"))),
     then(advising, by("ann", command.BlockTask()), by(None, command.EditTask("t1", "Fix the till"))),

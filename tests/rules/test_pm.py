@@ -79,5 +79,5 @@ def test_the_ready_tasks_of_a_pm_that_has_failed_are_dispatched():
     table = Table()
     table.habits["pm"] = "ok"
     table.add()
-    table.wait(45 * MINUTE, step=30)
+    table.wait(55 * MINUTE, step=30)
     assert (table.agent("pm").state, table.status()) == ("failed", "in_progress")
