@@ -23,7 +23,6 @@ def repo(inside):
 
 def hook(repo, name, body, folder=".git/hooks"):
     write(repo.top / folder, {name: f"#!/bin/sh\necho {name} >> {repo.sandbox.root}/ran\n{body}\n"})
-    (repo.top / folder / name).chmod(0o755)
 
 
 def ran(repo):

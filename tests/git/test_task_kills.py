@@ -92,7 +92,6 @@ def test_proposing_a_task(repo, kills):
     folder = begun(repo)
     repo.settings.git.hooks = True
     write(repo.top, {".git/hooks/pre-commit": "#!/bin/sh\necho tidy > a.txt\n"})
-    (repo.top / ".git/hooks/pre-commit").chmod(0o755)
     for found in kills(lambda: repo.propose(accepted=True)):
         assert found.receipt.files == ("a.txt", "logo.png", "new.txt")
         assert repo.files(found.receipt.commit)["a.txt"] == "tidy"

@@ -127,7 +127,6 @@ def test_no_identity_signing_hook_or_dead_lock_gets_in_the_way(repo):
     (repo.sandbox.home / ".gitconfig").write_text(config)
     for hook in ("pre-commit", "pre-merge-commit", "commit-msg", "post-checkout", "reference-transaction"):
         write(repo.top, {f".git/hooks/{hook}": "#!/bin/sh\nexit 1\n"})
-        (repo.top / ".git/hooks" / hook).chmod(0o755)
     folder = repo.start("w2")
     write(git_dir(folder), {"index.lock": ""})
     os.utime(git_dir(folder) / "index.lock", (0, 0))

@@ -134,7 +134,6 @@ def test_a_reviewer_that_fails_gives_no_verdict_whatever_it_printed(project):
 def test_a_usage_limit_comes_back_with_its_end(project, notice, wait_s):
     said = json.dumps({"is_error": True, "result": notice}, ensure_ascii=False)
     write(project.box.root, {"said": said, "claude": f"#!/bin/sh\ncat {project.box.root}/said; exit 1\n"})
-    (project.box.root / "claude").chmod(0o755)
     spec = AgentSpec(command=[str(project.box.root / "claude")])
     for failed in (project.ask(project.base, spec=spec), project.perform(Review(project.target(spec), "Stuck?"))):
         assert notice in failed.text

@@ -18,7 +18,7 @@ TEAM = "orcui/main"
 
 
 def write(folder, files):
-    """A text of None deletes the file."""
+    """A text of None deletes the file. One that begins with #! can be run."""
     for name, text in files.items():
         path = Path(folder, name)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -26,6 +26,7 @@ def write(folder, files):
             path.unlink()
         else:
             path.write_text(text)
+            path.chmod(0o755 if text.startswith("#!") else 0o644)
 
 
 def huge(path, megabytes=120):

@@ -1,6 +1,5 @@
 """A real repository, and what Check and Prove make of a change to it."""
 
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
 
@@ -10,6 +9,7 @@ from orcui.model.receipt import Receipt
 from orcui.model.settings import Settings
 from orcui.model.work import TaskCheck, Work
 from orcui.verify.examine import examine
+from tests.support.repository import write
 
 PYTEST = "python -m pytest -q"
 _BYTECODE = TemporaryDirectory(prefix="orcui-t")  # or each test would compile pytest anew
@@ -17,18 +17,6 @@ QUICK = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONPYCACHEPREFIX": _BYTECODE
 CODE = "def total(prices):\n    return sum(prices)\n"
 TEST = "from shop import total\n\n\ndef test_total():\n    assert total([1, 2]) == 3\n"
 SHOP = {"shop.py": CODE, "test_shop.py": TEST}
-
-
-def write(folder, files):
-    """A text of None deletes the file."""
-    for name, text in files.items():
-        path = Path(folder, name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if text is None:
-            path.unlink()
-        else:
-            path.write_text(text)
-            path.chmod(0o755 if text.startswith("#!") else 0o644)
 
 
 class Shop:

@@ -7,7 +7,8 @@ import pytest
 from orcui.host.run import CancelledError
 from orcui.model.settings import CheckSettings
 from orcui.verify.checkout import borrow, borrow_plain, home
-from tests.verify.examined import Shop, write
+from tests.support.repository import write
+from tests.verify.examined import Shop
 
 FILES = {"a.txt": "a\n", ".gitignore": "made/\n.env\nnode_modules/\n*.mo\n"}
 INSTALL = "echo >> ~/setups; mkdir -p node_modules; echo 1 > node_modules/dep"

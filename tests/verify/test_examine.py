@@ -18,7 +18,8 @@ from orcui.model.work import Notice, TaskCheck, Work
 from orcui.verify import cache, import_path
 from orcui.verify.check import check_commit
 from orcui.verify.examine import examine
-from tests.verify.examined import CODE, PYTEST, SHOP, TEST, Shop, write
+from tests.support.repository import write
+from tests.verify.examined import CODE, PYTEST, SHOP, TEST, Shop
 
 slow = pytest.mark.slow
 FAILS = "def test_old():\n    assert False\n"

@@ -89,7 +89,6 @@ def replayed(inside, case, start="", **env):
     program = inside.root / "bin" / command.split()[0]
     recording = shlex.quote(str(RECORDINGS / f"{case}.txt"))
     write(program.parent, {program.name: f"#!/bin/sh\ntail -n +2 {recording}; exit $(head -1 {recording})\n"})
-    program.chmod(0o755)
     return tried(inside, start + command, env={"PATH": f"{program.parent}:{inside.env['PATH']}", **env})
 
 
