@@ -18,8 +18,8 @@ import pytest
 from orcui.demo.standin import command
 from orcui.ui.actions import ACTIONS
 from orcui.ui.palette import UNLISTED
-from tests.support.sandbox import REPO, Sandbox, until
-from tests.ui.terminal import ESCAPE, command_of
+from tests.support.sandbox import REPO, Sandbox, command_of, until
+from tests.ui.terminal import ESCAPE
 
 pytestmark = pytest.mark.real
 

@@ -3,7 +3,7 @@
 from orcui.adapters import adapter_for
 from orcui.adapters.base import Plan, Running
 from tests.support.real_agent import RealAgent
-from tests.support.sandbox import until
+from tests.support.sandbox import command_of, until
 
 
 class Pane(RealAgent):
@@ -22,7 +22,7 @@ class Pane(RealAgent):
 
     def recognised(self):
         family = (self.process, *self.process.children(recursive=True))
-        return [each for each in family if self.adapter.recognises(each.cmdline(), self.spec)]
+        return [each for each in family if (argv := command_of(each)) and self.adapter.recognises(argv, self.spec)]
 
     def text(self):
         return self.sandbox.tmux("capture-pane", "-pJ", "-S", "-", "-t", self.pane)

@@ -88,3 +88,11 @@ class Sandbox:
 
         until(all_gone, "the sandbox's processes end")
         shutil.rmtree(self.root, ignore_errors=True)
+
+
+def command_of(process):
+    """Empty, if it has ended since it was listed."""
+    try:
+        return process.cmdline()
+    except psutil.NoSuchProcess:
+        return []

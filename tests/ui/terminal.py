@@ -4,20 +4,11 @@ import itertools
 import shlex
 import sys
 
-import psutil
-
 from tests.support.sandbox import until
 
 ESCAPE = "\x1b[27u"  # a bare Esc would join the key that follows it
 DOWN = "\x1b[B"
 _SERVERS = itertools.count()
-
-
-def command_of(process):
-    try:
-        return process.cmdline()
-    except psutil.NoSuchProcess:
-        return []
 
 
 class Terminal:

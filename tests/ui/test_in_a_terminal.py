@@ -6,9 +6,9 @@ import psutil
 import pytest
 
 from orcui.demo import standin
-from tests.support.sandbox import until
+from tests.support.sandbox import command_of, until
 from tests.support.trials import is_alive
-from tests.ui.terminal import DOWN, ESCAPE, Terminal, command_of
+from tests.ui.terminal import DOWN, ESCAPE, Terminal
 
 pytestmark = pytest.mark.tmux
 slow = pytest.mark.slow
