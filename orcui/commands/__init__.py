@@ -9,7 +9,7 @@ from enum import IntEnum
 from functools import partial
 from typing import Any
 
-from orcui.commands import agents, control, messages, phone, reports, tasks
+from orcui.commands import agents, control, imports, messages, phone, reports, tasks
 from orcui.core.world import HUMAN, RULE, World
 from orcui.model import command
 from orcui.model.agent import Agent
@@ -43,7 +43,7 @@ TABLE: dict[type[Command], tuple[Rank, Callable[[World, Any], Reply]]] = {
     command.Reset: (Rank.PM, agents.reset),
     command.Compact: (Rank.PM, agents.compact),
     command.Kill: (Rank.PM, agents.kill),
-    command.ImportTasks: (Rank.HUMAN, tasks.import_list),
+    command.ImportTasks: (Rank.HUMAN, imports.import_list),
     command.UnblockTask: (Rank.HUMAN, reports.unblock),
     command.AnswerTask: (Rank.HUMAN, reports.answer),
     command.AcceptTask: (Rank.HUMAN, reports.accept),

@@ -14,23 +14,23 @@ from orcui.model.agent import Agent
 from orcui.model.bounds import OPEN_TASKS
 from orcui.model.command import Reply
 from orcui.model.errors import RefusedError
-from orcui.model.task import Source, Task
+from orcui.model.task import Task
 from orcui.model.text import gist
 
 TITLE_CHARS = 200
 
 
-def _title_and_detail(text: str) -> tuple[str, str]:
+def title_and_detail(text: str) -> tuple[str, str]:
     first, _, rest = (whole := preconditions.given_text(text, "task")).partition("\n")
     return (first.strip(), rest.strip("\n")) if len(first) <= TITLE_CHARS else (gist(first, TITLE_CHARS), whole)
 
 
-def _check_room(world: World, more: int) -> None:
+def check_room(world: World, more: int) -> None:
     if sum(task.open for task in world.state.tasks.values()) + more > OPEN_TASKS:
         raise RefusedError(f"That would be over {OPEN_TASKS:,} open tasks. Finish or cancel some first.")
 
 
-def _new(world: World, title: str, detail: str, team: str) -> Task:
+def new_task(world: World, title: str, detail: str, team: str) -> Task:
     id = world.next_id("t")
     task = Task(
         id, title, detail, team, order=int(id[1:]), created=world.time, changed=world.time, changed_at=world.clock
@@ -46,8 +46,8 @@ def _new(world: World, title: str, detail: str, team: str) -> Task:
 def find_or_add(world: World, words: str, team: str) -> Task:
     """A task that can be handed out: the one with that id, or a new one with that text."""
     if not re.fullmatch(r"t\d+", words.strip()):
-        _check_room(world, 1)
-        return _new(world, *_title_and_detail(words), team)
+        check_room(world, 1)
+        return new_task(world, *title_and_detail(words), team)
     task = preconditions.not_landing(world, preconditions.open_task(world, words.strip()))
     if task.needs_human:
         raise RefusedError(f"{task.id} is blocked. The human can free it with `orcui task unblock {task.id}`.")
@@ -58,7 +58,7 @@ def find_or_add(world: World, words: str, team: str) -> Task:
     return task
 
 
-def _makes_cycle(world: World, id: str | None, after: Sequence[str]) -> bool:
+def makes_cycle(world: World, id: str | None, after: Sequence[str]) -> bool:
     reached, seen = [world.task(other).id for other in after], set()
     for other in reached:
         if other == id:
@@ -70,17 +70,17 @@ def _makes_cycle(world: World, id: str | None, after: Sequence[str]) -> bool:
 
 
 def _check_after(world: World, id: str | None, after: Sequence[str]) -> None:
-    if _makes_cycle(world, id, after):
+    if makes_cycle(world, id, after):
         raise RefusedError(f"That would make a cycle: {id} would wait for itself.")
 
 
 def add(world: World, given: command.AddTask) -> Reply:
     if given.check:
         preconditions.human_only(world, "set a check")
-    _check_room(world, 1)
+    check_room(world, 1)
     _check_after(world, None, given.after)
     role = preconditions.task_role(given.role)
-    task = _new(world, *_title_and_detail(given.text), preconditions.chosen_team(world, given.team))
+    task = new_task(world, *title_and_detail(given.text), preconditions.chosen_team(world, given.team))
     task.priority, task.role, task.after, task.check = given.priority, role, list(given.after), given.check
     return Reply(True, f"{task.id}: {task.title}", {"id": task.id})
 
@@ -91,7 +91,7 @@ def edit(world: World, given: command.EditTask) -> Reply:
         preconditions.human_only(world, "set a check")
     _check_after(world, task.id, given.after or ())
     role = task.role if given.role is None else preconditions.task_role(given.role)
-    words = None if given.text is None else _title_and_detail(given.text)
+    words = None if given.text is None else title_and_detail(given.text)
     reworded = words not in (None, (task.title, task.detail))
     rechecked = given.check is not None and (given.check or None) != task.check
     if reworded or rechecked:
@@ -122,36 +122,6 @@ def _follow_edit(world: World, agent: Agent, task: Task, *, reworded: bool, rech
         world.say(agent, world.text(agent, "changed", task=board.task_text(world, agent, task)), "push", task)
     elif rechecked and task.step:
         task_flow.apply(world, task, Move.STEP, "again, by its new check", **board.CHECK_AGAIN)
-
-
-def import_list(world: World, given: command.ImportTasks) -> Reply:
-    team = preconditions.chosen_team(world, given.team)
-    world.recall(source=given.path)
-    known = {t.source.key: t for t in world.state.tasks.values() if t.source and t.source.path == given.path}
-    fresh = [item for item in given.items if not item.done and item.key not in known]
-    _check_room(world, len(fresh))
-    texts = [_title_and_detail(f"{item.title}\n{item.detail}") for item in fresh]
-    if given.sync:
-        for key, older in known.items():
-            older.source = Source(given.path, key, sync=True)
-            board.tick(world, older)
-    for item, words in zip(fresh, texts, strict=True):
-        known[item.key] = _new(world, *words, team)
-        known[item.key].source = Source(given.path, item.key, given.sync)
-    added = [known[item.key] for item in fresh]
-    new = {item.key for item in fresh}
-    for item in fresh:
-        known[item.key].after += [known[key].id for key in item.after if key in known]
-    for item in given.items:  # what the human has since made of older dependencies stands
-        if item.key not in new and (task := known.get(item.key)) and task.status == "pending":
-            more = (known[key].id for key in item.after if key in new)
-            task.after += [id for id in more if not _makes_cycle(world, task.id, [id])]
-    summary = f"Added {len(added)} of {len(given.items)} items; the rest are ticked or already on the board."
-    lines = [f"{task.id}: {task.title}" for task in added]
-    lines.append(summary if len(added) < len(given.items) else f"Added {len(added)}.")
-    if added and (pm := world.state.pm(team)):
-        lines.append(f"{pm.name} is told, and assigns them.")
-    return Reply(True, "\n".join(lines))
 
 
 def assign(world: World, given: command.Assign) -> Reply:
