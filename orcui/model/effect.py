@@ -195,10 +195,11 @@ class Survey(Effect, frozen=True):
 
 
 class Tick(Effect, frozen=True):
-    """Tick an item in a checklist."""
+    """Tick an item in a checklist, or take the tick back."""
 
     path: str
     key: str
+    done: bool = True
 
 
 class SaveRoster(Effect, frozen=True):

@@ -69,18 +69,18 @@ def read_checklist(path: Path) -> list[ListItem]:
     return [ListItem(key, each.title, _detail(each), each.done, tuple(nested[each])) for key, each in tasks.items()]
 
 
-def tick(path: Path, key: str) -> bool:
-    """Whether the item is ticked now. It is not if it has left the file, or has no checkbox."""
+def tick(path: Path, key: str, done: bool = True) -> bool:
+    """Tick an item, or clear its box. False if it has left the file, or has no checkbox."""
     with _LOCK:
         text = read_text(path, TASK_LIST_BYTES)
         entry = _tasks(path, text).get(key)
         if entry is None or entry.mark is None:
             return False
-        if entry.done:
+        if entry.done == done:
             return True
         at = entry.offset + (len(entry.mark.rstrip()) - 1 if entry.mark.strip() else len(entry.mark) // 2)
         rest = text[at:].encode()
-        ticked = b"x" + text[at + bool(entry.mark) :].encode()
+        ticked = (b"x" if done else b" ") + text[at + bool(entry.mark) :].encode()
         try:
             # In place, which keeps the file's mode, owner and links. Counted from the end, which a BOM does not shift.
             with path.open("r+b") as file:

@@ -134,6 +134,13 @@ def test_ticking_keeps_the_link_and_the_mode(tmp_path):
     assert (link.is_symlink(), real.stat().st_mode & 0o777, real.read_text()) == (True, 0o640, "- [x] One\n")
 
 
+@pytest.mark.parametrize("mark", ["x", "X", "✓", " "])
+def test_a_tick_is_taken_back(file, mark):
+    key = read(file, f"- [{mark}] One\n- [x] Two\n")[0].key
+    assert tick(file, key, done=False)
+    assert file.read_text() == "- [ ] One\n- [x] Two\n"
+
+
 def test_ticking_an_item_that_was_removed_changes_nothing(file):
     key = read(file, "- [ ] One\n")[0].key
     file.write_text("- [ ] Another\n")

@@ -8,4 +8,4 @@ from orcui.sources import checklist
 
 
 def tick_item(effect: Tick, ctx: Context) -> None:
-    checklist.tick(Path(effect.path), effect.key)
+    checklist.tick(Path(effect.path), effect.key, effect.done)
