@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from orcui.checks.live import LiveCheck
+from orcui.cli.imports import import_
 from orcui.cli.options import (
     JsonOption,
     PriorityOption,
@@ -23,7 +24,7 @@ from orcui.cli.options import (
 )
 from orcui.cli.overview import rows, status_of
 from orcui.cli.printing import iso, print_json, print_lines, table
-from orcui.cli.submit import commander_for, give, human_only, show, text_of
+from orcui.cli.submit import give, text_of
 from orcui.client.reader import StoreReader
 from orcui.host.paths import locate
 from orcui.model import command
@@ -64,28 +65,7 @@ def add(
     )
 
 
-@task.command("import")
-def import_(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A Markdown checklist.")],
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would be added.")] = False,
-    sync: Annotated[bool, typer.Option("--sync", help="Tick tasks in the file as they are done.")] = False,
-    team: TeamOption = None,
-    project: ProjectOption = None,
-) -> None:
-    """Add the open items of a checklist that are not on the board yet."""
-    paths = locate(project)
-    path = file.resolve() if file.exists() or not (paths.root / file).exists() else (paths.root / file).resolve()
-    if not dry_run:
-        human_only(paths)
-        show(commander_for(paths).import_tasks(str(path), sync, team))
-        return
-    from orcui.sources.checklist import read_checklist
-
-    with _reader(project) as reader:
-        sources = [each.source for each in reader.tasks(str(path)).values() if each.source]
-    known = {source.key for source in sources if source.path == str(path)}
-    fresh = [item.title for item in read_checklist(path) if not item.done and item.key not in known]
-    print_lines([*fresh, f"Would add {len(fresh)}."])
+task.command("import")(import_)
 
 
 @task.command("list")
