@@ -175,7 +175,7 @@ def _is_key(key: str) -> bool:
 
 
 def key_table() -> str:
-    """For docs/control-room.md."""
+    """For docs/keys.md."""
     lines = ["| Keys | Action | What it does | In `watch` |", "|---|---|---|---|"]
     for action in ACTIONS.values():
         keys = " ".join(f"`{key}`" for key in action.keys.split()) or "palette"

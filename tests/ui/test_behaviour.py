@@ -25,7 +25,7 @@ def prefer(text, name="preferences.toml"):
 
 
 def test_the_manual_has_the_registrys_key_table():
-    assert f"\n\n{key_table()}\n\n" in (REPO / "docs/control-room.md").read_text()
+    assert f"\n\n{key_table()}\n\n" in (REPO / "docs/keys.md").read_text()
 
 
 def test_no_two_actions_share_a_key():
