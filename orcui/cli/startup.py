@@ -60,6 +60,9 @@ def launches_of(config: Config) -> tuple[list[str], str]:
     others |= {key: shlex.join(words(argv)) for key, argv in commands.items() if argv}
     lines += [f"{line}  # {key}" for key, line in others.items() if line and settings.agents]
     lines += [f"{settings.phone.url}  # phone.url, which is sent questions and may answer"] * bool(settings.phone.url)
+    lines += [f"{settings.forge.url}  # forge.url, which is sent your token and may give tasks"] * bool(
+        settings.forge.url
+    )
     return lines, hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 

@@ -21,7 +21,8 @@ from orcui.model.settings import NAME_PATTERN, RESERVED_NAMES, AgentSpec, Config
 
 PROMPTS = Path(".orcui/prompts")
 _EMPTY = "is empty. Name a program, or remove the key."
-_TOPIC_URL = r"https?://([\w-]{1,63}(\.[\w-]{1,63})*|\[[\da-fA-F:]+\])(:\d{1,5})?(/[\w.~-]+)*/[\w-]{1,56}"
+_SERVER_URL = r"https?://([\w-]{1,63}(\.[\w-]{1,63})*|\[[\da-fA-F:]+\])(:\d{1,5})?(/[\w.~-]+)*"
+_SERVER_RULE = 'is not an address such as "https://git.example.org". A token belongs in ORCUI_FORGE_TOKEN.'
 _TOPIC_RULE = (
     'is not the address of an ntfy topic. Write it as "https://ntfy.example.org/shop", ending in up to 56 letters, '
     "digits, - and _. A token belongs in ORCUI_NTFY_TOKEN."
@@ -67,9 +68,13 @@ def _check(settings: Settings, root: Path) -> None:
     _check_command(("ladder", "reviewer"), settings.ladder.reviewer)
     _check_command(("review", "command"), settings.review.command)
     _check_command(("notify", "command"), settings.notify.command)
-    if settings.phone.url is not None and not _is_topic(settings.phone.url):
+    if settings.phone.url is not None and not _is_url(settings.phone.url, r"/[\w-]{1,56}"):
         raise SettingError(("phone", "url"), _TOPIC_RULE)
-    for table, name in (("ladder", "timeout"), ("checks", "timeout"), ("budget", "per")):
+    if settings.forge.url is not None and not _is_url(settings.forge.url, "/?"):
+        raise SettingError(("forge", "url"), _SERVER_RULE)
+    if settings.forge.label is not None and (not settings.forge.label.strip() or "," in settings.forge.label):
+        raise SettingError(("forge", "label"), "must name one label, with no comma. Correct it, or remove the key.")
+    for table, name in (("ladder", "timeout"), ("checks", "timeout"), ("budget", "per"), ("forge", "poll")):
         if not getattr(getattr(settings, table), name):
             raise SettingError((table, name), "cannot be zero. Give it a length, or remove it for the default.")
     managers: dict[str, str] = {}
@@ -82,9 +87,9 @@ def _check(settings: Settings, root: Path) -> None:
             )
 
 
-def _is_topic(url: str) -> bool:
+def _is_url(url: str, ending: str) -> bool:
     try:
-        return bool(re.fullmatch(_TOPIC_URL, url, re.ASCII)) and urlsplit(url).port != 0
+        return bool(re.fullmatch(_SERVER_URL + ending, url, re.ASCII)) and urlsplit(url).port != 0
     except ValueError:
         return False
 

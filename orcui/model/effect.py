@@ -7,6 +7,7 @@ One that fails raises OrcuiError, which comes back as Failed.
 from msgspec import Struct
 
 from orcui.model.conversation import Note
+from orcui.model.forge import Cause
 from orcui.model.observation import Process, Tokens
 from orcui.model.settings import AgentSpec, Kind
 
@@ -19,6 +20,7 @@ class Failed(Struct, frozen=True):
     text: str
     passing: bool = False  # another try may do
     until: float | None = None  # the time at which the usage limit that stopped it ends
+    forge: Cause | None = None  # why, if it was a forge that failed
 
 
 class Target(Struct, frozen=True):

@@ -13,7 +13,8 @@ _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _ORDINARY = re.compile(r"[a-z]{,11}|.{,7}")  # masking "test" or "production" would garble more than it hides
 MASK = "•••"
 NTFY_TOKEN = "ORCUI_NTFY_TOKEN"
-OWN_TOKENS = (NTFY_TOKEN, "ORCUI_FORGE_TOKEN")  # variables that are for orcui alone, and nothing that it runs
+FORGE_TOKEN = "ORCUI_FORGE_TOKEN"
+OWN_TOKENS = (NTFY_TOKEN, FORGE_TOKEN)  # variables that are for orcui alone, and nothing that it runs
 
 
 class Secrets:

@@ -155,6 +155,15 @@ class PhoneSettings(Struct):
     dialogs: bool = False
 
 
+class ForgeSettings(Struct):
+    kind: Literal["github", "gitea"] | None = None  # by default, from the git remote
+    url: str | None = None  # of the server
+    label: str | None = None
+    pull_requests: Literal["manual", "team", "task"] = "manual"
+    repair: bool = False
+    poll: Duration = 60
+
+
 class Settings(Struct):
     check: str | None = None
     plan: str | None = None
@@ -172,6 +181,7 @@ class Settings(Struct):
     budget: Budget = field(default_factory=Budget)
     notify: NotifySettings = field(default_factory=NotifySettings)
     phone: PhoneSettings = field(default_factory=PhoneSettings)
+    forge: ForgeSettings = field(default_factory=ForgeSettings)
     agents: dict[str, AgentSpec] = {}
 
 

@@ -8,6 +8,7 @@ from orcui.model.agent import Agent
 from orcui.model.effect import Target
 from orcui.model.errors import RefusedError
 from orcui.model.event import Attention
+from orcui.model.forge import ForgeTrouble
 from orcui.model.job import Job
 from orcui.model.ladder import Setback
 from orcui.model.message import Message
@@ -81,6 +82,7 @@ class Meta(Struct):
     news_at: float = 0
     woken_at: float = 0
     phone: Phone | None = None
+    forge_troubles: dict[str, ForgeTrouble] = {}  # by who asked
     questions: int = 0  # how many have waited for the human since `questions_at`
     questions_at: float = 0
 

@@ -32,6 +32,7 @@ class Source(Struct, frozen=True):
     path: str
     key: str
     sync: bool = False
+    issue: int | None = None  # its number, if it is an issue; `path` is then the address of its repository
 
 
 class Task(Struct):

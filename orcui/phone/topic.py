@@ -10,11 +10,11 @@ import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from http.client import HTTPException, HTTPResponse
-from urllib import request
+from http.client import HTTPResponse
 
 import msgspec
 
+from orcui.host.web import UnreachableError, open_url
 from orcui.model.command import PhonePress, PhoneText
 from orcui.model.errors import OrcuiError
 from orcui.model.secrets import NTFY_TOKEN
@@ -158,23 +158,11 @@ class Topic:
         if not re.fullmatch(r"[!-~]*", self._token):
             raise OrcuiError(f"{NTFY_TOKEN} holds a space or a sign that no token has.")
         headers = {"Authorization": f"Bearer {self._token}"} if signed_in and self._token else {}
-        # With no other handler, a redirect is not followed, so the token goes to no other server.
-        opener = request.OpenerDirector()
-        for handler in (
-            request.ProxyHandler(),
-            request.HTTPHandler(),
-            request.HTTPSHandler(),
-            request.UnknownHandler(),
-        ):
-            opener.add_handler(handler)
         try:
-            asked = request.Request(f"{self._server}/{path}", body, headers, method=method)
-            with opener.open(asked, timeout=timeout_s) as response:
+            with open_url(method, f"{self._server}/{path}", body, headers, timeout_s) as response:
                 yield response
-        except (OSError, HTTPException) as error:
-            cause = getattr(error, "reason", error)
-            why = getattr(cause, "strerror", None) or type(cause).__name__
-            raise OrcuiError(f"The ntfy server cannot be reached ({why}).") from None
+        except UnreachableError as error:
+            raise OrcuiError(f"The ntfy server cannot be reached ({error}).") from None
 
 
 def _good(response: HTTPResponse) -> HTTPResponse:

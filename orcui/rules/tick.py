@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 
 from orcui.commands import execute
+from orcui.core import forge_trouble
 from orcui.core.world import World
 from orcui.model.command import Reply, Request
 from orcui.model.effect import Failed, Outcome
@@ -56,6 +57,7 @@ RULES: dict[str, Callable[[World], None]] = {
     "reminders": reminders.run,
     "lifecycle": lifecycle.run,  # after all that may ask for a start or a stop
     "delivery": delivery.run,
+    "forge_trouble": forge_trouble.run,
     "ledger": hours.run,
     "final_replies": final_replies.run,
     "attention": attention.run,

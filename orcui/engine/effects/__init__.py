@@ -39,6 +39,7 @@ from orcui.host.tmux import NoTmuxError, TmuxError
 from orcui.model import effect, work
 from orcui.model.effect import Effect, Failed
 from orcui.model.errors import LimitedError, OrcuiError, PassingError
+from orcui.model.forge import ForgeError
 
 TABLE: dict[type[Effect], Callable[[Any, Context], object]] = {
     effect.Deliver: deliver.deliver,
@@ -82,6 +83,8 @@ def perform(given: Effect, ctx: Context) -> Steps[object]:
         return (yield from result) if isinstance(result, Generator) else result
     except LimitedError as error:
         return Failed(str(error), until=error.until)
+    except ForgeError as error:
+        return Failed(str(error), until=error.until, forge=error.cause)
     except OrcuiError as error:
         return Failed(
             str(error), passing=isinstance(error, TmuxError | PassingError) and not isinstance(error, NoTmuxError)

@@ -1,11 +1,11 @@
 """Putting a bulletin on the phone, and taking it off. A repeat takes the place of the first."""
 
-import threading
 from collections.abc import Callable
 from contextlib import closing
 from typing import TYPE_CHECKING
 
 from orcui.engine.context import Context, Steps
+from orcui.engine.effects.aside import aside
 from orcui.model.effect import Publish, Published, Withdraw
 from orcui.model.errors import OrcuiError
 
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from orcui.phone.topic import Topic
 
 SUMMARY_S = 24 * 3600
-_POLL_S = 0.05
 
 
 def publish(effect: Publish, ctx: Context) -> Steps[Published]:
@@ -41,22 +40,8 @@ def _headline(ctx: Context) -> str:
 
 
 def _aside(call: Callable[["Topic"], Published], key: str, ctx: Context) -> Steps[Published]:
-    """A request cannot be called off, and an engine that is stopping must not wait for a server that hangs."""
-    from concurrent.futures import Future
-
     from orcui.phone.topic import Topic  # HTTP and TLS are slow to load, and large
 
     if not (url := ctx.settings.phone.url):
         raise OrcuiError("phone.url is no longer set.")
-    result = Future[Published]()
-
-    def run() -> None:
-        try:
-            result.set_result(call(Topic(url, key)))
-        except Exception as error:
-            result.set_exception(error)
-
-    threading.Thread(target=run, name="ntfy", daemon=True).start()
-    while not result.done():
-        yield _POLL_S
-    return result.result()
+    return (yield from aside(lambda: call(Topic(url, key))))
