@@ -84,6 +84,11 @@ class InboxCommander:
         done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
         return done.stdout + done.stderr
 
+    def show_diff(self, task: str, patch: str, *, in_editor: bool) -> None:
+        from orcui.client.viewers import show_from_room
+
+        show_from_room(self.paths.root, task, patch, in_editor=in_editor)
+
     def _socket(self) -> str:
         with closing(Store(self.paths.database, write=False)) as store:
             return store.load().meta.socket or ""

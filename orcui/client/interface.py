@@ -5,6 +5,7 @@ from typing import Protocol, Unpack
 
 from orcui.model.command import Command, Reply
 from orcui.model.event import Event, EventFilter, Tally
+from orcui.model.finished import ReviewList
 from orcui.model.state import Snapshot
 from orcui.model.task import Task
 
@@ -29,6 +30,9 @@ class Reader(Protocol):
 
     def check_output(self, task: str) -> str: ...
 
+    def finished(self) -> ReviewList:
+        """The tasks that the human has yet to keep or to merge."""
+
 
 class Commander(Protocol):
     def submit(self, command: Command, on_receipt: Callable[[Reply], None] | None = None) -> Reply:
@@ -40,6 +44,9 @@ class Commander(Protocol):
 
     def examine(self) -> str:
         """What `orcui doctor` prints."""
+
+    def show_diff(self, task: str, patch: str, *, in_editor: bool) -> None:
+        """In the user's pager or editor, which takes the terminal."""
 
     def attach(self, pane: str) -> None:
         """Show a pane to the human. Outside tmux it takes the terminal, and returns when they detach."""

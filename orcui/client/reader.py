@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import json
 
@@ -19,6 +21,10 @@ from orcui.model.task import Task
 from orcui.model.work import TaskCheck
 from orcui.store.store import Store
 
+if TYPE_CHECKING:
+    from orcui.client.review import ReviewReader
+    from orcui.model.finished import ReviewList
+
 CLOSED_SHOWN = 200
 _SHOWN_CHECK_BYTES = 500_000
 
@@ -30,6 +36,7 @@ class StoreReader:
         self._state: State | None = None
         self._secrets = Secrets()
         self._latest: tuple[object, list[Task]] = None, []
+        self._closed: tuple[object, list[Task]] = None, []  # all of them, for the review
         self.events = self._store.events
 
     def close(self) -> None:
@@ -103,6 +110,18 @@ class StoreReader:
         if not (found.work and found.work.base and (live or found.tip)):
             return ""
         return self._secrets.mask(task_diff.patch(self.paths, found.work, found.tip, live=live))
+
+    def finished(self) -> "ReviewList":
+        state = self.open_work().state
+        if (mark := (self._store.last_closed(), self._secrets.values)) != self._closed[0]:
+            self._closed = mark, self._store.closed_tasks(mask=self._secrets.mask_json)
+        return self._review.read(_in_order(self._closed[1], state).values())
+
+    @cached_property
+    def _review(self) -> "ReviewReader":
+        from orcui.client.review import ReviewReader
+
+        return ReviewReader(self.paths, self._store)
 
     def live_check(self, task: Task) -> live.LiveCheck | None:
         """An engine that was killed leaves the file of a check that no longer runs."""

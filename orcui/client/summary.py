@@ -16,6 +16,7 @@ from orcui.model.checks import CheckRun
 from orcui.model.compaction import Compaction
 from orcui.model.conversation import Conversation
 from orcui.model.event import Attention, Event, EventFilter, Tally
+from orcui.model.finished import DiffSize, FinishedTask, ReviewList, TaskCost
 from orcui.model.ladder import Ladder, Rung, Setback
 from orcui.model.lifecycle import Cycle, Lifecycle
 from orcui.model.limits import Limits
@@ -74,6 +75,10 @@ _SHOWN: dict[type, str] = {
     Receipt: "refusals doubts run clean_checkout untested review overruled accepted",
     Doubt: "",
     Verdict: "verdict",
+    ReviewList: "tasks left_out",
+    FinishedTask: "task place size cost",
+    DiffSize: "files added removed",
+    TaskCost: "tokens dollars seconds unknown",
     Message: "id to sender purpose task by_human created_at status tries",
     Event: "time kind actor agent task ref seq",
     Attention: "kind agent task team time",
@@ -110,6 +115,9 @@ class SummaryReader:
 
     def tallies(self, since: float) -> list[Tally]:
         return self._whole.tallies(since)
+
+    def finished(self) -> ReviewList:
+        return _keep(self._whole.finished())
 
     def output(self, pane: str, history: int = 0) -> str:
         return NOTICE

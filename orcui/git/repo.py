@@ -13,7 +13,7 @@ from orcui.host.run import Finished, run
 from orcui.model.errors import OrcuiError
 from orcui.model.text import gist
 
-DIFF_CHARS = 1_000_000
+DIFF_CHARS = 5_000_000
 LARGEST_FILE_MB = 50
 _TIMEOUT_S = 600
 _SETTINGS = (

@@ -255,6 +255,12 @@ class Store:
     def tallies(self, since: float) -> list[Tally]:
         return [Tally(*row) for row in self._rows("SELECT * FROM ledger WHERE time >= ? ORDER BY rowid", since)]
 
+    def task_tallies(self, since: float) -> list[Tally]:
+        """What was spent on tasks, summed."""
+        query = """SELECT max(time), agent, what, sum(amount), task, generation FROM ledger
+            WHERE time >= ? AND task IS NOT NULL GROUP BY task, agent, generation, what"""
+        return [Tally(*row) for row in self._rows(query, since)]
+
     def prune(self, before: float, inbox_before: float) -> None:
         """A bounded bite, so that no tick waits long for it."""
         with self._writing() as db:

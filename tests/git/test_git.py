@@ -40,7 +40,7 @@ def test_a_diff_of_the_files_shows_only_the_tasks_work_and_writes_nothing(inside
 
 def test_a_long_diff_is_cut_and_says_so(inside):
     repo = Repository(inside)
-    tip = repo.commit({f"{n}.txt": f"line {n}\n" * 100_000 for n in range(2)})
+    tip = repo.commit({f"{n}.txt": f"line {n:90}\n" * 30_000 for n in range(2)})
     patch = git.diff(repo.top, "HEAD^", tip)
     assert len(patch) < git.DIFF_CHARS + 100 and "too long" in patch[-60:]
 

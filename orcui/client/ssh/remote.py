@@ -13,6 +13,7 @@ from orcui.client.ssh.link import Link, ssh_command
 from orcui.model.bounds import CAPTURE_LINES
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Event, EventFilter, Tally
+from orcui.model.finished import ReviewList
 from orcui.model.state import Snapshot
 from orcui.model.task import Task
 
@@ -51,6 +52,9 @@ class RemoteReader:
 
     def check_output(self, task: str) -> str:
         return self._ask(wire.CheckOutput(task), str)
+
+    def finished(self) -> ReviewList:
+        return self._ask(wire.ToReview(), ReviewList)
 
     def _ask(self, call: wire.Call, shape: type[Shape]) -> Shape:
         try:

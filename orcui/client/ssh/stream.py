@@ -87,6 +87,8 @@ class Stream:
                 return reader.closed_tasks(since)
             case wire.Output(pane, history):
                 return reader.output(pane, history)
+            case wire.ToReview():
+                return reader.finished()
             case wire.Diff(task):
                 return reader.diff(task)
             case wire.CheckOutput(task):

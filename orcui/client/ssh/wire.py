@@ -68,6 +68,10 @@ class Output(Struct, tag="output", frozen=True):
     history: Annotated[int, Meta(ge=0, le=CAPTURE_LINES)] = 0
 
 
+class ToReview(Struct, tag="finished", frozen=True):
+    pass
+
+
 class Diff(Struct, tag="diff", frozen=True):
     task: str
 
@@ -76,7 +80,7 @@ class CheckOutput(Struct, tag="check_output", frozen=True):
     task: str
 
 
-Call = Events | Tallies | Closed | Output | Diff | CheckOutput
+Call = Events | Tallies | Closed | Output | ToReview | Diff | CheckOutput
 
 
 class WatchQuestion(Struct, omit_defaults=True):
