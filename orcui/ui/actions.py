@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from textual.binding import Binding, BindingType
-from textual.keys import Keys
+from textual.binding import Binding, BindingsMap, BindingType
+from textual.keys import Keys, format_key
 
 from orcui.model.errors import RefusedError
 from orcui.ui import agent_actions, remedies, task_actions
@@ -102,7 +102,6 @@ GROUPS = {
 ACTIONS = {action.name: action for group in GROUPS.values() for action in group}
 
 _NAMED_KEYS = {key.value for key in Keys}
-_SHOWN = {"enter": "⏎", "escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 _NO_KEY = "no_key"  # Textual has no binding without a key, and reads an empty entry in a keymap as the default
 
 
@@ -111,7 +110,9 @@ def binding_action(name: str) -> str:
 
 
 def _key_list(keys: Iterable[str]) -> str:
-    return ",".join(key.replace(",", "comma") for key in keys) or _NO_KEY
+    """By Textual's names for them."""
+    named = Binding.make_bindings((key.replace(",", "comma"), "") for key in keys)
+    return ",".join(binding.key for binding in named) or _NO_KEY
 
 
 # With priority, Textual runs each before it reads the next key, so typing ahead goes to the dialog that a key opens.
@@ -134,39 +135,30 @@ def why_not(action: Action, target: ActionTarget) -> str:
 
 
 class Keymap:
-    """The actions on offer and their keys. A key that the user binds is taken from the action that had it."""
+    """The user's key file, checked, as a keymap for Textual; and the keys that Textual then gives each action."""
 
     def __init__(self, own: Mapping[str, tuple[str, ...]], *, acting: bool) -> None:
         self.actions = {name: action for name, action in ACTIONS.items() if acting or not action.first_step}
-        self.notices = [
-            f"[keys] {name}: there is no such action. The help lists them." for name in own.keys() - ACTIONS
-        ]
-        good = {}
-        for name, keys in own.items():
-            if bad := [key for key in keys if not _is_key(key)]:
-                self.notices.append(f'[keys] {name}: {bad[0]!r} is not a key. Write "x", "X", "ctrl+x" or "f5".')
-            elif name in self.actions:
-                good[name] = keys
-        usual = ((name, action.keys.split()) for name, action in self.actions.items() if name not in good)
-        self._by_key = {key: name for name, keys in usual for key in keys}
-        for name, keys in good.items():
-            for key in keys:
-                loser, self._by_key[key] = self._by_key.get(key), name
-                if loser and not self.keys_of(loser):
-                    self.notices.append(f"[keys] {name} takes {key!r}, which leaves {loser} with no key.")
+        self.notices = [f"[keys] {name}: {fault}" for name, keys in own.items() if (fault := _fault(name, keys))]
+        good = {name: keys for name, keys in own.items() if name in self.actions and not _fault(name, keys)}
+        owners = {key: name for name, keys in good.items() for key in keys}  # the last to name a key has it
+        self.changes = {name: _key_list(key for key in keys if owners[key] == name) for name, keys in good.items()}
+        self._bindings = BindingsMap(BINDINGS)
+        self._bindings.apply_keymap(self.changes)
         self.shown = {name: next(iter(self.keys_of(name)), "") for name in self.actions}
-
-    def _bound_to(self, name: str) -> list[str]:
-        return [key for key, owner in self._by_key.items() if owner == name]
+        for name, action in self.actions.items():
+            if (lost := good.get(name, action.keys.split())) and not self.shown[name]:
+                self.notices.append(f"[keys] Another action takes {lost[0]!r}, which leaves {name} with no key.")
 
     def keys_of(self, name: str) -> list[str]:
         """As they are shown."""
-        return [_SHOWN.get(key, key) for key in self._bound_to(name)]
+        return [format_key(key) for key, binding in self._bindings if binding.id == name and key != _NO_KEY]
 
-    def changes(self) -> dict[str, str]:
-        """For `App.set_keymap`."""
-        bound = {name: self._bound_to(name) for name in self.actions}
-        return {name: _key_list(keys) for name, keys in bound.items() if keys != ACTIONS[name].keys.split()}
+
+def _fault(name: str, keys: tuple[str, ...]) -> str:
+    if name not in ACTIONS:
+        return "there is no such action. The help lists them."
+    return next((f'{key!r} is not a key. Write "x", "X", "ctrl+x" or "f5".' for key in keys if not _is_key(key)), "")
 
 
 def _is_key(key: str) -> bool:

@@ -7,9 +7,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal, Protocol
 
-from textual import events
-from textual.app import App
-
 from orcui.client.interface import Commander, Reader
 from orcui.client.preferences import Preferences, load_preferences, save_theme
 from orcui.model.errors import OrcuiError
@@ -19,6 +16,7 @@ from orcui.ui.bars import STARTING
 from orcui.ui.content import RoomContext
 from orcui.ui.dialog_specs import Choose
 from orcui.ui.dispatcher import Dispatcher
+from orcui.ui.key_order import OrderedKeysApp
 from orcui.ui.pollers import CallDone, Polled, SnapshotPoller, in_background
 from orcui.ui.room import Room
 from orcui.ui.source import DataSource
@@ -59,7 +57,7 @@ def run_room(
     return "stop" if app.ending == "background" and app.has_nothing_to_supervise else app.ending
 
 
-class ControlRoom(App[None], inherit_bindings=False):
+class ControlRoom(OrderedKeysApp, inherit_bindings=False):
     CSS_PATH = "room.tcss"
     hands_over = True  # supervision can go on once the room has closed
     ENABLE_COMMAND_PALETTE = False  # Textual's own entries can write a file
@@ -106,7 +104,7 @@ class ControlRoom(App[None], inherit_bindings=False):
 
     async def on_mount(self) -> None:
         self._running_loop = asyncio.get_running_loop()
-        self.set_keymap(self.room.keymap.changes())
+        self.set_keymap(self.room.keymap.changes)
         for poller in self._pollers.values():
             poller.start()
         self.set_interval(1, self._check_silence)
@@ -126,13 +124,6 @@ class ControlRoom(App[None], inherit_bindings=False):
         self.stop_engine()
         for poller in self._pollers.values():
             poller.end()
-
-    async def on_event(self, event: events.Event) -> None:
-        # A dialog with `press` takes each key before the next is read, so what Enter picks never depends on timing.
-        if isinstance(event, events.Key) and not event.is_forwarded and (press := getattr(self.screen, "press", None)):
-            await press(event)
-        else:
-            await super().on_event(event)
 
     def notify(self, message: str, **options: Any) -> None:
         """As text: a reply may quote an agent."""

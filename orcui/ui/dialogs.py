@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -18,8 +17,6 @@ from orcui.ui.spans import clean
 
 Result = TypeVar("Result")
 
-_ARROWS = {"down": 1, "up": -1}
-_OTHER_MOVES = {"j": 1, "tab": 1, "k": -1, "shift+tab": -1}
 _HOW_TO_CHOOSE = "↑↓ choose   ⏎ confirm   esc cancel"
 
 
@@ -45,6 +42,15 @@ class ChoiceDialog(ModalDialog[Value]):
     A key that means nothing here goes back to Cancel, and from then on only the arrows move.
     """
 
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "move(1)"),
+        Binding("up", "move(-1)"),
+        Binding("j,tab", "move_unless_strayed(1)"),
+        Binding("k,shift+tab", "move_unless_strayed(-1)"),
+        Binding("pagedown", "read_on(1)"),
+        Binding("pageup", "read_on(-1)"),
+        Binding("enter", "pick"),
+    ]
     _strayed = False
 
     def __init__(self, choice: Choose[Value]) -> None:
@@ -52,6 +58,7 @@ class ChoiceDialog(ModalDialog[Value]):
         self.choice = choice
         self._labels = ["Cancel", *(clean(label) for label, _ in choice.options)]
         self._list = OptionList(*(Content(f"  {label}") for label in self._labels))
+        self._list.can_focus = False  # its own keys would go round from Cancel to the last option
         self._point_at(0 if choice.start is None else choice.start + 1)
 
     def compose(self) -> ComposeResult:
@@ -69,18 +76,18 @@ class ChoiceDialog(ModalDialog[Value]):
         if any(text.max_scroll_y for text in self.query(VerticalScroll)):
             self.query_one(".hint", Static).update(f"{_HOW_TO_CHOOSE}   pgdn read on")
 
-    async def press(self, event: events.Key) -> None:
-        key, steps = event.key, _ARROWS if self._strayed else _ARROWS | _OTHER_MOVES
-        if key in steps:
-            self._point_at((self._list.highlighted or 0) + steps[key])
-        elif key in ("pagedown", "pageup"):
-            for text in self.query(VerticalScroll):
-                text.scroll_relative(y=text.size.height * (1 if key == "pagedown" else -1), animate=False)
-        elif key == "enter":
-            self._pick()
-        elif key in ("escape", "ctrl+c"):
-            self.close(None)
-        elif self.choice.start is None:
+    def action_move(self, step: int) -> None:
+        self._point_at((self._list.highlighted or 0) + step)
+
+    def action_move_unless_strayed(self, step: int) -> None:
+        self._point_at(0 if self._strayed else (self._list.highlighted or 0) + step)
+
+    def action_read_on(self, pages: int) -> None:
+        for text in self.query(VerticalScroll):
+            text.scroll_relative(y=text.size.height * pages, animate=False)
+
+    def on_key(self) -> None:
+        if self.choice.start is None:
             self._strayed = True
             self._point_at(0)
 
@@ -94,12 +101,12 @@ class ChoiceDialog(ModalDialog[Value]):
     def _prompt(self, index: int, label: str) -> Content:
         return Content(f"{'›' if index == self._list.highlighted else ' '} {label}")
 
-    def _pick(self) -> None:
+    def action_pick(self) -> None:
         index = self._list.highlighted
         self.close(self.choice.options[index - 1][1] if index else None)
 
     def on_option_list_option_selected(self) -> None:
-        self._pick()
+        self.action_pick()
 
 
 class WordPicker(Widget, can_focus=True):
@@ -170,13 +177,9 @@ class FormDialog(ModalDialog[dict[str, str]]):
 
     def action_newline(self) -> None:
         if isinstance(self.focused, TextArea):
-            self.focused.call_later(self.focused.insert, "\n")
+            self.focused.insert("\n")
 
     def action_submit(self) -> None:
-        # Behind the keys that the editor has yet to take, so that fast typing loses no letter.
-        (self.focused or self).call_later(self._submit)
-
-    def _submit(self) -> None:
         given = {
             name: (each.text if isinstance(each, TextArea) else each.value).strip()
             for name, each in self._editors.items()
@@ -191,6 +194,8 @@ class FormDialog(ModalDialog[dict[str, str]]):
 
 class FindBar(ModalDialog[str]):
     """It lies over the footer, and reports each letter."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "keep", priority=True)]
 
     def __init__(self, search_text: str, changed: Callable[[str], None]) -> None:
         super().__init__()
@@ -207,5 +212,5 @@ class FindBar(ModalDialog[str]):
     def on_input_changed(self, event: Input.Changed) -> None:
         self._changed(event.value)
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.close(event.value)
+    def action_keep(self) -> None:
+        self.close(self.query_one(Input).value)

@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Awaitable
 from functools import partial
-from typing import cast
+from typing import ClassVar, cast
 
 from rich.text import Text
-from textual import events
+from textual.binding import Binding, BindingType
 from textual.command import Command, CommandInput, CommandList, CommandPalette, Hit, Hits, Provider, SearchIcon
 
 from orcui.ui.actions import GROUPS, Action, why_not
@@ -15,7 +15,6 @@ from orcui.ui.room import Room
 from orcui.ui.spans import clean
 
 UNLISTED = {action.name for action in GROUPS["Move"]} - {"attention"} | {"palette"}
-_STEPS = {"down": 1, "tab": 1, "ctrl+n": 1, "up": -1, "shift+tab": -1, "ctrl+p": -1, "pagedown": 10, "pageup": -10}
 
 
 def _words(action: Action) -> str:
@@ -53,6 +52,13 @@ class ActionProvider(Provider):
 class Palette(CommandPalette):
     """Textual searches in the background. Left to itself, a quick Enter would run a hit of an earlier query."""
 
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,tab,ctrl+n", "move(1)"),
+        Binding("up,shift+tab,ctrl+p", "move(-1)"),
+        Binding("enter", "run", priority=True),
+        Binding("ctrl+c", "escape", priority=True),
+    ]
+
     def __init__(self) -> None:
         super().__init__([ActionProvider], placeholder="Find an action…")
 
@@ -70,21 +76,12 @@ class Palette(CommandPalette):
             await asyncio.sleep(0.005)
         return hits.clear_options()
 
-    async def press(self, event: events.Key) -> None:
-        typed = self.query_one(CommandInput)
-        if event.key in _STEPS:
-            hits = await self._hits()
-            hits.highlighted = (hits.highlighted or 0) + _STEPS[event.key]
-        elif event.key == "enter":
-            chosen = (await self._hits()).highlighted_option
-            if isinstance(chosen, Command) and chosen.hit.score and self.is_active:
-                self.dismiss()
-                await cast(Awaitable[None], chosen.hit.command())
-        elif event.key in ("escape", "ctrl+c"):
+    async def action_move(self, step: int) -> None:
+        hits = await self._hits()
+        hits.highlighted = (hits.highlighted or 0) + step
+
+    async def action_run(self) -> None:
+        chosen = (await self._hits()).highlighted_option
+        if isinstance(chosen, Command) and chosen.hit.score and self.is_active:
             self.dismiss()
-        elif event.key == "backspace":
-            typed.action_delete_left()
-        elif event.key == "ctrl+u":
-            typed.clear()
-        elif event.is_printable and event.character:
-            typed.insert_text_at_cursor(event.character)
+            await cast(Awaitable[None], chosen.hit.command())

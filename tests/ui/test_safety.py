@@ -2,6 +2,7 @@
 
 import pytest
 from rich.cells import cell_len
+from textual import events
 
 from orcui.model import command as to
 from orcui.model.event import Attention, Event
@@ -106,3 +107,23 @@ async def test_what_an_agent_prints_stays_text_and_breaks_no_frame(size):
         room.app.notify(HOSTILE)
         await room.until(lambda: room.app.screen.query("Toast"))
         assert room.app.is_running
+
+
+@pytest.mark.slow
+@in_loop
+async def test_a_correction_typed_ahead_lands_where_it_was_typed():
+    async with open_room() as room:
+        room.burst("sab\bc\r/dox\bcs\r:pauz\bse\r")
+        await room.gave(to.Send("pm", "ac"), to.Pause("docs"))
+
+
+@pytest.mark.slow
+@in_loop
+async def test_pasted_text_never_acts_as_keys():
+    async with open_room() as room:
+        for opening in ("", "x", ":", "s"):
+            room.burst(opening)
+            room.app.post_message(events.Paste("j\rxj\rp"))
+            await room.press("escape")
+        room.burst("P")
+        await room.gave(to.Pause())
