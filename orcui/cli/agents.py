@@ -90,6 +90,16 @@ def demote(
     give(project, command.Demote(name))
 
 
+def promote(name: Name, project: ProjectOption = None) -> None:
+    """Make a worker permanent, and start it if it is stopped."""
+    give(project, command.Promote(name))
+
+
+def remove(name: Name, project: ProjectOption = None) -> None:
+    """Take a stopped worker off the roster. Its work is kept."""
+    give(project, command.Remove(name))
+
+
 def answer(
     name: Name,
     choice: Annotated[str, typer.Argument(metavar="CHOICE", help="Its number, or the start of its label.")],

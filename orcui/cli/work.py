@@ -31,11 +31,12 @@ def assign(
     priority: PriorityOption = None,
     role: RoleOption = None,
     team: TeamOption = None,
+    now: Annotated[bool, typer.Option("--now", help="Have that worker set its present task aside.")] = False,
     project: ProjectOption = None,
     json: JsonOption = False,
 ) -> None:
     """Give a task to a worker."""
-    give(project, command.Assign(text_of([task]), name, priority, role, team), json)
+    give(project, command.Assign(text_of([task]), name, priority, role, team, now), json)
 
 
 def goal(

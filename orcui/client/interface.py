@@ -6,6 +6,7 @@ from typing import Protocol, Unpack
 from orcui.model.command import Command, Reply
 from orcui.model.event import Event, EventFilter, Tally
 from orcui.model.finished import ReviewList
+from orcui.model.profile import Profile
 from orcui.model.state import Snapshot
 from orcui.model.task import Task
 
@@ -32,6 +33,9 @@ class Reader(Protocol):
 
     def finished(self) -> ReviewList:
         """The tasks that the human has yet to keep or to merge."""
+
+    def profile(self, agent: str) -> Profile:
+        """An agent's role file and its journal."""
 
 
 class Commander(Protocol):

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 from msgspec import json
 
 from orcui.checks import live
-from orcui.host.engine_lock import ring
+from orcui.host.engine_lock import is_suspended, ring
 from orcui.host.paths import Paths
 from orcui.model.bounds import CAPTURE_LINES
+from orcui.model.conversation import Note
 from orcui.model.effect import Target
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Tally
+from orcui.model.profile import Profile
 from orcui.model.secrets import MASK, Secrets
 from orcui.model.state import Snapshot, State
 from orcui.model.task import Task
@@ -51,11 +53,14 @@ class StoreReader:
         return now
 
     def open_work(self) -> Snapshot:
-        self._state = state = self._store.load(self._masker)
+        state = self._store.load(self._masker)
+        running = state.pulse.supervising and ring(self.paths, quietly=True)
+        if state.pulse.supervising and not running:  # it has died, unless it signed off just now
+            state = self._store.load(self._masker)
+        self._state, now = state, time.time()
         state.meta.root = state.meta.root or str(self.paths.root)
         _hide_env(state)
-        running = state.pulse.supervising and ring(self.paths, quietly=True)
-        return Snapshot(state, time.time(), running, self._store.last_seq())
+        return Snapshot(state, now, running, self._store.last_seq(), running and is_suspended(state.pulse))
 
     def _masker(self, state: State) -> Callable[[str], str] | None:
         self._secrets = Secrets.of(state)
@@ -122,6 +127,20 @@ class StoreReader:
         from orcui.client.review import ReviewReader
 
         return ReviewReader(self.paths, self._store)
+
+    def profile(self, agent: str) -> Profile:
+        from orcui.config.roles import read_role
+
+        found = self.open_work().state.agent(agent)
+        role_file = found.spec.role_context
+        try:
+            text = read_role(self.paths.root, role_file) if role_file else ""
+        except OrcuiError as error:
+            text = str(error)
+        # Old events are pruned, and the state keeps only the last few notes.
+        logged = [Note(e.time, e.evidence.get("reply", e.text)) for e in self.events(agent=agent, kinds=("note",))]
+        older = [note for note in found.conversation.notes if not logged or note.time < logged[0].time]
+        return Profile(role_file, self._secrets.mask(text), (*older, *logged))
 
     def live_check(self, task: Task) -> live.LiveCheck | None:
         """An engine that was killed leaves the file of a check that no longer runs."""

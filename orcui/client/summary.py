@@ -23,19 +23,21 @@ from orcui.model.limits import Limits
 from orcui.model.message import Message
 from orcui.model.observation import Process, Reading, Session
 from orcui.model.observed import Observed
+from orcui.model.profile import Profile
 from orcui.model.receipt import Doubt, Receipt, Verdict
 from orcui.model.settings import AgentSpec, Budget, Config, ResetSettings, Settings, StrikeSettings, Timing
-from orcui.model.state import Meta, Pulse, Snapshot, State
+from orcui.model.state import Meta, Pulse, Snapshot, State, UnreadNote
 from orcui.model.task import Task
 from orcui.model.team import Mark, Strikes, Team
 
 HIDDEN = "(not in the summary)"
-NOTICE = "This watch is a summary: it leaves out screens, diffs and check output."
+NOTICE = "This watch is a summary: it leaves out screens, diffs, notes and check output."
 
 _SHOWN: dict[type, str] = {
-    Snapshot: "state time running last_seq",
+    Snapshot: "state time running last_seq suspended",
     State: "meta pulse config agents teams tasks messages",
-    Meta: "questions questions_at root paused dry_run ending budget_since budget_spent budget_waived",
+    Meta: "notes questions questions_at root paused dry_run ending budget_since budget_spent budget_waived",
+    UnreadNote: "id time sender task",
     Pulse: "clock time pid supervising",
     Config: "settings exists",
     Settings: "strikes reset timing budget",
@@ -44,7 +46,7 @@ _SHOWN: dict[type, str] = {
     Timing: "human silence stall dialog start stop retry wake",
     Budget: "tokens per weekly_percent dollars",
     Agent: "id name spec defined adopted teamed foreign paused task lifecycle observed conversation limits compaction",
-    Lifecycle: "want stays_down cycle generation started_at deep restarts_at tasks_since_start",
+    Lifecycle: "want stays_down cycle generation started_at deep restarts_at tasks_since_start role_file",
     Observed: "pane process seen since since_time session human_time active_at tallied_at tallied_as tallied_for",
     Conversation: "ladder finished_turns",
     Limits: "retries retry_at resets_time barred",
@@ -58,7 +60,7 @@ _SHOWN: dict[type, str] = {
     Strikes: "elapsed level extension minimal said_at warned",
     Mark: "kind time elapsed ref",
     Task: """id title team role priority order after created phase assigned_by changed ladder past_rungs receipt
-        best_passed""",
+        rushed_time best_passed""",
     **dict.fromkeys((phase.Assigned, phase.Starting, phase.Working), "worker"),
     phase.Advising: "worker setback",
     Setback: "cause",
@@ -81,7 +83,7 @@ _SHOWN: dict[type, str] = {
     TaskCost: "tokens dollars seconds unknown",
     Message: "id to sender purpose task by_human created_at status tries",
     Event: "time kind actor agent task ref seq",
-    Attention: "kind agent task team time",
+    Attention: "kind agent task team time note",
 }
 # Their words are left out, but that they hold any is a fact of its own.
 _MASKED: dict[type, str] = {
@@ -124,6 +126,9 @@ class SummaryReader:
 
     def diff(self, task: str) -> str:
         return NOTICE
+
+    def profile(self, agent: str) -> Profile:
+        return Profile(role_text=NOTICE)
 
     def check_output(self, task: str) -> str:
         return NOTICE

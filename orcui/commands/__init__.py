@@ -9,7 +9,7 @@ from enum import IntEnum
 from functools import partial
 from typing import Any
 
-from orcui.commands import agents, control, imports, messages, phone, reports, tasks
+from orcui.commands import agents, control, imports, messages, notes, phone, reports, roster, tasks
 from orcui.core.world import HUMAN, RULE, World
 from orcui.model import command
 from orcui.model.agent import Agent
@@ -52,7 +52,11 @@ TABLE: dict[type[Command], tuple[Rank, Callable[[World, Any], Reply]]] = {
     command.Answer: (Rank.HUMAN, agents.answer),
     command.Adopt: (Rank.HUMAN, agents.adopt),
     command.Release: (Rank.HUMAN, agents.release),
-    command.Demote: (Rank.HUMAN, agents.demote),
+    command.Demote: (Rank.HUMAN, roster.demote),
+    command.Promote: (Rank.HUMAN, roster.promote),
+    command.Remove: (Rank.HUMAN, roster.remove),
+    command.ReadNotes: (Rank.HUMAN, notes.read),
+    command.Unpause: (Rank.HUMAN, control.unpause),
     command.Pause: (Rank.HUMAN, control.pause),
     command.Resume: (Rank.HUMAN, control.resume),
     command.DryRun: (Rank.HUMAN, control.dry_run),

@@ -2,14 +2,14 @@
 
 from msgspec import structs
 
-from orcui.commands import preconditions, tasks
+from orcui.commands import preconditions, roster, tasks
 from orcui.core import agent_flow, board
 from orcui.core.artifacts import begin_compaction
 from orcui.core.world import World
 from orcui.model import command
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
-from orcui.model.effect import PressChoice, SaveRoster, TakePanes, UntagPane
+from orcui.model.effect import PressChoice, TakePanes, UntagPane
 from orcui.model.errors import RefusedError
 from orcui.model.settings import AgentSpec
 from orcui.model.text import gist
@@ -42,8 +42,8 @@ def spawn(world: World, given: command.Spawn) -> Reply:
     agent.spec = spec
     world.team(spec.team)
     if given.permanent:
-        table = {"kind": spec.kind, "role": spec.role, "team": spec.team, "role_context": given.permanent}
-        _define(world, agent, {**table, "worktree": spec.worktree, "permanent": True})
+        keys = {"kind": spec.kind, "role": spec.role, "team": spec.team, "role_context": given.permanent}
+        roster.save(world, agent, **keys, worktree=spec.worktree, permanent=True)
     agent_flow.want_running(agent)
     agent_flow.request(world, agent, "start", f"starting {name}")
     if job:
@@ -65,11 +65,9 @@ def _spec_for(world: World, given: command.Spawn, agent: Agent | None) -> AgentS
     preconditions.given_name(spec.role, "a role")
     preconditions.given_name(spec.team, "a team")
     preconditions.room_for_pm(world, spec.role, spec.team, given.name)
-    if not agent and (model := _model_for(world, spec, given.kind)):
-        # A new worker runs the way its teammates do: the same program, options and environment.
-        spec = structs.replace(
-            spec, kind=model.kind, command=model.command, args=model.args, env=model.env, patterns=model.patterns
-        )
+    if not agent or "kind" in changes:  # it runs the way its teammates of that kind do
+        model = roster.model_for(world, spec, spec.kind, given.name)
+        spec = spec.launched_like(model.spec if model else AgentSpec())
     if spec.kind == "generic" and not spec.command:
         raise RefusedError(f"A generic agent needs a `command`. Define [agents.{given.name}] in orcui.toml.")
     if given.permanent:
@@ -80,26 +78,12 @@ def _spec_for(world: World, given: command.Spawn, agent: Agent | None) -> AgentS
     return spec
 
 
-def _model_for(world: World, spec: AgentSpec, kind: str | None) -> AgentSpec | None:
-    others = [
-        each.spec for each in world.state.agents.values() if each.defined and each.spec.kind == (kind or "claude")
-    ]
-    return max(others, key=lambda o: (o.team == spec.team, o.role == spec.role, o.role != "pm"), default=None)
-
-
 def _check_pm_may_spawn(world: World, agent: Agent | None, spec: AgentSpec) -> None:
     preconditions.own_team(world, spec.team)
     if agent and (agent.want == "failed" or agent.lifecycle.stays_down):
         preconditions.human_only(world, f"start {agent.name} again")
     if sum(each.ephemeral and each.want == "running" for each in world.state.members(spec.team)) >= PM_SPAWN_LIMIT:
         raise RefusedError(f"Your team already has {PM_SPAWN_LIMIT} ephemeral workers. Assign to one of them.")
-
-
-def _define(world: World, agent: Agent, table: dict[str, str | bool]) -> None:
-    agent.defined = True
-    world.settings.agents[agent.name] = structs.replace(world.settings.agents.get(agent.name, agent.spec), **table)
-    inherited = {key: value for key in ("command", "args") if (value := getattr(agent.spec, key)) and "kind" in table}
-    world.start(SaveRoster(agent.name, {**table, **inherited}))
 
 
 def _settled(agent: Agent) -> Agent:
@@ -162,20 +146,6 @@ def compacting(world: World, given: command.Compacting) -> Reply:
         return Reply(True, "")
     begin_compaction(world, agent, "its CLI is compacting the conversation", awaited=True)
     return Reply(True, "Writing the artifact…", final=False)
-
-
-def demote(world: World, given: command.Demote) -> Reply:
-    named = [world.state.agent(given.name)] if given.name else list(world.state.agents.values())
-    chosen = [agent for agent in named if agent.permanent and not agent.is_pm]
-    if not chosen:
-        raise RefusedError(
-            f"{given.name} is not a permanent worker." if given.name else "There is no permanent worker."
-        )
-    for agent in chosen:
-        agent.spec = structs.replace(agent.spec, permanent=False)
-        _define(world, agent, {"permanent": False})
-        world.log("command", f"demoted {agent.name}: it is now ephemeral", agent)
-    return Reply(True, f"Now ephemeral: {', '.join(agent.name for agent in chosen)}.")
 
 
 def answer(world: World, given: command.Answer) -> Reply:

@@ -26,6 +26,9 @@ def configure(world: World, given: command.Configure) -> Reply:
         _check_definition(world, name, spec, specs)
     if given.config != state.config:
         world.log("engine", f"read the configuration: {counted(len(specs), 'agent')}")
+    for name in given.config.unmatched:  # it goes on as it was started
+        if name in state.agents:
+            specs[name] = specs[name].launched_like(state.agents[name].spec)
     state.config = given.config
     state.meta.approved = given.approved or state.meta.approved
     left_over = _forget_undefined(world)
@@ -52,18 +55,19 @@ def _define(world: World, name: str, spec: AgentSpec, *, start: bool) -> None:
 
 
 def _forget_undefined(world: World) -> list[str]:
-    """Permanent agents that the config no longer has, and a PM whose place it fills. Returns those that still run."""
+    """Agents that the config no longer has, and a PM whose place it fills. Returns those that run on without end."""
     specs, left_over = world.settings.agents, []
     managed = {spec.team for spec in specs.values() if spec.role == "pm"}
     for agent in list(world.state.agents.values()):
-        agent.defined = agent.name in specs
-        if agent.defined or not (agent.permanent or (agent.is_pm and agent.spec.team in managed)):
+        was_defined, agent.defined = agent.defined, agent.name in specs
+        lasting = agent.permanent or (agent.is_pm and agent.spec.team in managed)
+        if agent.defined or not (lasting or was_defined):
             continue
-        if _is_live(world, agent):
-            left_over.append(agent.name)
-        else:
+        if not _is_live(world, agent):
             board.give_back(world, agent, f"{agent.name} is no longer defined")
             del world.state.agents[agent.name]
+        elif lasting:
+            left_over.append(agent.name)
     return left_over
 
 
@@ -97,25 +101,62 @@ def pause(world: World, given: command.Pause) -> Reply:
     return Reply(True, f"Paused: no rule will act on {given.name or 'any agent'} until `orcui resume`.")
 
 
+def unpause(world: World, given: command.Unpause) -> Reply:
+    state, meta = world.state, world.state.meta
+    meta.paused = False
+    waived = _waive(world) if given.waive else []
+    world.log("command", "; ".join(["lifted the project's pause", *(f"lifted {each}" for each in waived)]))
+    paused = [each.name for each in state.agents.values() if each.paused]
+    paused += [f"team {team.name}" for team in state.teams.values() if team.paused]
+    still = f" Still paused: {', '.join(paused)}." * bool(paused)
+    budget = f" New work is still held: {meta.over_budget}." * bool(meta.over_budget and not waived)
+    return Reply(True, f"Resumed.{_listed(waived)}{still}{budget}")
+
+
 def resume(world: World, given: command.Resume) -> Reply:
-    state = world.state
-    agent = world.state.agent(given.name) if given.name else None
+    state, meta = world.state, world.state.meta
+    agent = state.agent(given.name) if given.name else None
+    lifted = ["the project's pause"] * (meta.paused and not agent)
     for each in [agent] if agent else state.agents.values():
-        each.paused = False
-        each.observed.human_left()
-        if each is agent or "limit" in each.troubles:
-            each.limits.lift_bar()
-            each.troubles.pop("limit", None)
-        each.conversation.forget_chatter()
-        each.troubles.pop("chatter", None)
+        lifted += [f"{hold} {each.name}" for hold in _lift_holds(world, each, named=each is agent)]
     if not agent:
-        state.meta.paused = False
-        state.meta.budget_waived |= bool(state.meta.over_budget)
+        meta.paused = False
+        lifted += _waive(world)
         for team in state.teams.values():
+            lifted += [f"the pause of team {team.name}"] * bool(team.paused)
             team.paused, team.blocked_in_a_row, team.empty_clears, team.spun = "", 0, 0, False
-    world.log("command", f"resumed {given.name or 'everything'}", agent)
-    still = agent and (state.meta.paused or world.team(agent.spec.team).paused)
-    return Reply(True, "Resumed." + (" A wider pause still holds it: `orcui resume` lifts that." if still else ""))
+    world.log("command", f"resumed {given.name or 'everything'}", agent, result="\n".join(lifted))
+    still = agent and (meta.paused or world.team(agent.spec.team).paused)
+    wider = " A wider pause still holds it: `orcui resume` lifts that." if still else ""
+    return Reply(True, f"Resumed.{_listed(lifted)}{wider}")
+
+
+def _lift_holds(world: World, agent: Agent, *, named: bool) -> list[str]:
+    at_limit = "limit" in agent.troubles
+    holds = {
+        "the pause of": agent.paused,
+        "the wait after you typed to": world.state.human_present(agent, world.time),
+        "the usage limit's hold on": at_limit or (named and agent.limits.barred),
+        "the throttle on the messages of": "chatter" in agent.troubles,
+    }
+    agent.paused = False
+    agent.observed.human_left()
+    if named or at_limit:
+        agent.limits.lift_bar()
+        agent.troubles.pop("limit", None)
+    agent.conversation.forget_chatter()
+    agent.troubles.pop("chatter", None)
+    return [hold for hold, held in holds.items() if held]
+
+
+def _waive(world: World) -> list[str]:
+    meta = world.state.meta
+    meta.budget_waived |= bool(meta.over_budget)
+    return [f"the budget for the rest of its period ({meta.over_budget})"] * bool(meta.over_budget)
+
+
+def _listed(lifted: list[str]) -> str:
+    return f" Lifted: {'; '.join(lifted)}." * bool(lifted)
 
 
 def dry_run(world: World, given: command.DryRun) -> Reply:

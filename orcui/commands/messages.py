@@ -1,5 +1,6 @@
 """Messages and notes."""
 
+from orcui.commands import notes
 from orcui.commands.preconditions import given_text, running
 from orcui.core import board, strike_marks, task_flow
 from orcui.core.task_flow import Move
@@ -20,10 +21,7 @@ KEPT_AMENDMENTS = 20
 def send(world: World, given: command.Send) -> Reply:
     text, sender = given_text(given.text, "message"), world.caller
     if given.name == HUMAN:
-        if sender:
-            sender.conversation.ask(HUMAN, text, world.clock)
-        world.log("letter", gist(text), sender, sent=text)
-        return Reply(True, "delivered: it is in the human's inbox.", {"status": "delivered"})
+        return notes.leave(world, text)
     agent = world.state.agent(given.name)
     if not sender and not agent.conversation.question:
         _point_to_answer(world, agent)
@@ -85,6 +83,7 @@ def _throttle(world: World, sender: Agent, to: Agent) -> None:
 
 def hear_human(world: World, agent: Agent, words: str) -> None:
     """The human's words to an agent answer its question, amend its task, and settle what it was stuck on."""
+    notes.answered(world, agent.task or agent.name)
     agent.conversation.drop_question()
     agent.limits.forgive_retries()
     agent.conversation.ladder.dismissed = 0

@@ -1,6 +1,6 @@
 """Commands that end a task, or bring it back."""
 
-from orcui.commands import messages, preconditions
+from orcui.commands import messages, notes, preconditions
 from orcui.core import board, budget, task_flow
 from orcui.core.task_flow import Move
 from orcui.core.world import HUMAN, World
@@ -127,6 +127,7 @@ def answer(world: World, given: command.AnswerTask) -> Reply:
     task, text = preconditions.open_task(world, given.task), preconditions.given_text(given.text, "answer")
     if task.parked and task.reason == "question":
         messages.amend(task, f'Asked "{clip(task.parked.question, 1500)}", the human answered: {text}')
+        notes.answered(world, task.id)
         board.resume(world, task, f"answered: {text}")
         return world.pending(f"Resuming {task.id}…", "task", task.id)
     agent = world.holder(task)

@@ -126,6 +126,8 @@ def _follow_edit(world: World, agent: Agent, task: Task, *, reworded: bool, rech
 
 def assign(world: World, given: command.Assign) -> Reply:
     agent = _worker(world, given.name) if given.name else None
+    if given.now and agent is None:
+        raise RefusedError("Name the worker that is to take it now.")
     existing = world.state.tasks.get(given.task.strip())
     team = agent.spec.team if agent else existing.team if existing else preconditions.chosen_team(world, given.team)
     role = preconditions.task_role(given.role)
@@ -135,7 +137,7 @@ def assign(world: World, given: command.Assign) -> Reply:
     if held:
         return world.pending(f"Assigning {task.id}…", "task", task.id, id=task.id)
     if agent:
-        board.give(world, task, agent)
+        board.give(world, task, agent, now=given.now)
     else:
         board.offer(world, task)
     if world.caller:

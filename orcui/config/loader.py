@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from orcui.config.roles import role_path
+from orcui.config.roster import LIKE, Tables, read_roster
 from orcui.config.schema import Key, SettingError, checked
 from orcui.host.files import read_text, read_toml
 from orcui.host.paths import Paths
@@ -17,7 +19,7 @@ from orcui.host.run import words
 from orcui.model.bounds import MESSAGE_BYTES
 from orcui.model.durations import format_duration
 from orcui.model.errors import UsageError
-from orcui.model.settings import NAME_PATTERN, RESERVED_NAMES, AgentSpec, Config, Settings, StrikeSettings
+from orcui.model.settings import LAUNCH_KEYS, NAME_PATTERN, RESERVED_NAMES, AgentSpec, Config, Settings, StrikeSettings
 
 PROMPTS = Path(".orcui/prompts")
 _EMPTY = "is empty. Name a program, or remove the key."
@@ -32,13 +34,14 @@ _NAME_RULE = "Use up to 40 letters, digits, - and _, starting with a letter or a
 
 def load_config(paths: Paths) -> Config:
     own = _read(paths.config)
-    roster = _read(paths.roster)
-    if stray := roster.keys() - {"agents"}:
-        raise UsageError(f"{paths.roster}: {min(stray)} does not belong in the roster. Move it to {paths.config}.")
-    listed, saved = own.get("agents", {}), roster.get("agents", {})
+    listed, saved = own.get("agents", {}), read_roster(paths)
     # A saved table with no kind only overrides an agent of orcui.toml, and lapses with it.
-    names = [*listed, *(name for name, table in saved.items() if name not in listed and "kind" in table)]
-    agents = {name: listed.get(name, {}) | saved.get(name, {}) for name in names}
+    rostered = [name for name, table in saved.items() if name not in listed and "kind" in table]
+    agents = {name: listed.get(name, {}) | saved.get(name, {}) for name in [*listed, *rostered]}
+    lost = _share_launches(agents, rostered)
+    for name in lost:
+        if agents[name]["kind"] == "generic" and "command" not in agents[name]:  # it has no program
+            del agents[name]
     settings = msgspec.convert(own | {"agents": agents}, Settings)
     try:
         _check(settings, paths.root)
@@ -46,7 +49,41 @@ def load_config(paths: Paths) -> Config:
         raise UsageError(
             f"{paths.roster if _set_by_roster(error.key, listed, saved) else paths.config}: {error}"
         ) from None
-    return Config(settings, paths.config.exists(), _prompts(paths.root), _warnings(settings, agents, paths.root))
+    warnings = [*_warnings(settings, agents, paths.root), *_roster_warnings(paths, listed, saved, lost)]
+    rostered, unmatched = ([name for name in names if name in agents] for names in (rostered, lost))
+    return Config(settings, paths.config.exists(), _prompts(paths.root), warnings, rostered, unmatched)
+
+
+def _share_launches(agents: Tables, rostered: list[str]) -> list[str]:
+    """Fill in what `like` stands for. Returns those whose model has gone, or is now of another kind."""
+    lost = []
+    for name, table in agents.items():  # a model comes before those that are like it
+        if (like := table.pop(LIKE, None)) and name in rostered:
+            model = agents.get(like)
+            if model is None or like in lost or model.get("kind", "claude") != table["kind"]:
+                lost.append(name)
+            else:
+                agents[name] = {key: model[key] for key in LAUNCH_KEYS if key in model} | table
+    return lost
+
+
+def _roster_warnings(paths: Paths, listed: Tables, saved: Tables, lost: list[str]) -> list[str]:
+    warnings = [
+        f"{name} takes its command, args and env from {saved[name][LIKE]}, which is no longer defined as a "
+        f"{saved[name]['kind']} agent. Set `like` to another agent in {paths.roster}."
+        for name in lost
+    ]
+    for name, table in listed.items():
+        if keys := [key for key, value in saved.get(name, {}).items() if table.get(key, value) != value]:
+            remedy = "Delete that there."
+            if keys == ["permanent"]:
+                remedy = (
+                    f"`orcui promote {name}` ends that." if table["permanent"] else f"`orcui demote {name}` ends that."
+                )
+            warnings.append(
+                f"The roster, {paths.roster}, overrides {', '.join(keys)} of {name} in orcui.toml. {remedy}"
+            )
+    return warnings
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -181,7 +218,7 @@ def _warnings(settings: Settings, tables: dict[str, dict[str, Any]], root: Path)
     warnings = [
         f"The role file of {name}, {spec.role_context}, is missing. Create it, or correct role_context."
         for name, spec in settings.agents.items()
-        if spec.role_context and not os.path.isfile(root / spec.role_context)
+        if spec.role_context and not os.path.isfile(role_path(root, spec.role_context))
     ]
     if settings.plan and not os.path.exists(root / settings.plan):
         warnings.append(f"The plan, {settings.plan}, is missing. Create it, or correct plan in orcui.toml.")

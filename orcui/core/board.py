@@ -86,8 +86,8 @@ def worker_on(world: World, task: Task) -> Agent | None:
     return None if isinstance(task.phase, Starting) and not telling(world, task) else world.holder(task)
 
 
-def give(world: World, task: Task, agent: Agent) -> None:
-    task.assigned_by, task.team = world.actor, agent.spec.team
+def give(world: World, task: Task, agent: Agent, *, now: bool = False) -> None:
+    task.assigned_by, task.team, task.rushed_time = world.actor, agent.spec.team, world.time if now else 0
     if task.resumes not in (None, agent.name) or task.reason == "stalled":
         task.moves += 1
     if task.parked and task.reason == "limited" and task.assignee != agent.name:

@@ -9,6 +9,9 @@ from contextlib import contextmanager, suppress
 
 from orcui.host.paths import Paths, private
 from orcui.model.errors import OrcuiError
+from orcui.model.state import Pulse
+
+LATE_S = 1.1
 
 
 class EngineRunningError(OrcuiError):
@@ -26,6 +29,17 @@ def ring(paths: Paths, *, quietly: bool = False) -> bool:
             os.write(pipe, b".")
     os.close(pipe)
     return True
+
+
+def is_suspended(pulse: Pulse) -> bool:
+    """Whether an engine that holds the pipe is stopped, as by ctrl+z. Only one whose tick is late is looked at."""
+    if time.time() - pulse.time < LATE_S:
+        return False
+    import psutil
+
+    with suppress(psutil.Error):
+        return psutil.Process(pulse.pid).status() == psutil.STATUS_STOPPED
+    return False
 
 
 class Doorbell:

@@ -33,6 +33,12 @@ class Resume(Command, frozen=True):
     name: str | None = None
 
 
+class Unpause(Command, frozen=True):
+    """Lifts the project's own pause, and no other hold."""
+
+    waive: bool = False  # also go over a spent budget, if `Meta.over_budget` names one
+
+
 class DryRun(Command, frozen=True):
     on: bool
 
@@ -82,6 +88,14 @@ class Demote(Command, frozen=True):
     name: str | None = None  # None is every permanent worker
 
 
+class Promote(Command, frozen=True):
+    name: str
+
+
+class Remove(Command, frozen=True):
+    name: str
+
+
 class Answer(Command, frozen=True):
     name: str
     choice: str  # a number or a label
@@ -97,6 +111,10 @@ class WriteNote(Command, frozen=True):
     text: str
 
 
+class ReadNotes(Command, frozen=True):
+    notes: tuple[str, ...] | None = None  # None is every unread one
+
+
 class SetGoal(Command, frozen=True):
     text: str | None  # None closes it
     team: str | None = None
@@ -108,6 +126,7 @@ class Assign(Command, frozen=True):
     priority: Priority | None = None
     role: str | None = None
     team: str | None = None
+    now: bool = False  # the named worker sets its present task aside
 
 
 class AddTask(Command, frozen=True):

@@ -205,10 +205,10 @@ class Tick(Effect, frozen=True):
 
 
 class SaveRoster(Effect, frozen=True):
-    """Set keys of one agent's table in the roster."""
+    """Set keys of one agent's table in the roster, or with None drop it."""
 
     name: str
-    table: dict[str, str | bool | list[str]]
+    table: dict[str, str | bool | list[str]] | None
 
 
 class Notify(Effect, frozen=True):

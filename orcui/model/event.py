@@ -77,6 +77,7 @@ class Attention(Struct, frozen=True):
     announced: bool = False  # it is not while the human is in that agent's pane
     program: str = "orcui"  # or the other that takes the remedy, such as git
     detail: str = ""  # a question whole, with its lines
+    note: str | None = None  # the id of the note that asked it
 
     @property
     def command(self) -> str:

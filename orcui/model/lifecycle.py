@@ -52,6 +52,8 @@ class Lifecycle(Struct):
     restarts_at: list[float] = []
     restarts_since_done: int = 0
     tasks_since_start: int = 0
+    role_mark: str = ""  # of the role file that it was given
+    role_file: Literal["same", "changed", "missing"] = "same"  # how the file now compares with that
 
     def keep_running(self) -> None:
         self.want = "running"

@@ -14,6 +14,7 @@ Kind = Literal["claude", "codex", "gemini", "opencode", "aider", "loop", "generi
 
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}"  # agents and teams: safe in a shell, a path, tmux and a git branch
 TASKLESS_ROLES = ("pm", "sentry")
+LAUNCH_KEYS = ("command", "args", "env", "patterns", "process")  # what a new worker takes from a teammate
 RESERVED_NAMES = ("human", "rule", "reviewer")
 
 
@@ -48,6 +49,10 @@ class AgentSpec(Struct):
     @property
     def takes_tasks(self) -> bool:
         return self.role not in TASKLESS_ROLES
+
+    def launched_like(self, other: "AgentSpec") -> "AgentSpec":
+        """With the other's program, options and environment."""
+        return structs.replace(self, **{key: getattr(other, key) for key in LAUNCH_KEYS})
 
     def updated(self, new: "AgentSpec") -> "AgentSpec":
         """`new`, but for the keys that describe a process that is already running."""
@@ -192,3 +197,5 @@ class Config(Struct):
     exists: bool = False  # whether there is an orcui.toml
     prompts: dict[str, str] = {}  # the project's overrides, by prompt name
     warnings: list[str] = []
+    rostered: list[str] = []  # the agents that only the roster defines
+    unmatched: list[str] = []  # of those, the ones that were launched like an agent that has gone

@@ -28,6 +28,16 @@ class Wait(Struct, frozen=True):
     since: float
 
 
+class UnreadNote(Struct):
+    """From an agent to the human. Its event keeps it whole, and after it has been read."""
+
+    id: str
+    time: float
+    sender: str
+    task: str | None
+    text: str
+
+
 class PhoneButton(Struct, frozen=True):
     label: str
     does: Literal["answer", "choose", "unblock", "pause"]
@@ -85,6 +95,7 @@ class Meta(Struct):
     forge_troubles: dict[str, ForgeTrouble] = {}  # by who asked
     questions: int = 0  # how many have waited for the human since `questions_at`
     questions_at: float = 0
+    notes: list[UnreadNote] = []
 
 
 class Pulse(Struct):
@@ -207,3 +218,4 @@ class Snapshot(Struct):
     # Whether an engine is supervising. Under this name a viewer of format 1 refuses the stream, and cannot misread it.
     running: bool = field(name="supervised")
     last_seq: int = 0  # of the event log
+    suspended: bool = False  # the engine's process is stopped, as by ctrl+z

@@ -54,6 +54,7 @@ class Task(Struct):
     changed_at: float = 0  # the same, in supervised time
 
     assigned_by: str | None = None  # "human", "rule" or an agent's name
+    rushed_time: float = 0  # when it was assigned to be taken at once
     amendments: list[str] = []  # the human's words
     summary: str = ""  # the worker's last report, or why it is blocked
     noted: bool = False
@@ -112,6 +113,11 @@ class Task(Struct):
     def wanted(self) -> bool:
         """It goes to the next free worker, whether or not its team has a PM."""
         return self.reason in ("limited", "stalled") or (isinstance(self.phase, Queued) and self.phase.wanted)
+
+    @property
+    def urgency(self) -> float:
+        """It takes the worker from a task that has less."""
+        return self.rushed_time or float(self.priority == "critical")
 
     @property
     def parked(self) -> Parked | None:

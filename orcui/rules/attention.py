@@ -41,7 +41,13 @@ def run(world: World) -> None:
         if old is None or (item.kind == "dialog" and old.text != item.text) or old.detail != item.detail:
             old = _raise(world, item)
         announced = old.announced or _announce(world, item)
-        state.attention[item.key] = replace(item, time=old.time, announced=announced)
+        state.attention[item.key] = replace(item, time=old.time, announced=announced, note=_note(world, item, old))
+
+
+def _note(world: World, item: Attention, old: Attention) -> str | None:
+    """The note that asked this question. It may since have been read."""
+    notes = reversed(world.state.meta.notes) if item.kind == "question" else ()
+    return next((note.id for note in notes if (note.sender, note.text) == (item.agent, item.detail)), old.note)
 
 
 def _raise(world: World, item: Attention) -> Attention:

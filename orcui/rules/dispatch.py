@@ -66,7 +66,7 @@ def _work_through(world: World, agent: Agent, queue: list[Task]) -> None:
     ready = [task for task in queue if not world.state.unmet(task)]
     if not ready:
         return
-    task = min(ready, key=lambda each: (each.priority != "critical", each.reason != "preempted", each.rank))
+    task = min(ready, key=lambda each: (-each.urgency, each.reason != "preempted", each.rank))
     actor = assignment.behest(world, agent, task)
     if actor is None or (world.state.meta.over_budget and not task.reason):
         return
@@ -104,15 +104,15 @@ def _can_take(world: World, agent: Agent, task: Task) -> bool:
         return False
     if agent.conversation.turns and not gate.held(world, agent) and agent.seen.state != "busy":
         return False
-    urgent = task.priority == "critical" and agent.seen.state == "busy" and not agent.in_worktree
+    urgent = task.urgency > 0 and agent.seen.state == "busy" and not agent.in_worktree
     return agent.seen.state == "idle" or urgent or assignment.loops(world, agent)
 
 
 def _preempt(world: World, agent: Agent, current: Task, task: Task) -> None:
-    outranks = task.priority == "critical" and current.priority != "critical"
+    outranks = task.urgency > current.urgency
     can_stop = not current.claim and not world.working_on(current, OpenTask)
     if outranks and can_stop and world.may(agent, f"set {current.id} aside for {task.id}"):
-        board.stop_worker(world, current, "set-aside", why=f"{task.id} is critical, and comes first.")
+        board.stop_worker(world, current, "set-aside", why=f"{task.id} is urgent, and comes first.")
         task_flow.apply(world, current, Move.PREEMPT, f"for {task.id}")
 
 

@@ -9,7 +9,7 @@ def test_spawn_permanent_writes_the_definition_to_the_roster():
     table = Table({"ann": {"args": ["--model", "x"]}})
     table.must(command.Spawn("db", role="backend", permanent="roles/db.md"))
     (saved,) = table.ran(effect.SaveRoster)
-    wanted = {"role": "backend", "role_context": "roles/db.md", "permanent": True, "args": ["--model", "x"]}
+    wanted = {"role": "backend", "role_context": "roles/db.md", "permanent": True, "like": "ann"}
     assert saved.name == "db" and wanted.items() <= saved.table.items()
     table.wait(HOUR)
     assert table.agent("db").state == "idle"

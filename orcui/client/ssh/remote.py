@@ -14,6 +14,7 @@ from orcui.model.bounds import CAPTURE_LINES
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Event, EventFilter, Tally
 from orcui.model.finished import ReviewList
+from orcui.model.profile import Profile
 from orcui.model.state import Snapshot
 from orcui.model.task import Task
 
@@ -55,6 +56,9 @@ class RemoteReader:
 
     def finished(self) -> ReviewList:
         return self._ask(wire.ToReview(), ReviewList)
+
+    def profile(self, agent: str) -> Profile:
+        return self._ask(wire.ProfileOf(agent), Profile)
 
     def _ask(self, call: wire.Call, shape: type[Shape]) -> Shape:
         try:

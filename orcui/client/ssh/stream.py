@@ -89,6 +89,8 @@ class Stream:
                 return reader.output(pane, history)
             case wire.ToReview():
                 return reader.finished()
+            case wire.ProfileOf(agent):
+                return reader.profile(agent)
             case wire.Diff(task):
                 return reader.diff(task)
             case wire.CheckOutput(task):

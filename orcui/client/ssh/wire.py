@@ -80,7 +80,11 @@ class CheckOutput(Struct, tag="check_output", frozen=True):
     task: str
 
 
-Call = Events | Tallies | Closed | Output | ToReview | Diff | CheckOutput
+class ProfileOf(Struct, tag="profile", frozen=True):
+    agent: str
+
+
+Call = Events | Tallies | Closed | Output | ToReview | ProfileOf | Diff | CheckOutput
 
 
 class WatchQuestion(Struct, omit_defaults=True):

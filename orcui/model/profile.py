@@ -1,0 +1,11 @@
+"""What an agent works from."""
+
+from msgspec import Struct
+
+from orcui.model.conversation import Note
+
+
+class Profile(Struct, frozen=True):
+    role_file: str | None = None  # as configured; with none, it has only orcui's own text for its role
+    role_text: str = ""  # the file as it is now, or why it cannot be shown
+    notes: tuple[Note, ...] = ()  # its journal, oldest first
