@@ -1,6 +1,7 @@
 """`orcui task`: the board."""
 
 import re
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -24,13 +25,13 @@ from orcui.cli.options import (
 )
 from orcui.cli.overview import rows, status_of
 from orcui.cli.printing import iso, print_json, print_lines, table
-from orcui.cli.submit import give, text_of
+from orcui.cli.submit import commander_for, give, human_only, show, text_of
 from orcui.client.reader import StoreReader
 from orcui.host.paths import locate
 from orcui.model import command
 from orcui.model.durations import format_duration
+from orcui.model.errors import RefusedError
 from orcui.model.ladder import history
-from orcui.model.phase import Done
 from orcui.model.receipt import Receipt, doubt_json
 from orcui.model.receipt_text import lines
 from orcui.model.task import Task, ids_in
@@ -97,7 +98,7 @@ def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -
     data["receipt"] = receipt.as_json() if found.shown_receipt else None
     data["waits_for"] = found.parked and found.parked.waits_for
     data["running_check"] = live and {"began": iso(live.began), "log": str(live.log)}
-    data["kept"] = isinstance(found.phase, Done) and found.phase.kept
+    data["kept"] = found.kept
     data["history"] = [msgspec.to_builtins(rung) | {"time": iso(rung.time)} for rung in found.rungs]
     print_json(data | {"created": iso(found.created)})
 
@@ -186,9 +187,42 @@ def accept(id: TaskId, project: ProjectOption = None) -> None:
 
 
 @task.command()
-def keep(ids: Annotated[list[str], typer.Argument(metavar="ID...")], project: ProjectOption = None) -> None:
-    """Say that finished tasks are right. One that changed nothing is then ticked in its list."""
-    give(project, command.KeepTasks(ids_in(" ".join(ids))))
+def keep(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    undo: Annotated[bool, typer.Option("--undo", help="Take that back.")] = False,
+    project: ProjectOption = None,
+) -> None:
+    """Say that finished tasks are right, for `merge --kept`. One that changed nothing is then ticked in its list."""
+    give(project, command.KeepTasks(ids_in(" ".join(ids)), undo))
+
+
+@task.command(cls=TakesText)
+def reject(
+    id: TaskId,
+    text: Text,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask about the tasks that go with it.")] = False,
+    project: ProjectOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Send a finished task back with a reason. Tasks that need it go with it."""
+    reason = text_of(text)
+    if yes or json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        give(project, command.RejectTask(id, reason), json)
+        return
+    human_only(paths := locate(project))
+    commander = commander_for(paths)
+    along, agreed = commander.rejection(id).along, set[str]()
+    while True:  # the check of the rest may find more
+        if more := [each for each in along if each not in agreed]:
+            with _reader(project) as reader:
+                print_lines([f"These need {id}:", *(f"  {each}: {reader.task(each).title}" for each in more)])
+            if not typer.confirm("Send them back with it?"):
+                raise RefusedError("Nothing was changed.")
+            agreed.update(more)
+        reply = commander.submit(command.RejectTask(id, reason, tuple(agreed)), lambda receipt: print(receipt.text))
+        if reply.ok or not (along := ids_in(reply.data.get("along", ""))):
+            show(reply)
+            return
 
 
 @task.command(cls=TakesText)

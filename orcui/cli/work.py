@@ -51,6 +51,13 @@ def goal(
     give(project, command.SetGoal(None if done else text_of(text), team))
 
 
-def merge(team: Annotated[str | None, typer.Argument(metavar="[TEAM]")] = None, project: ProjectOption = None) -> None:
-    """Bring a team's verified work into your branch."""
-    give(project, command.Merge(team))
+def merge(
+    team: Annotated[str | None, typer.Argument(metavar="[TEAM]")] = None,
+    kept: Annotated[
+        bool, typer.Option("--kept", help="Only the tasks that you have kept, checked as that set.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would come.")] = False,
+    project: ProjectOption = None,
+) -> None:
+    """Bring a team's finished work into your branch."""
+    give(project, command.Merge(team, kept, dry_run))

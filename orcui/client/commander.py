@@ -15,6 +15,7 @@ from orcui.host.engine_lock import EngineRunningError, ring
 from orcui.host.paths import Paths, private
 from orcui.model.command import Caller, Command, Configure, ImportTasks, Reply
 from orcui.model.errors import OrcuiError, writing_state
+from orcui.model.work import Rejection
 from orcui.store.store import Store
 
 RECEIPT_S = 40  # an engine that has not answered by then is stuck
@@ -78,6 +79,11 @@ class InboxCommander:
 
         file = (self.paths.root / Path(path).expanduser()).resolve()
         return self.submit(ImportTasks(os.fspath(file), tuple(read_checklist(file)), sync, team))
+
+    def rejection(self, task: str) -> Rejection:
+        from orcui.client import landed
+
+        return landed.rejection(self.paths, task)
 
     def examine(self) -> str:
         argv = [sys.executable, "-P", "-m", "orcui", "doctor", "--project", str(self.paths.root)]

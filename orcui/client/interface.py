@@ -9,6 +9,7 @@ from orcui.model.finished import ReviewList
 from orcui.model.profile import Profile
 from orcui.model.state import Snapshot
 from orcui.model.task import Task
+from orcui.model.work import Rejection
 
 
 class Reader(Protocol):
@@ -45,6 +46,8 @@ class Commander(Protocol):
     def reload(self) -> Reply: ...
 
     def import_tasks(self, path: str, sync: bool) -> Reply: ...
+
+    def rejection(self, task: str) -> Rejection: ...
 
     def examine(self) -> str:
         """What `orcui doctor` prints."""

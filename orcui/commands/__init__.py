@@ -9,7 +9,7 @@ from enum import IntEnum
 from functools import partial
 from typing import Any
 
-from orcui.commands import agents, control, imports, messages, notes, phone, reports, roster, tasks
+from orcui.commands import agents, control, imports, messages, notes, phone, reports, review, roster, tasks
 from orcui.core.world import HUMAN, RULE, World
 from orcui.model import command
 from orcui.model.agent import Agent
@@ -47,8 +47,9 @@ TABLE: dict[type[Command], tuple[Rank, Callable[[World, Any], Reply]]] = {
     command.UnblockTask: (Rank.HUMAN, reports.unblock),
     command.AnswerTask: (Rank.HUMAN, reports.answer),
     command.AcceptTask: (Rank.HUMAN, reports.accept),
-    command.KeepTasks: (Rank.HUMAN, reports.keep),
-    command.Merge: (Rank.HUMAN, control.merge),
+    command.KeepTasks: (Rank.HUMAN, review.keep),
+    command.RejectTask: (Rank.HUMAN, review.reject_task),
+    command.Merge: (Rank.HUMAN, review.merge),
     command.Answer: (Rank.HUMAN, agents.answer),
     command.Adopt: (Rank.HUMAN, agents.adopt),
     command.Release: (Rank.HUMAN, agents.release),

@@ -7,7 +7,6 @@ from orcui.core.world import World
 from orcui.model import command
 from orcui.model.agent import Agent, roll
 from orcui.model.command import Reply
-from orcui.model.effect import MergeTeam
 from orcui.model.errors import RefusedError
 from orcui.model.lifecycle import ENDINGS
 from orcui.model.settings import AgentSpec
@@ -188,9 +187,3 @@ def set_goal(world: World, given: command.SetGoal) -> Reply:
     if (pm := world.state.pm(name)) and pm.want == "running":  # else its brief will name the goal
         world.say(pm, world.text(pm, "goal", goal=text, workers=roll(world.state.workers(name))), "news")
     return Reply(True, f"Set the goal of {name}." + ("" if pm else " It has no PM to plan for it: add tasks yourself."))
-
-
-def merge(world: World, given: command.Merge) -> Reply:
-    team = world.team(chosen_team(world, given.team))
-    world.start(MergeTeam(team.branch), awaited=True)
-    return Reply(True, f"Merging {team.branch}…", final=False)

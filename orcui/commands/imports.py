@@ -26,7 +26,8 @@ def add_items(world: World, path: str, items: Sequence[ListItem], team: str, *, 
     if sync:
         for key, older in known.items():
             older.source = Source(path, key, sync=True)
-            board.tick(world, older)
+            if older.finished:
+                board.tick(world, older)
     for item, words in zip(fresh, texts, strict=True):
         known[item.key] = new_task(world, *words, team)
         known[item.key].source = Source(path, item.key, sync)

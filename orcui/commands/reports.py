@@ -9,16 +9,12 @@ from orcui.model.agent import Agent
 from orcui.model.command import Reply
 from orcui.model.effect import ListUncommitted
 from orcui.model.errors import RefusedError
-from orcui.model.ladder import Ladder
 from orcui.model.phase import (
     Claim,
-    Done,
 )
 from orcui.model.receipt import Receipt
 from orcui.model.task import Task
 from orcui.model.text import clip
-
-KEPT_RUNGS = 24
 
 
 def _reported(world: World, id: str | None) -> Task:
@@ -40,7 +36,7 @@ def finish(world: World, given: command.FinishTask) -> Reply:
     if agent is None:
         preconditions.not_landing(world, task)
         preconditions.human_only(world, "close a task that no worker is on")
-        if board.check_for(world, None, task) or task.branch:
+        if world.state.check_of(None, task).command or task.branch:
             raise RefusedError(
                 f"No worker is on {task.id}, so nothing can be checked. `orcui task accept {task.id}` closes it."
             )
@@ -101,9 +97,8 @@ def unblock(world: World, given: command.UnblockTask) -> Reply:
         return _grant(world, task, text)
     if not task.needs_human:
         raise RefusedError(f"{task.id} is {task.status}, and does not wait for you.")
-    task.moves, task.tokens, task.dollars = 0, 0, 0
+    board.renew_limits(task)
     board.note_for_pm(world, task, f"The human has unblocked {task.id}, and it is with a worker again.")
-    task.past_rungs, task.ladder = task.rungs[-KEPT_RUNGS:], Ladder()
     task.amendments += [text] if text else []
     world.team(task.team).blocked_in_a_row = 0
     worker = world.state.agents.get(task.assignee or "")
@@ -150,18 +145,6 @@ def accept(world: World, given: command.AcceptTask) -> Reply:
     if task.branch:  # the reply says how to have its edits
         return world.pending(f"{task.id} is done, unverified.", "task", task.id)
     return Reply(True, f"{task.id} is done, unverified.")
-
-
-def keep(world: World, given: command.KeepTasks) -> Reply:
-    tasks = [world.task(id) for id in dict.fromkeys(given.tasks)]
-    if other := next((task for task in tasks if not isinstance(task.phase, Done)), None):
-        raise RefusedError(f"{other.id} is {other.status}, and only a done task can be kept. None was.")
-    for task in tasks:
-        task_flow.apply(world, task, Move.KEEP, kept=True)
-        world.log("task", f"{task.id} kept", task=task)
-        if task.result == "unchanged":
-            board.tick(world, task)
-    return Reply(True, f"Kept {', '.join(task.id for task in tasks)}.")
 
 
 def cancel(world: World, given: command.CancelTask) -> Reply:

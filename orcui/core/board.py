@@ -10,7 +10,7 @@ from orcui.core.world import World
 from orcui.model.agent import Agent
 from orcui.model.effect import ListUncommitted, Review, Tick
 from orcui.model.event import Tally
-from orcui.model.ladder import history
+from orcui.model.ladder import Ladder, history
 from orcui.model.message import Message
 from orcui.model.phase import (
     Advising,
@@ -26,6 +26,7 @@ from orcui.model.task import Task
 from orcui.model.text import gist
 from orcui.model.work import OpenTask
 
+KEPT_RUNGS = 24
 _CHECKED = {  # for the PM
     "proven": "passed",
     "passed": "passed",
@@ -56,7 +57,7 @@ def task_text(world: World, agent: Agent, task: Task, *, resumed: bool = False) 
         history=history(task.rungs),
         resumed=task.id if resumed else "",
         branch=task.branch,
-        check=check_for(world, agent, task),
+        check=world.state.check_of(agent, task).command,
         journal=task.id if agent.ephemeral else "",
         # A command could stop an adopted agent at a permission dialog.
         by_command=task.id if agent.launched else "",
@@ -68,11 +69,6 @@ def task_text(world: World, agent: Agent, task: Task, *, resumed: bool = False) 
 def telling(world: World, task: Task) -> list[Message]:
     """Its [TASK] messages that are still on their way."""
     return [each for each in world.state.messages.values() if each.task == task.id and each.purpose == "task"]
-
-
-def check_for(world: World, agent: Agent | None, task: Task) -> str | None:
-    own = task.check or (agent.spec.check if agent else None)
-    return own or (None if agent and agent.foreign else world.settings.check)
 
 
 def queue_of(world: World, agent: Agent) -> Iterator[Task]:
@@ -206,13 +202,21 @@ def finish(world: World, task: Task, receipt: Receipt, *, landed: bool = False) 
         agent.lifecycle.forgive_restarts()
     if worker:
         worker.lifecycle.count_task()
-    tick(world, task)
+    if task.finished:
+        tick(world, task)
     tell_pm(world, task, "told-done", summary=task.summary or task.title, checked=_CHECKED[receipt.result])
 
 
 def tick(world: World, task: Task) -> None:
-    if task.source and task.source.sync and task.finished:
-        world.start(Tick(task.source.path, task.source.key))
+    """Make its list say whether it is finished."""
+    if task.source and task.source.sync:
+        world.start(Tick(task.source.path, task.source.key, task.finished))
+
+
+def renew_limits(task: Task) -> None:
+    """A fresh ladder, and its moves and budget again."""
+    task.moves, task.tokens, task.dollars = 0, 0, 0
+    task.past_rungs, task.ladder = task.rungs[-KEPT_RUNGS:], Ladder()
 
 
 def block(world: World, task: Task, reason: BlockReason, text: str) -> None:

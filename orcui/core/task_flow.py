@@ -61,7 +61,9 @@ class Move(Enum):
     ACCEPT = "The human accepts work that was doubted"
     FINISH = "It has passed or landed, or the human accepts it"
     CANCEL = "A PM or the human cancels it"
-    KEEP = "The human keeps it"
+    KEEP = "The human keeps it, or takes that back"
+    REJECT = "The human rejects it, or one that it needs"
+    FOLLOW_UP = "The human rejects it when it can no longer be taken back"
     SEEK = "orcui looks whether the human has merged work that they accepted"
 
 
@@ -96,6 +98,8 @@ ROWS: tuple[tuple[Move, _Phases, type[AnyPhase] | None], ...] = (
     (Move.FINISH, (*_UNDER_WAY, Blocked, Merging), Done),
     (Move.CANCEL, (*_UNDER_WAY, Blocked), Cancelled),
     (Move.KEEP, (Done,), None),
+    (Move.REJECT, (Done,), Queued),
+    (Move.FOLLOW_UP, (Done,), None),
     (Move.SEEK, (Done,), None),
 )
 TABLE = {(old, move): new or old for move, olds, new in ROWS for old in olds}

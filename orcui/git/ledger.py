@@ -13,6 +13,7 @@ from orcui.host.files import read_json
 from orcui.host.paths import Paths, write_private
 from orcui.model.errors import OrcuiError
 from orcui.model.receipt import Receipt
+from orcui.model.work import Removal
 
 EARLIER_WORK = "earlier-work"  # stands for a task's id in the entry for what release 1 left unmerged
 
@@ -49,6 +50,7 @@ class Ledger(Struct, frozen=True):
     unchecked: bool = False  # a rebuild has changed the files since a check last ran on the tip
     former: str = ""  # where orcui last saw the branch, so that a move that was cut off is not taken for another's
     strays: tuple[str, ...] = ()  # saved branches with commits that orcui did not make, until `merge` has named them
+    removals: dict[str, Removal] = {}  # the latest, by their keys
 
     @property
     def waiting(self) -> list[LandedTask]:

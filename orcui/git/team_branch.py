@@ -157,6 +157,11 @@ def checked_out(paths: Paths, top: Path, branch: str) -> Path | None:
     return None
 
 
+def require_movable(paths: Paths, branch: str) -> None:
+    if where := checked_out(paths, paths.root, branch):
+        raise OrcuiError(f"{branch} is checked out in {where}, so it cannot move. Run `git switch --detach` there.")
+
+
 def listed(files: Iterable[str]) -> str:
     names = list(files)
     return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

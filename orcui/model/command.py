@@ -183,6 +183,13 @@ class AcceptTask(Command, frozen=True):
 
 class KeepTasks(Command, frozen=True):
     tasks: tuple[str, ...]
+    undo: bool = False
+
+
+class RejectTask(Command, frozen=True):
+    task: str
+    text: str
+    along: tuple[str, ...] | None = None  # the tasks that the human has agreed to send back with it; None is any
 
 
 class CancelTask(Command, frozen=True):
@@ -192,6 +199,8 @@ class CancelTask(Command, frozen=True):
 
 class Merge(Command, frozen=True):
     team: str | None = None
+    kept: bool = False
+    dry_run: bool = False
 
 
 class PhonePress(Command, frozen=True):

@@ -185,9 +185,11 @@ class DropWorktree(Effect, frozen=True):
 
 
 class MergeTeam(Effect, frozen=True):
-    """Bring the team's branch into the user's. Returns a sentence for the human."""
+    """Bring the team's branch into the user's. Returns what to tell the human."""
 
     team_branch: str
+    kept: bool = False  # only the tasks that the human has kept, checked as that set
+    dry_run: bool = False
 
 
 class Survey(Effect, frozen=True):

@@ -1,5 +1,6 @@
 """Everything that the engine knows about one project."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from msgspec import Struct, field
@@ -17,6 +18,7 @@ from orcui.model.settings import Config, Settings
 from orcui.model.task import Task
 from orcui.model.team import Team
 from orcui.model.text import gist
+from orcui.model.work import TaskCheck
 
 
 class Wait(Struct, frozen=True):
@@ -161,6 +163,16 @@ class State(Struct):
     def unmet(self, task: Task) -> list[str]:
         """The tasks that it still waits for. A closed one is kept for as long as it holds another up."""
         return [other for other in task.after if other in self.tasks and not self.tasks[other].frees_dependants]
+
+    def check_of(self, agent: Agent | None, task: Task) -> TaskCheck:
+        own = task.check or (agent.spec.check if agent else None)
+        command = own or (None if agent and agent.foreign else self.settings.check)
+        return TaskCheck(command, agent.spec.dir or "", agent.spec.env) if agent else TaskCheck(command)
+
+    def dependants_under_way(self, ids: Collection[str]) -> list[Task]:
+        """The open tasks that have begun, or are about to, on the work of those."""
+        tasks = (task for task in self.tasks.values() if task.open and any(other in ids for other in task.after))
+        return [task for task in tasks if task.branch or (task.phase.holds_worker and not task.work)]
 
     def setback_of(self, agent: Agent) -> Setback | None:
         """What the reviewer has of it now."""

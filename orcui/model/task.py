@@ -68,6 +68,10 @@ class Task(Struct):
     best_passed: int | None = None
     moves: int = 0  # to another worker, or to a fresh start after a stall
     handoff: str = ""  # for whoever resumes it
+    stale: bool = False  # its base holds work that has been rejected, so it resumes on the team's latest
+    rejections: int = 0
+    rejected: str | None = None  # the change that was last rejected, as one commit
+    follows_up: list[str] = []
     tokens: int = 0  # spent on it since its budget was last granted
     dollars: float = 0
 
@@ -165,6 +169,24 @@ class Task(Struct):
     def finished(self) -> bool:
         """Done, in a way that ticks it in its list. One that changed nothing is so only once the human keeps it."""
         return isinstance(self.phase, Done) and (self.phase.result != "unchanged" or self.phase.kept)
+
+    @property
+    def kept(self) -> bool:
+        return isinstance(self.phase, Done) and self.phase.kept
+
+    @property
+    def irrevocable(self) -> bool:
+        """Done in place, or merged on the forge. One that `merge` has delivered is known only to git/ledger.py."""
+        return isinstance(self.phase, Done) and (self.branch is None or self.phase.merged)
+
+    @property
+    def landed(self) -> bool:
+        return (
+            isinstance(self.phase, Done)
+            and bool(self.branch)
+            and self.result != "unchanged"
+            and not self.phase.unmerged
+        )
 
     @property
     def outcome(self) -> str:

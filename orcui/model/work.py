@@ -38,11 +38,13 @@ class OpenTask(Effect, frozen=True):
 
     work: Work
     in_worktree: bool
+    update: bool = False  # also put the team's latest work under the task's
 
 
 class Opened(Struct, frozen=True):
     work: Work  # with its branch and base
     notices: tuple[Notice, ...] = ()
+    conflicts: tuple[str, ...] = ()
 
 
 class Propose(Effect, frozen=True):
@@ -52,6 +54,7 @@ class Propose(Effect, frozen=True):
     title: str
     check: TaskCheck  # hooks run with its `env`
     accepted: bool = False  # by the human: refused files are left out, and no hook can stop it
+    rejected: str | None = None  # a commit with the change that was last rejected
 
 
 class Candidate(Struct, frozen=True):
@@ -62,6 +65,7 @@ class Candidate(Struct, frozen=True):
     message_failure: str = ""  # what `commit-msg` said, if it refused
     unlandable: str = ""  # why only the human can bring this change in, as for an edit inside a submodule
     notices: tuple[Notice, ...] = ()
+    as_rejected: bool = False  # it is that very change again
 
 
 class Examine(Effect, frozen=True):
@@ -117,6 +121,44 @@ class Landing(Struct, frozen=True):
     failed: dict[str, Receipt] = {}  # red on top of the team's latest work
     conflicts: dict[str, tuple[str, ...]] = {}
     notices: tuple[Notice, ...] = ()
+
+
+class LandedFacts(Struct, frozen=True):
+    """What the board knows of a landed task, and git does not."""
+
+    title: str = ""
+    outcome: str = "unverified"
+    needs: frozenset[str] = frozenset()
+    check: TaskCheck = TaskCheck(None)  # with no command if it cannot run in a clean checkout
+    kept: bool = False
+    irrevocable: bool = False
+    branch: str | None = None
+
+
+class RemoveTask(Effect, frozen=True):
+    """Take a landed task off the team's branch, with those that need it, and check the rest."""
+
+    team_branch: str
+    task: str
+    reason: str
+    along: tuple[str, ...] | None  # if any other needs it, nothing is done
+    key: str  # by which a repeat finds its result
+
+
+class Removal(Struct, frozen=True):
+    """With no commits and none unconfirmed, the task has been delivered."""
+
+    commits: dict[str, str] = {}  # the change of each task that has left, the rejected one first
+    unconfirmed: tuple[str, ...] = ()  # all that need it, if one of them was not agreed to
+    rest: str = ""  # a sentence on the check of what remains
+    notices: tuple[Notice, ...] = ()
+
+
+class Rejection(Struct, frozen=True):
+    """What rejecting a task would do, as far as can be told without running a check."""
+
+    along: tuple[str, ...] = ()
+    follow_up: bool = False
 
 
 class UpdateTask(Effect, frozen=True):

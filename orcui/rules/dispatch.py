@@ -18,7 +18,7 @@ from orcui.model.phase import (
 )
 from orcui.model.task import Task
 from orcui.model.work import Opened, OpenTask, Work
-from orcui.rules import assignment, gate, limits, notices, parking
+from orcui.rules import assignment, gate, limits, notices, parking, returns
 from orcui.rules.assignment import Queues
 
 
@@ -127,7 +127,7 @@ def _begin(world: World, agent: Agent, task: Task) -> None:
     if actor := assignment.behest(world, agent, task):
         with world.acting(actor):
             if world.may(agent, f"hand it {task.id}"):
-                world.start(OpenTask(_work_for(world, agent, task), agent.in_worktree), agent, task)
+                world.start(OpenTask(_work_for(world, agent, task), agent.in_worktree, task.stale), agent, task)
 
 
 def _work_for(world: World, agent: Agent, task: Task) -> Work:
@@ -151,4 +151,7 @@ def opened(world: World, job: Job, result: Opened | Failed) -> None:
         return
     agent.conversation.drop_turns()
     parking.handed_back(world, agent, task)
-    world.say(agent, board.task_text(world, agent, task, resumed=job.effect.work.base is not None), "task", task)
+    task.stale, text = False, board.task_text(world, agent, task, resumed=job.effect.work.base is not None)
+    if result.conflicts:
+        text += "\n\n" + world.text(agent, "conflict", id=task.id, files=returns.bulleted(result.conflicts))
+    world.say(agent, text, "task", task)

@@ -10,7 +10,7 @@ from orcui.model.effect import Failed
 from orcui.model.job import Job
 from orcui.model.phase import Checking, Merging
 from orcui.model.task import Task
-from orcui.model.work import Arrival, Examine, Landing, LandTasks, TaskCheck, Updated
+from orcui.model.work import Arrival, Examine, Landing, LandTasks, RemoveTask, TaskCheck, Updated
 from orcui.rules import notices, returns, steps
 
 MOST_UPDATES = 20
@@ -24,7 +24,7 @@ def run(world: World) -> None:
             waiting[task.team].append(task)
     for team, tasks in waiting.items():
         branch, effects = world.team(team).branch, [job.effect for job in world.state.jobs.values()]
-        if any(isinstance(each, LandTasks) and each.team_branch == branch for each in effects):
+        if any(isinstance(each, LandTasks | RemoveTask) and each.team_branch == branch for each in effects):
             continue
         tasks.sort(key=lambda task: task.claim.clock if task.claim else task.changed_at)
         more_to_come = any(isinstance(each, Examine) and each.work.team_branch == branch for each in effects)
@@ -49,7 +49,7 @@ def _has_waited(world: World, task: Task) -> bool:
 def _arrival(world: World, task: Task) -> Arrival:
     assert task.work and task.receipt
     agent = None if task.receipt.accepted else world.holder(task)
-    return Arrival(task.work, steps.check_of(world, agent, task) if agent else TaskCheck(None), task.receipt)
+    return Arrival(task.work, world.state.check_of(agent, task) if agent else TaskCheck(None), task.receipt)
 
 
 def landed(world: World, job: Job, result: Landing | Failed) -> None:

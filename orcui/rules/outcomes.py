@@ -21,6 +21,7 @@ from orcui.rules import (
     parking,
     phone,
     progress,
+    rejections,
     returns,
     saving,
     stalls,
@@ -49,7 +50,8 @@ def _report(world: World, job: Job, result: object) -> None:
             reply = Reply(True, f"Released {target.name}. Its pane is as it was.")
         case _:
             reply = Reply(True, str(result))
-    if not reply.ok or isinstance(job.effect, effect.PressChoice | effect.MergeTeam):
+    acted = isinstance(job.effect, effect.PressChoice | effect.MergeTeam) or not reply.ok
+    if acted and not getattr(job.effect, "dry_run", False):
         world.log("command" if reply.ok else "fault", reply.text, agent)
     if job.request is not None:
         world.replies[job.request] = reply
@@ -81,6 +83,7 @@ _HANDLERS: dict[type[Effect], Callable[[World, Job, Any], None]] = {
     work.Examine: verification.examined,
     work.AskVerdict: verdicts.given,
     work.LandTasks: landing.landed,
+    work.RemoveTask: rejections.removed,
     work.UpdateTask: landing.updated,
     effect.FindCommand: stalls.probed,
     effect.FindActivity: strikes.activity_found,

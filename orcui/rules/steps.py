@@ -6,7 +6,6 @@ from orcui.core.world import World
 from orcui.model.agent import Agent
 from orcui.model.phase import Checking, CheckStep
 from orcui.model.task import Task
-from orcui.model.work import TaskCheck
 from orcui.rules import gate
 
 
@@ -29,7 +28,3 @@ def may_go_on(world: World, agent: Agent, task: Task) -> bool:
     if task.claim is None or task.trouble or task.setback or world.working_on(task):
         return False
     return task.claim.by_human or not gate.paused(world, agent)
-
-
-def check_of(world: World, agent: Agent, task: Task) -> TaskCheck:
-    return TaskCheck(board.check_for(world, agent, task), agent.spec.dir or "", agent.spec.env)

@@ -55,10 +55,10 @@ def _advance(world: World, agent: Agent, task: Task, claim: Claim) -> None:
             ladder.set_back(world, agent, Setback("blocked", subject, claim.text, task.id), "it reported a block")
         return
     assert task.work
-    check, receipt = steps.check_of(world, agent, task), task.receipt or Receipt()
+    check, receipt = world.state.check_of(agent, task), task.receipt or Receipt()
     if task.step in (None, "commit"):
         steps.go(world, task, "commit")
-        world.start(Propose(task.work, task.title, check, claim.kind == "accept"), agent, task)
+        world.start(Propose(task.work, task.title, check, claim.kind == "accept", task.rejected), agent, task)
     elif task.step == "update":
         world.start(UpdateTask(task.work), agent, task)
     elif task.step == "review":
@@ -92,6 +92,10 @@ def proposed(world: World, job: Job, result: Candidate | Failed) -> None:
     elif result.hook_failure or result.message_failure:
         said = {"pre_commit": result.hook_failure, "commit_msg": result.message_failure}
         returns.send_back(world, agent, task, "check", "hook", **said)
+    elif result.as_rejected and returns.first_time(task, "as rejected"):
+        returns.tell(world, agent, task, "as-rejected")
+    elif result.as_rejected:
+        ladder.set_aside(world, agent, task, "doubted", f"Its change is the one that was rejected. {task.summary}")
     elif receipt.result == "unchanged" and returns.first_time(task, "unchanged"):
         returns.tell(world, agent, task, "unchanged", ignored=returns.bulleted(result.ignored))
     elif receipt.result == "unchanged":

@@ -4,6 +4,7 @@ from pathlib import Path
 from threading import Event
 
 from orcui.git import (
+    changes,
     conflicts,
     drafts,
     repo,
@@ -91,7 +92,14 @@ def on_branch(paths: Paths, settings: Settings, asked: Propose, cancel: Event) -
         message_failure=heeded.message_failure if heeded else "",
         unlandable="" if asked.accepted else unlandable,
         notices=(Notice("hook", " ".join(hooks.skipped)),) if hooks else (),
+        as_rejected=_repeats(main, asked.rejected, base, draft.tree),
     )
+
+
+def _repeats(top: Path, rejected: str | None, base: str, tree: str) -> bool:
+    if not (rejected and repo.resolve(top, f"{rejected}^{{commit}}")):
+        return False
+    return changes.apply(top, f"{rejected}^", rejected, base) == (tree, ())
 
 
 def _own_message(record: TaskRecord, asked: Propose) -> str:

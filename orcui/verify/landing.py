@@ -55,7 +55,7 @@ class _Queue:
             below = self._refresh()
             group = [arrival for arrival in group if not self._finish(arrival, below)]
             if group:
-                self._require_movable()
+                team_branch.require_movable(paths, self.branch)
             stack, conflicts = self._stack(group, below.tip)
         receipts = self._check(stack, below.tip)
         if red := {task: receipt for task, receipt in receipts.items() if receipt.red and not receipt.accepted}:
@@ -68,7 +68,7 @@ class _Queue:
                 return True
             self.conflicts |= conflicts
             if stack:
-                self._require_movable()
+                team_branch.require_movable(paths, self.branch)
                 entries = (replace(entry, receipt=receipts[entry.task]) for _, entry in stack)
                 record = team_branch.extended(top, record, entries)
                 checked = any(arrival.check.command for arrival, _ in stack)
@@ -83,12 +83,6 @@ class _Queue:
         record, notice = team_branch.refresh(self.paths, self.branch)
         self.notices = (notice,)
         return record
-
-    def _require_movable(self) -> None:
-        if where := team_branch.checked_out(self.paths, self.paths.root, self.branch):
-            raise OrcuiError(
-                f"{self.branch} is checked out in {where}, so it cannot move. Run `git switch --detach` there."
-            )
 
     def _finish(self, arrival: Arrival, record: Ledger) -> bool:
         """If the record has the task, report it and free its folder."""

@@ -14,6 +14,7 @@ HUMAN_ONLY = [
     command.AcceptTask("t1"),
     command.AnswerTask("t1", "Euros"),
     command.KeepTasks(("t1",)),
+    command.RejectTask("t1", "why"),
     command.AddTask("New", check="true"),
     command.EditTask("t1", check=""),
     command.Merge(),

@@ -34,6 +34,8 @@ ELSEWHERE = {
     "ui/dispatcher._attach: orcui attach NAME": "remedies/test_attention_remedies.py::test_what_needs_a_look",
     "cli/verify._commits: git fetch --deepen=1": "cli/test_verify.py::test_bad_usage_names_its_cause",
     "git/team_branch._require_names: git branch -m {} {}": "git/test_team_branch.py::test_a_branch_in_the_way",
+    "git/team_merge._lacks: orcui task keep {}": "verify/test_merging.py::test_a_kept_task_that_needs",
+    "git/team_merge._lacks: orcui merge": "verify/test_merging.py::test_a_kept_task_that_needs",
     "git/team_branch.clash_notice: git commit --allow-empty": "git/test_team_branch.py::test_a_conflict_leaves",
 }
 

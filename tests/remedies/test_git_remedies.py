@@ -61,7 +61,7 @@ def test_accepted_work_is_picked_and_its_dependant_then_starts_on_it(repo, told_
     assert repo.files(table.task("t2").work.base)["cart.py"] == "fixed"
 
 
-@covers("verify/landing._require_movable: git switch --detach")
+@covers("git/team_branch.require_movable: git switch --detach")
 def test_work_lands_once_the_teams_branch_is_no_longer_checked_out(repo, prompt):
     table = at_work(repo, {"cart.py": "fixed\n"})
     repo.git("switch", TEAM)

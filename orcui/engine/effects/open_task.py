@@ -15,13 +15,13 @@ from orcui.verify.candidate import inspector
 def open_task(effect: OpenTask, ctx: Context) -> Opened:
     paths, work = ctx.host.paths, effect.work
     if effect.in_worktree:
-        return in_worktree(work, ctx)
+        return in_worktree(work, ctx, update=effect.update)
     top = repo.top_of(Path(work.folder))
     resumed = work.base if work.branch is None else None
     return Opened(replace(work, branch=None, base=(resumed or snapshots.in_place(paths, top)) if top else None))
 
 
-def in_worktree(work: Work, ctx: Context) -> Opened:
+def in_worktree(work: Work, ctx: Context, *, update: bool = False) -> Opened:
     paths, inspect = ctx.host.paths, inspector(ctx.settings)
     top = worktrees.own_top(paths, work.folder)
     if top is None:
@@ -40,5 +40,6 @@ def in_worktree(work: Work, ctx: Context) -> Opened:
         else:
             record = task_branch.record_of(paths, work.branch, work.team_branch, work.base)
         task_branch.take_up(paths, top, Held(work.task, record.branch, work.team_branch), record, inspect)
+        conflicts = task_branch.files_in(paths, top, inspect, record.base).update(tip) if update else ()
     Path(work.folder).mkdir(parents=True, exist_ok=True)
-    return Opened(replace(work, branch=record.branch, base=record.base), notices)
+    return Opened(replace(work, branch=record.branch, base=tip if update else record.base), notices, conflicts)
