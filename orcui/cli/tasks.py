@@ -35,7 +35,7 @@ from orcui.model.ladder import history
 from orcui.model.receipt import Receipt, doubt_json
 from orcui.model.receipt_text import lines
 from orcui.model.task import Task, ids_in
-from orcui.model.text import gist, last_lines
+from orcui.model.text import counted, gist, last_lines
 
 task = typer.Typer(help="Add, show and end tasks.", rich_markup_mode=None)
 AfterOption = Annotated[list[str] | None, typer.Option("--after", metavar="ID", help="A task that must be done first.")]
@@ -98,7 +98,7 @@ def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -
     data["receipt"] = receipt.as_json() if found.shown_receipt else None
     data["waits_for"] = found.parked and found.parked.waits_for
     data["running_check"] = live and {"began": iso(live.began), "log": str(live.log)}
-    data["kept"] = found.kept
+    data |= {key: getattr(found, key) for key in ("kept", "rejections", "follow_up")}
     data["history"] = [msgspec.to_builtins(rung) | {"time": iso(rung.time)} for rung in found.rungs]
     print_json(data | {"created": iso(found.created)})
 
@@ -112,6 +112,8 @@ def _described(each: Task, live: LiveCheck | None) -> Iterator[str]:
         "Worker": each.assignee,
         "Role": each.role,
         "After": ", ".join(each.after),
+        "Rejected": each.rejections and counted(each.rejections, "time"),
+        "Follow-up": each.follow_up,
         "Branch": each.branch,
         "Check": f"{run.command}: {run.outcome}{score}" if run else each.check,
         "Waits for": each.parked and each.parked.waits_for,

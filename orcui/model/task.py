@@ -175,6 +175,10 @@ class Task(Struct):
         return isinstance(self.phase, Done) and self.phase.kept
 
     @property
+    def follow_up(self) -> str | None:
+        return self.phase.follow_up if isinstance(self.phase, Done) else None
+
+    @property
     def irrevocable(self) -> bool:
         """Done in place, or merged on the forge. One that `merge` has delivered is known only to git/ledger.py."""
         return isinstance(self.phase, Done) and (self.branch is None or self.phase.merged)

@@ -14,8 +14,8 @@ from orcui.engine.effects.find_task import find_task
 from orcui.git import repo as git
 from orcui.git import task_branch
 from orcui.model.work import FindTask, Work
+from tests.support.landed import LandedRepository
 from tests.support.repository import TEAM
-from tests.support.team import TeamRepository
 
 pytestmark = pytest.mark.slow
 
@@ -71,7 +71,7 @@ def repeats(repo, effect):
 
 @pytest.fixture
 def repo(inside):
-    repo = TeamRepository(inside)
+    repo = LandedRepository(inside)
     repo.lands("t1", {"a.txt": "1"})
     return repo
 
@@ -93,6 +93,20 @@ def test_a_merge_brings_each_task_once_and_for_good(repo):
         assert repo.titles("main") == ["Work", "Work", "Do t1"] and repo.git("status", "--porcelain") == ""
         repo.git("reset", "--hard", "HEAD~1")
         assert repo.dispatch()[0] == repo.git("rev-parse", "main")
+
+
+def test_a_merge_of_the_kept_brings_them_once_and_leaves_the_rest(repo):
+    repo.done("t2", {"b.txt": "2"}, check=None)
+    repo.note("t2", kept=True)
+    for _ in repeats(repo, lambda: repo.merge(kept=True)):
+        assert repo.titles("main") == ["Work", "Do t2"] and repo.titles() == ["Do t1"]
+
+
+def test_a_rejection_names_all_that_left_whenever_it_was_cut_off(repo):
+    repo.done("t2", {"a.txt": "2"}, check=None)
+    repo.done("t3", {"b.txt": "3"}, check=None)
+    for removal in repeats(repo, lambda: repo.reject("t1")):
+        assert list(removal.commits) == ["t1", "t2"] and repo.titles() == ["Do t3"]
 
 
 def test_a_search_gives_the_whole_change(repo):
