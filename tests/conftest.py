@@ -4,6 +4,7 @@ import pytest
 from pytest_textual_snapshot import SVGImageExtension
 
 from tests.support.crew import Crew
+from tests.support.gitea import GiteaHub, GiteaServer
 from tests.support.sandbox import REPO, Sandbox
 from tests.support.trees import Trees
 
@@ -38,6 +39,22 @@ def inside(sandbox, monkeypatch, pytestconfig):
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(pytestconfig.rootpath / ".pytest_cache" / "bytecode"))
     monkeypatch.chdir(sandbox.project)
     return sandbox
+
+
+@pytest.fixture(scope="session")
+def gitea():
+    with GiteaServer() as server:
+        yield server
+
+
+@pytest.fixture(params=["gitea", "github"])
+def hub(request, sandbox):
+    """For tests marked `real`. Ask for it before `inside`, which copies the environment."""
+    from tests.support.github import GitHubHub  # its validator is slow to load
+
+    made = GitHubHub(sandbox) if request.param == "github" else GiteaHub(sandbox, request.getfixturevalue("gitea"))
+    yield made
+    made.close()
 
 
 @pytest.fixture(scope="module")

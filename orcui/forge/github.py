@@ -18,6 +18,7 @@ from orcui.model.text import gist, last_lines, plain
 
 _LOG_LINES = 80
 _FAILED = ("failure", "timed_out", "startup_failure")
+_ESCAPES = "--allow-escape-sequences"
 _NEEDS_LOGIN = 4  # gh's exit status
 # A user's settings must not colour or page what gh prints, nor make it print the requests.
 _ENV = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "GH_FORCE_TTY": "", "CLICOLOR_FORCE": "0"}
@@ -76,12 +77,14 @@ class GitHub(Forge):
     def _credential_helper(self) -> str:
         return "!gh auth git-credential"
 
-    def _send(self, method: str, path: str, body: bytes | None) -> replies.Reply:
+    def _send(self, method: str, path: str, body: bytes | None, *options: str) -> replies.Reply:
         if not shutil.which("gh"):
             raise ForgeError("orcui reaches GitHub through gh, which is not on the PATH. Install it.", "login")
-        argv = ["gh", "api", "--include", "--hostname", self.place.host, "--method", method, path]
+        argv = ["gh", "api", "--include", "--hostname", self.place.host, "--method", method, *options, path]
         argv += ["--header", "Content-Type: application/json", "--input", "-"] if body else []
         done = run(argv, timeout_s=TIMEOUT_S, env=_ENV, stdin=(body or b"").decode(), cancel=self._cancel)
+        if _ESCAPES in done.err and not options:  # a log with colours. An older gh lacks the option, and needs none
+            return self._send(method, path, body, _ESCAPES)
         if found := not done.cut and re.match(r"HTTP/\S+ (\d{3}).*\n((?:.+: .*\n)*)\r?\n", done.out):
             pairs = (line.partition(":") for line in found[2].splitlines())
             headers = {name.lower(): value.strip() for name, _, value in pairs}
