@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from orcui.forge.remote import Place
-from orcui.forge.replies import Problem, Reply
+from orcui.forge.remote import ForgePlace
+from orcui.forge.replies import ApiReply, Problem
 from orcui.model.forge import ForgeError
 from orcui.model.text import gist, plain
 
@@ -22,11 +22,11 @@ _LIMIT_S = 60  # where the forge does not say
 class Api(ABC):
     login_remedy: str
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: ForgePlace) -> None:
         self.place = place
 
     @abstractmethod
-    def _send(self, method: str, path: str, body: bytes | None) -> Reply: ...
+    def _send(self, method: str, path: str, body: bytes | None) -> ApiReply: ...
 
     @abstractmethod
     def _pages(self, path: str, kind: type[T], **query: str) -> list[T]:
@@ -35,7 +35,7 @@ class Api(ABC):
     def _call(self, method: str, path: str, kind: type[T], body: Mapping[str, str] | None = None) -> T:
         return self._decode(self._ask(method, path, body), kind)
 
-    def _ask(self, method: str, path: str, body: Mapping[str, str] | None = None, **query: str) -> Reply:
+    def _ask(self, method: str, path: str, body: Mapping[str, str] | None = None, **query: str) -> ApiReply:
         """The path is within the repository."""
         whole = f"repos/{self.place.repository}/{path}".rstrip("/") + (f"?{urlencode(query)}" if query else "")
         reply = self._send(method, whole, None if body is None else msgspec.json.encode(body))
@@ -43,7 +43,7 @@ class Api(ABC):
             raise self._failure(reply)
         return reply
 
-    def _decode(self, reply: Reply, kind: type[T]) -> T:
+    def _decode(self, reply: ApiReply, kind: type[T]) -> T:
         try:
             return msgspec.json.decode(reply.body, type=kind)
         except ValueError:  # a reply that was cut off, or the sign-in page of a hotel's network
@@ -55,7 +55,7 @@ class Api(ABC):
     def _signed_out(self) -> ForgeError:
         return ForgeError(f"orcui has no login that {self.place.host} takes. {self.login_remedy}", "login")
 
-    def _failure(self, reply: Reply) -> ForgeError:
+    def _failure(self, reply: ApiReply) -> ForgeError:
         status, headers, host, said = reply.status, reply.headers, self.place.host, _message(reply)
         spent = headers.get("x-ratelimit-remaining") == "0"
         if status == 429 or (status == 403 and (spent or "retry-after" in headers or "rate limit" in said.lower())):
@@ -75,7 +75,7 @@ class Api(ABC):
         return ForgeError(f"{host} refuses a request about {self.place.repository} ({status}): {said}.", status=status)
 
 
-def _message(reply: Reply) -> str:
+def _message(reply: ApiReply) -> str:
     with suppress(ValueError):
         problem = msgspec.json.decode(reply.body, type=Problem)
         details = (each if isinstance(each, str) else str(each.get("message", "")) for each in problem.errors or ())

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from orcui.forge import replies
 from orcui.forge.api import Api
-from orcui.forge.remote import Place
+from orcui.forge.remote import ForgePlace
 from orcui.forge.replies import login
 from orcui.model.forge import ChangeRequest, CiFailure, ForgeError, Issue, Labelling, LineComment, PullRequest
 from orcui.model.text import gist, plain
@@ -25,7 +25,7 @@ _GIT_NETWORK = (
 class Forge(Api):
     _blockers: str  # the path of an issue's dependencies
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: ForgePlace) -> None:
         super().__init__(place)
         self._writers: dict[str, bool | None] = {"": False}
 
@@ -117,7 +117,7 @@ class Forge(Api):
 
     def change_requests(self, number: int) -> list[ChangeRequest]:
         """Of people with write access, whom no later review or dismissal has overtaken."""
-        reviews = self._pages(f"pulls/{number}/reviews", replies.Review)
+        reviews = self._pages(f"pulls/{number}/reviews", replies.ReviewReply)
         latest = {login(each.user): each for each in reviews if each.state in _VERDICTS}
         return [
             ChangeRequest(each.id, author, plain(each.body), each.commit_id or "", (*self._comments(number, each.id),))
@@ -144,7 +144,7 @@ class Forge(Api):
             return ForgeError(text, "limit")
         return ForgeError(text, "network" if re.search(_GIT_NETWORK, said, re.IGNORECASE) else "refusal")
 
-    def _counts(self, review: replies.Review) -> bool:
+    def _counts(self, review: replies.ReviewReply) -> bool:
         """Gitea tells only a repository's admins who may write, but marks such a person's review as official."""
         allowed = self.may_write(login(review.user))
         return review.official if allowed is None else allowed

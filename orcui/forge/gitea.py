@@ -31,7 +31,7 @@ class Gitea(Forge):
             raise self._signed_out()
         return token
 
-    def _send(self, method: str, path: str, body: bytes | None) -> replies.Reply:
+    def _send(self, method: str, path: str, body: bytes | None) -> replies.ApiReply:
         token = self._token()
         headers = {"Authorization": f"token {token}", "Content-Type": "application/json"}
         try:
@@ -40,7 +40,7 @@ class Gitea(Forge):
                 text = response.read().decode(errors="replace")
         except UnreachableError as error:
             raise self._unreachable(str(error)) from None
-        return replies.Reply(response.status, given, text if response.status < 300 else text.replace(token, "…"))
+        return replies.ApiReply(response.status, given, text if response.status < 300 else text.replace(token, "…"))
 
     def _pages(self, path: str, kind: type[T], **query: str) -> list[T]:
         """Not every list links to its next page, a server may shorten pages, and some lists ignore the number."""

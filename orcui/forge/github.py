@@ -11,7 +11,7 @@ from msgspec import Struct, field
 from orcui.forge import replies
 from orcui.forge.api import TIMEOUT_S, T
 from orcui.forge.base import Forge
-from orcui.forge.remote import Place
+from orcui.forge.remote import ForgePlace
 from orcui.host.run import run
 from orcui.model.forge import CiFailure, ForgeError, LineComment
 from orcui.model.text import gist, last_lines, plain
@@ -52,7 +52,7 @@ class GitHub(Forge):
     login_remedy = "Run `gh auth login`."
     _blockers = "dependencies/blocked_by"
 
-    def __init__(self, place: Place, cancel: Event | None = None) -> None:
+    def __init__(self, place: ForgePlace, cancel: Event | None = None) -> None:
         super().__init__(place)
         self._cancel = cancel
 
@@ -77,7 +77,7 @@ class GitHub(Forge):
     def _credential_helper(self) -> str:
         return "!gh auth git-credential"
 
-    def _send(self, method: str, path: str, body: bytes | None, *options: str) -> replies.Reply:
+    def _send(self, method: str, path: str, body: bytes | None, *options: str) -> replies.ApiReply:
         if not shutil.which("gh"):
             raise ForgeError("orcui reaches GitHub through gh, which is not on the PATH. Install it.", "login")
         argv = ["gh", "api", "--include", "--hostname", self.place.host, "--method", method, *options, path]
@@ -88,12 +88,12 @@ class GitHub(Forge):
         if found := not done.cut and re.match(r"HTTP/\S+ (\d{3}).*\n((?:.+: .*\n)*)\r?\n", done.out):
             pairs = (line.partition(":") for line in found[2].splitlines())
             headers = {name.lower(): value.strip() for name, _, value in pairs}
-            return replies.Reply(int(found[1]), headers, done.out[found.end() :])
+            return replies.ApiReply(int(found[1]), headers, done.out[found.end() :])
         if done.status == _NEEDS_LOGIN:
             raise self._signed_out()
         raise self._unreachable("no answer in time" if done.cut else gist(done.err.rpartition('": ')[2], 200))
 
-    def _replies(self, path: str, **query: str) -> Iterator[replies.Reply]:
+    def _replies(self, path: str, **query: str) -> Iterator[replies.ApiReply]:
         """Not `--paginate`, whose output differs between versions of gh."""
         query["per_page"] = "100"
         while True:

@@ -21,7 +21,7 @@ _FORMS = (
 _GITHUB_HOST = r"(?:www\.|ssh\.)?github\.com|github(?:\.com)?(?:[-_][\w-]+)?"
 
 
-class Place(NamedTuple):
+class ForgePlace(NamedTuple):
     kind: Literal["github", "gitea"]
     server: str  # such as https://github.com
     repository: str  # owner/name
@@ -36,7 +36,7 @@ class Place(NamedTuple):
         return f"{self.server}/{self.repository}"
 
 
-def locate(root: Path, settings: ForgeSettings) -> Place:
+def locate(root: Path, settings: ForgeSettings) -> ForgePlace:
     remotes = _git(root, "remote").split()
     if "origin" not in remotes and len(remotes) != 1:
         raise ForgeError("The project has no git remote named origin, so orcui knows of no forge. Add one.")
@@ -58,7 +58,7 @@ def parse(address: str) -> tuple[str, str] | None:
     return None
 
 
-def place_of(remote: str, found: tuple[str, str] | None, settings: ForgeSettings) -> Place:
+def place_of(remote: str, found: tuple[str, str] | None, settings: ForgeSettings) -> ForgePlace:
     """A server is never taken for Gitea unasked, since it would be sent the token."""
     if found is None and settings.kind != "gitea":  # a folder as the remote; gh's own variable may say what it mirrors
         found = parse(f"{GITHUB}/{os.environ.get('GH_REPO', '')}")
@@ -70,7 +70,7 @@ def place_of(remote: str, found: tuple[str, str] | None, settings: ForgeSettings
     kind = settings.kind or ("github" if server == GITHUB else "gitea" if settings.url else None)
     if kind is None:
         raise ForgeError(f'orcui cannot tell what {server} is. Under [forge], set kind to "gitea" or "github".')
-    return Place(kind, server, repository, remote)
+    return ForgePlace(kind, server, repository, remote)
 
 
 def _git(root: Path, *args: str) -> str:

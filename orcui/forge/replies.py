@@ -8,7 +8,7 @@ from orcui.model.forge import Issue, PullRequest
 from orcui.model.text import plain
 
 
-class Reply(Struct):
+class ApiReply(Struct):
     status: int
     headers: dict[str, str]  # their names in lower case
     body: str
@@ -108,7 +108,7 @@ class Status(Struct):
     target_url: str | None = None
 
 
-class Review(Struct):
+class ReviewReply(Struct):
     id: int
     state: str
     body: str = ""
