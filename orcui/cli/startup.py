@@ -11,10 +11,9 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from orcui.cli.submit import commander_for, human_only, stored
+from orcui.cli.submit import human_only, stored
 from orcui.host.engine_lock import ring
 from orcui.host.paths import Paths, locate
-from orcui.model import command
 from orcui.model.errors import OrcuiError, UsageError, writing_state
 from orcui.model.settings import Config
 
@@ -70,32 +69,32 @@ def note_start(paths: Paths, project: Path | None) -> None:
     """The teams work for the branch where supervision starts. A start that will be refused changes nothing."""
     from orcui.git import users_branch
 
-    if not (ring(paths, quietly=True) and stored(paths).pulse.supervising):
+    if not is_supervised(paths):
         with writing_state():
             users_branch.note_start(paths, project or Path.cwd())
 
 
+def is_supervised(paths: Paths) -> bool:
+    return ring(paths, quietly=True) and stored(paths).pulse.supervising
+
+
 def room(project: Path | None) -> None:
+    from orcui.cli.room_engine import RoomCommander, RoomEngines
     from orcui.client.reader import StoreReader
 
     paths = locate(project)
     human_only(paths)
-    engine, launches = None, list[str]()
-    if not (ring(paths, quietly=True) and stored(paths).pulse.supervising):
-        from orcui.engine.supervisor import Supervisor
-
-        config = config_for_start(paths)
-        launches, digest = launches_of(config)
-        launches = [] if digest == stored(paths).meta.approved else launches
-        engine = Supervisor(paths, [command.Configure(config, start=True, approved=digest)])
+    engines = RoomEngines(paths)
+    engine, launches = (None, []) if is_supervised(paths) else engines.from_config()
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("The control room needs a terminal. Use `orcui run` to supervise without one.")
     note_start(paths, project)
     from orcui.ui.app import run_room
 
     with closing(StoreReader(paths)) as reader:
-        ending = run_room({paths.root.name: reader}, commander_for(paths), engine=engine, launches=launches)
-    if ending == "background":
+        sources = {paths.root.name: reader}
+        ending = run_room(sources, RoomCommander(paths), engine=engine, launches=launches, engines=engines)
+    if ending == "background" and not is_supervised(paths):
         print(run_detached(paths, ["--as-stored"]))
 
 

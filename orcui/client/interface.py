@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Protocol, Unpack
 
-from orcui.model.command import Command, Reply
+from orcui.model.command import Command, Configure, Reply
+from orcui.model.errors import RefusedError
 from orcui.model.event import Event, EventFilter, Tally
 from orcui.model.finished import ReviewList
 from orcui.model.profile import Profile
@@ -39,11 +40,20 @@ class Reader(Protocol):
         """An agent's role file and its journal."""
 
 
+class UnapprovedError(RefusedError):
+    """The project's file has commands that the human has not seen. `command` reads that very file, and approves it."""
+
+    def __init__(self, command: Configure, new: list[str], known: list[str]) -> None:
+        super().__init__("orcui.toml has new commands, so it was not read. Reload again to see them.")
+        self.command, self.new, self.known = command, new, known
+
+
 class Commander(Protocol):
     def submit(self, command: Command, on_receipt: Callable[[Reply], None] | None = None) -> Reply:
         """Blocks until the final reply. A slow command first gives a receipt that says what is under way."""
 
-    def reload(self) -> Reply: ...
+    def reload(self) -> Reply:
+        """It may raise UnapprovedError."""
 
     def import_tasks(self, path: str, sync: bool) -> Reply: ...
 

@@ -10,7 +10,7 @@ from orcui.model.command import Reply
 from orcui.model.errors import RefusedError
 from orcui.model.lifecycle import ENDINGS
 from orcui.model.settings import AgentSpec
-from orcui.model.team import Strikes
+from orcui.model.team import Strikes, Team
 from orcui.model.text import counted, gist
 
 
@@ -102,10 +102,17 @@ def pause(world: World, given: command.Pause) -> Reply:
 
 def unpause(world: World, given: command.Unpause) -> Reply:
     state, meta = world.state, world.state.meta
-    meta.paused = False
+    agent = state.agent(given.name) if given.name else None
+    if agent:
+        agent.paused, whose = False, agent.name
+    elif given.team:
+        _lift_team_pause(world.team(chosen_team(world, given.team)))
+        whose = f"team {given.team}"
+    else:
+        meta.paused, whose = False, "the project"
     waived = _waive(world) if given.waive else []
-    world.log("command", "; ".join(["lifted the project's pause", *(f"lifted {each}" for each in waived)]))
-    paused = [each.name for each in state.agents.values() if each.paused]
+    world.log("command", "; ".join(f"lifted {each}" for each in (f"the pause of {whose}", *waived)), agent)
+    paused = ["the project"] * meta.paused + [each.name for each in state.agents.values() if each.paused]
     paused += [f"team {team.name}" for team in state.teams.values() if team.paused]
     still = f" Still paused: {', '.join(paused)}." * bool(paused)
     budget = f" New work is still held: {meta.over_budget}." * bool(meta.over_budget and not waived)
@@ -123,11 +130,15 @@ def resume(world: World, given: command.Resume) -> Reply:
         lifted += _waive(world)
         for team in state.teams.values():
             lifted += [f"the pause of team {team.name}"] * bool(team.paused)
-            team.paused, team.blocked_in_a_row, team.empty_clears, team.spun = "", 0, 0, False
+            _lift_team_pause(team)
     world.log("command", f"resumed {given.name or 'everything'}", agent, result="\n".join(lifted))
     still = agent and (meta.paused or world.team(agent.spec.team).paused)
     wider = " A wider pause still holds it: `orcui resume` lifts that." if still else ""
     return Reply(True, f"Resumed.{_listed(lifted)}{wider}")
+
+
+def _lift_team_pause(team: Team) -> None:
+    team.paused, team.blocked_in_a_row, team.empty_clears, team.spun = "", 0, 0, False
 
 
 def _lift_holds(world: World, agent: Agent, *, named: bool) -> list[str]:

@@ -34,9 +34,11 @@ class Resume(Command, frozen=True):
 
 
 class Unpause(Command, frozen=True):
-    """Lifts the project's own pause, and no other hold."""
+    """Lifts one pause, and no other hold: an agent's, a team's, or else the project's."""
 
     waive: bool = False  # also go over a spent budget, if `Meta.over_budget` names one
+    name: str | None = None
+    team: str | None = None
 
 
 class DryRun(Command, frozen=True):

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingsMap, BindingType
 from textual.keys import Keys, format_key
 
 from orcui.model.errors import RefusedError
-from orcui.ui import agent_actions, remedies, task_actions
+from orcui.ui import agent_actions, remedies, roster_actions, task_actions
 from orcui.ui.dialog_specs import Step
 from orcui.ui.source import ActionTarget
 
@@ -66,13 +66,19 @@ GROUPS = {
         Action("compact", "C", "compact", "Compact the agent's conversation", agent_actions.compact),
         Action("kill", "x", "kill", "Kill the agent", agent_actions.kill),
         Action("start", "R", "start", "Start a stopped or failed agent again", agent_actions.start),
-        Action("spawn", "S", "new agent", "Spawn a new agent", agent_actions.spawn),
-        Action("adopt", "A", "adopt", "Adopt an agent that is not supervised", agent_actions.adopt),
+        Action("spawn", "S", "new agent", "Add an agent: spawn an ephemeral or a permanent one", roster_actions.spawn),
+        Action("adopt", "A", "adopt", "Adopt an agent that is not supervised", roster_actions.adopt),
         Action(
-            "adopt_session", "W", "adopt session", "Adopt its whole tmux session as a team", agent_actions.adopt_session
+            "adopt_session",
+            "W",
+            "adopt session",
+            "Adopt its whole tmux session as a team",
+            roster_actions.adopt_session,
         ),
-        Action("release", "", "release", "Release the agent from supervision", agent_actions.release),
-        Action("demote", "", "demote", "Demote a permanent worker", agent_actions.demote),
+        Action("release", "", "release", "Release the agent from supervision", roster_actions.release),
+        Action("promote", "U", "promote", "Promote a worker to a permanent one", roster_actions.promote),
+        Action("demote", "", "demote", "Demote a permanent worker", roster_actions.demote),
+        Action("remove", "-", "remove", "Remove a worker from the roster", roster_actions.remove),
     ],
     "Tasks": [
         Action("assign", "a", "assign", "Assign a task", task_actions.assign),
@@ -94,6 +100,8 @@ GROUPS = {
         Action("goal", "O", "goal", "Set or close the team's goal", agent_actions.goal),
         Action("merge", "M", "merge", "Merge the team's verified work into your branch", agent_actions.merge),
         Action("reload", "L", "reload", "Reload orcui.toml", agent_actions.reload),
+        Action("supervise", "E", "engine", "Start an engine, if none supervises", agent_actions.supervise),
+        Action("over_budget", "", "over budget", "Go over a spent budget", agent_actions.go_over_budget),
         Action("note", "", "note", "Write a note in the journal", agent_actions.note),
         Action("doctor", "", "doctor", "Check the setup, as orcui doctor does", agent_actions.doctor),
         Action("stop_all", "", "stop all", "Stop the engine and the agents that it started", agent_actions.down),

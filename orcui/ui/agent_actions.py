@@ -3,14 +3,10 @@
 A step is built from names when the key is pressed, so it stays bound to the target that its dialog names.
 """
 
-from pathlib import PurePath
-from typing import cast, get_args
-
 from orcui.model import command as to
 from orcui.model.agent import Agent
 from orcui.model.errors import RefusedError
-from orcui.model.settings import Kind
-from orcui.ui.dialog_specs import Attach, Call, Choose, Field, Form, RunDoctor, Step
+from orcui.ui.dialog_specs import Attach, Call, Choose, Field, Form, RunDoctor, Step, Supervise
 from orcui.ui.source import ActionTarget
 
 
@@ -31,7 +27,7 @@ def confirm(verb: str, text: str, command: to.Command, *, danger: bool = False) 
     return Choose(f"{verb}?", text, [(verb, command)], danger)
 
 
-def _holding(target: ActionTarget, fate: str) -> str:
+def holding(target: ActionTarget, fate: str) -> str:
     task = target.state.task_of(agent_of(target))
     return f"\n\n{task.id} “{task.title}” {fate}." if task else ""
 
@@ -64,7 +60,7 @@ def attach(target: ActionTarget) -> Step:
 def reset(target: ActionTarget) -> Step:
     name = _running(target).name
     text = "Its conversation is archived, and it starts afresh in the same pane. Uncommitted work is untouched."
-    return confirm(f"Reset {name}", text + _holding(target, "stays with it"), to.Reset(name), danger=True)
+    return confirm(f"Reset {name}", text + holding(target, "stays with it"), to.Reset(name), danger=True)
 
 
 def compact(target: ActionTarget) -> Step:
@@ -76,20 +72,41 @@ def kill(target: ActionTarget) -> Step:
     agent = agent_of(target)
     protected = not agent.ephemeral
     text = "Its process is ended, and stays down until you start it again."
-    text += " It is protected, so this kill is forced." * protected + _holding(target, "goes back to the board")
+    text += " It is protected, so this kill is forced." * protected + holding(target, "goes back to the board")
     return confirm(f"Kill {agent.name}", text, to.Kill(agent.name, force=protected), danger=True)
 
 
 def pause(target: ActionTarget) -> Step:
     team = target.state.teams.get(target.team_name or "")
     if team and team.paused:
-        return to.Resume()
+        return to.Unpause(team=team.name)
     agent = agent_of(target)
-    return to.Resume(agent.name) if agent.paused else to.Pause(agent.name)
+    return to.Unpause(name=agent.name) if agent.paused else to.Pause(agent.name)
 
 
 def pause_all(target: ActionTarget) -> Step:
-    return to.Resume() if target.state.meta.paused else to.Pause()
+    meta = target.state.meta
+    if not (meta.paused and meta.over_budget):
+        return to.Unpause() if meta.paused else to.Pause()
+    options: list[tuple[str, Step]] = [
+        ("Resume, and let the budget hold new work", to.Unpause()),
+        ("Resume, and go over the budget", to.Unpause(waive=True)),
+    ]
+    return Choose("Resume with the budget spent?", meta.over_budget, options)
+
+
+def go_over_budget(target: ActionTarget) -> Step:
+    meta = target.state.meta
+    if not meta.over_budget:
+        raise RefusedError("No budget is spent.")
+    return pause_all(target) if meta.paused else confirm("Go over the budget", meta.over_budget, to.Unpause(waive=True))
+
+
+def supervise(target: ActionTarget) -> Step:
+    if target.source.snapshot.running:
+        raise RefusedError("An engine already supervises.")
+    text = "orcui.toml is read again, and its permanent agents are started."
+    return Choose("Start supervising?", text, [("Start supervising", Supervise())])
 
 
 def dry_run(target: ActionTarget) -> Step:
@@ -103,74 +120,6 @@ def start(target: ActionTarget) -> Step:
     if agent.want == "running" and (agent.process or agent.cycle):
         raise RefusedError(f"{agent.name} is already started.")
     return to.Spawn(agent.name)
-
-
-def spawn(target: ActionTarget, role: str = "", task: str = "") -> Step:
-    fields = [
-        Field("name", "Name", required=True),
-        Field("kind", "Kind", options=get_args(Kind)),
-        Field("role", "Role", role, hint="worker"),
-        Field("team", "Team", target.team or "", hint="main"),
-        Field("task", "First task", task, hint="none"),
-        Field("worktree", "Worktree", options=("no", "yes")),
-        Field("permanent", "Role file", hint="makes it permanent"),
-    ]
-
-    def command(given: dict[str, str]) -> Step:
-        role, team, task, permanent = (given[key] or None for key in ("role", "team", "task", "permanent"))
-        kind = cast(Kind, given["kind"])
-        return to.Spawn(given["name"], kind, role, team, task, given["worktree"] == "yes", permanent)
-
-    return Form("Start a new agent", fields, command)
-
-
-def adopt(target: ActionTarget) -> Step:
-    found = target.found
-    if found is None:
-        raise RefusedError("Select an agent under “not supervised” first.")
-    fields = [
-        Field("name", "Name", f"{found.kind}-{found.pane.lstrip('%')}", required=True),
-        Field("role", "Role", hint="worker; pm for a manager"),
-        Field("team", "Team", hint="none: it is given no tasks"),
-    ]
-    return Form(
-        f"Adopt {found.pane}",
-        fields,
-        lambda given: to.Adopt(found.pane, given["name"], given["role"] or None, given["team"] or None),
-        f"orcui will supervise the {found.kind} in {found.folder}.",
-    )
-
-
-def adopt_session(target: ActionTarget) -> Step:
-    found = target.found
-    if found is None:
-        raise RefusedError("Select an agent under “not supervised” first.")
-    peers = [each for each in target.state.meta.found if each.session == found.session]
-    options: list[tuple[str, Step]] = [("With no PM", to.Adopt(found.session))]
-    options += [
-        (f"With {each.pane} as PM ({each.kind} in {PurePath(each.folder).name})", to.Adopt(found.session, pm=each.pane))
-        for each in peers
-    ]
-    return Choose(f"Adopt session {found.session} as a team?", ", ".join(each.pane for each in peers), options)
-
-
-def release(target: ActionTarget) -> Step:
-    name = agent_of(target).name
-    if not agent_of(target).adopted:
-        raise RefusedError(f"orcui started {name}, so there is nobody to release it to.")
-    text = "Supervision ends, and its pane is left as it is." + _holding(target, "goes back to the board")
-    return confirm(f"Release {name}", text, to.Release(name))
-
-
-def demote(target: ActionTarget) -> Step:
-    agent = agent_of(target)
-    if not agent.permanent or agent.is_pm:
-        raise RefusedError(f"{agent.name} is not a permanent worker.")
-    options: list[tuple[str, Step]] = [
-        (f"Demote {agent.name}", to.Demote(agent.name)),
-        ("Demote every permanent worker", to.Demote()),
-    ]
-    return Choose(f"Demote {agent.name}?", "It becomes ephemeral: no longer kept running or protected.", options, True)
 
 
 def goal(target: ActionTarget) -> Step:

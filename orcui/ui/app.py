@@ -1,38 +1,28 @@
 """The control room as a program: its threads, its engine, and how it begins and ends."""
 
 import asyncio
-import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Literal, Protocol
+from pathlib import PurePath
+from typing import Any, ClassVar
 
 from orcui.client.interface import Commander, Reader
 from orcui.client.preferences import Preferences, load_preferences, save_theme
 from orcui.model.errors import OrcuiError
 from orcui.model.text import clip, gist, plain
 from orcui.ui.actions import Keymap
-from orcui.ui.bars import STARTING
 from orcui.ui.content import RoomContext
-from orcui.ui.dialog_specs import Choose
+from orcui.ui.dialog_specs import Choose, approval
 from orcui.ui.dispatcher import Dispatcher
 from orcui.ui.key_order import OrderedKeysApp
 from orcui.ui.pollers import CallDone, Polled, SnapshotPoller, in_background
 from orcui.ui.room import Room
 from orcui.ui.source import DataSource
 from orcui.ui.spans import clean
-from orcui.ui.terminal import ForgivingDriver, on_hangup
+from orcui.ui.supervision import Ending, EngineRunner, Engines, Supervision
+from orcui.ui.terminal import ForgivingDriver, run_in_terminal
 from orcui.ui.theme import SpanStyles, textual_theme
-
-Ending = Literal["background", "stop", "declined"]
-
-
-class EngineRunner(Protocol):
-    def run(self) -> None:
-        """Blocks until it is stopped. It may raise OrcuiError."""
-
-    def stop(self) -> None:
-        """Safe from any thread and from a signal handler, more than once, and before `run` has begun."""
 
 
 def run_room(
@@ -41,24 +31,24 @@ def run_room(
     *,
     engine: EngineRunner | None = None,
     launches: Sequence[str] = (),
+    engines: Engines | None = None,
     summary: bool = False,
     hands_over: bool = True,
 ) -> Ending:
     """Returns once the engine has stopped. Only "background" asks the caller to start another."""
-    app = ControlRoom(sources, commander, engine=engine, launches=launches, summary=summary)
+    app = ControlRoom(sources, commander, engine=engine, launches=launches, engines=engines, summary=summary)
     app.hands_over = hands_over
-    with on_hangup(app.hang_up):
-        try:
-            with suppress(OSError):  # a dead terminal may fail a last write before its SIGHUP arrives
-                app.run()
-        finally:
-            app.stop_engine()
-            app.engine_idle.wait()
-    return "stop" if app.ending == "background" and app.has_nothing_to_supervise else app.ending
+    try:
+        run_in_terminal(app.run, app.hang_up)
+    finally:
+        app.supervision.stop()
+        app.supervision.wait()
+    ending = app.supervision.ending
+    return "stop" if ending == "background" and app.has_nothing_to_supervise else ending
 
 
 class ControlRoom(OrderedKeysApp, inherit_bindings=False):
-    CSS_PATH = "room.tcss"
+    CSS_PATH: ClassVar[list[str | PurePath]] = ["room.tcss", "dialogs.tcss"]
     hands_over = True  # supervision can go on once the room has closed
     ENABLE_COMMAND_PALETTE = False  # Textual's own entries can write a file
 
@@ -69,6 +59,7 @@ class ControlRoom(OrderedKeysApp, inherit_bindings=False):
         *,
         engine: EngineRunner | None = None,
         launches: Sequence[str] = (),
+        engines: Engines | None = None,
         summary: bool = False,
         preferences: Preferences | None = None,
     ) -> None:
@@ -85,13 +76,11 @@ class ControlRoom(OrderedKeysApp, inherit_bindings=False):
         dispatcher = Dispatcher(self, commander, self._commanded) if commander else None
         self.room = Room(context, keymap, SpanStyles(self.preferences.themes[self.theme]), dispatcher)
         self._pollers = {source: SnapshotPoller(self.post_message, source) for source in context.sources}
-        self._engine, self._launches, self._stopping = engine, launches, False
+        self._first = engine, launches
         self._running_loop: asyncio.AbstractEventLoop | None = None
         self._redraw_due = False
-        self.engine_idle = threading.Event()
-        self.engine_idle.set()
-        # What holds if the room ends now, however it ends.
-        self.ending: Ending = "declined" if launches else "background" if engine else "stop"
+        self.supervision = Supervision(self.post_message, engines, self._engine_ended)
+        self.supervision.ending = "declined" if launches else "background" if engine else "stop"
 
     @property
     def has_nothing_to_supervise(self) -> bool:
@@ -111,17 +100,17 @@ class ControlRoom(OrderedKeysApp, inherit_bindings=False):
         self.set_interval(1, self.room.follow_page)
         for notice in (*self.preferences.notices, *self.room.keymap.notices):
             self.notify(notice, severity="warning", timeout=15)
-        if self._stopping:
+        engine, launches = self._first
+        if self.supervision.stopping:
             self.exit()
-        elif self._launches:
-            self.room.engine_note = "Nothing has been started."
-            text = "\n".join(f"$ {line}" for line in self._launches)
-            await self._ask(Choose("Start these agents?", text, [("Start them", True)]), self._begin)
-        else:
-            self.call_after_refresh(self._begin, True)  # the engine loads libtmux, which would hold up the first frame
+        elif engine and launches:
+            self.supervision.note = "Nothing has been started."
+            await self._offer(engine, launches, self.exit)
+        elif engine:
+            self.call_after_refresh(self._start, engine)  # it loads libtmux, which would hold up the first frame
 
     def on_unmount(self) -> None:
-        self.stop_engine()
+        self.supervision.stop()
         for poller in self._pollers.values():
             poller.end()
 
@@ -144,8 +133,8 @@ class ControlRoom(OrderedKeysApp, inherit_bindings=False):
             ]
             source.snapshot, source.events, source.loaded = message.snapshot, message.events, True
             source.left_out = message.left_out
-            if message.snapshot.running and self.room.engine_note == STARTING:
-                self.room.engine_note = ""
+            self.supervision.follow(message.snapshot)
+            self._show_engine_note()
             if fresh:
                 self._alert(source, fresh[-1].text)
         # The sources poll apart. One redraw serves all that come within a moment.
@@ -180,44 +169,43 @@ class ControlRoom(OrderedKeysApp, inherit_bindings=False):
 
         await self.push_screen(ChoiceDialog(choice), then)
 
-    def _begin(self, approved: bool | None) -> None:
-        if not approved:
-            self.exit()
-            return
-        self.ending = "background" if self._engine else "stop"
-        if self._engine and not self._stopping:
-            self.room.engine_note = STARTING
-            self.run_worker(self._supervise, "engine", thread=True)
+    async def _offer(self, engine: EngineRunner, launches: Sequence[str], declined: Callable[[], None]) -> None:
+        question = approval("Start these agents?", launches, "Start them", True)
+        await self._ask(question, lambda approved: self._start(engine) if approved else declined())
 
-    def _supervise(self) -> None:
-        assert self._engine
-        self.engine_idle.clear()
-        fault = ""
-        try:
-            if not self._stopping:
-                self._engine.run()
-        except Exception as error:
-            fault = str(error) if isinstance(error, OrcuiError) else f"The engine failed: {error!r}"
-        finally:
-            if not self._stopping:
-                self.ending = "stop"
-            self.engine_idle.set()
-        self.post_message(CallDone(lambda: self._engine_ended(fault)))
+    def _start(self, engine: EngineRunner) -> None:
+        self.supervision.start(engine)
+        self._show_engine_note()
+
+    def _show_engine_note(self) -> None:
+        note, startable = self.supervision.note, self.supervision.engines and self.supervision.ending == "stop"
+        hint = self.room.context.hint("supervise", "to start an engine") if startable else ""
+        self.room.engine_note = (note + hint).strip()
+
+    def action_supervise(self) -> None:
+        async def read(result: tuple[EngineRunner, Sequence[str]] | OrcuiError) -> None:
+            if isinstance(result, OrcuiError):
+                self.notify(str(result), severity="error", timeout=15)
+            elif result[1]:
+                await self._offer(*result, declined=lambda: None)
+            else:
+                self._start(result[0])
+
+        if engines := self.supervision.engines:
+            in_background(self.post_message, engines.from_config, lambda result: self.call_later(read, result))
+        else:
+            self.notify("This room cannot start an engine.", severity="warning")
 
     def _engine_ended(self, fault: str) -> None:
-        self.room.engine_note = fault or "The engine has stopped. `orcui run --detach` starts another."
+        self._show_engine_note()
         if fault:
             self.notify(fault, severity="error", timeout=15)
+            self._alert(self.room.context.sources[0], fault)
         self._commanded()
-
-    def stop_engine(self) -> None:
-        self._stopping = True
-        if self._engine:
-            self._engine.stop()
 
     def hang_up(self) -> None:
         """Runs in a signal handler."""
-        self.stop_engine()
+        self.supervision.stop()
         if self._running_loop and not self._running_loop.is_closed():
             self._running_loop.call_soon_threadsafe(self._leave)
 
@@ -230,11 +218,11 @@ class ControlRoom(OrderedKeysApp, inherit_bindings=False):
     async def action_quit(self) -> None:
         def chosen(ending: Ending | None) -> None:
             if ending:
-                self.stop_engine()
-                self.ending = ending
+                self.supervision.stop()
+                self.supervision.ending = ending
                 self.exit()
 
-        if self.ending != "background" or not self.hands_over or self.has_nothing_to_supervise:
+        if self.supervision.ending != "background" or not self.hands_over or self.has_nothing_to_supervise:
             self.exit()
         elif self.screen is self.room:
             options = [("Keep supervising in the background", "background"), ("Stop supervising", "stop")]

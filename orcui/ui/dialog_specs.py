@@ -1,6 +1,6 @@
 """What an action leads to: a command, or a question whose answer leads to the next step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -34,10 +34,13 @@ class Field:
 
 @dataclass(frozen=True)
 class Form:
+    """`then` may raise RefusedError. The form shows that, or the engine's refusal, and stays open."""
+
     title: str
     fields: list[Field]
     then: Callable[[dict[str, str]], "Step"]
     text: str = ""
+    slow_to_refuse: bool = False  # the engine's receipt does not yet mean that the input was good
 
 
 @dataclass(frozen=True)
@@ -57,4 +60,16 @@ class RunDoctor:
     """Show what `orcui doctor` finds."""
 
 
-Step = Command | Choose["Step"] | Form | Attach | Call | RunDoctor
+@dataclass(frozen=True)
+class Supervise:
+    """Start an engine in this room."""
+
+
+def approval(title: str, launches: Sequence[str], verb: str, then: Value, known: Sequence[str] = ()) -> Choose[Value]:
+    """The question before orcui runs commands from the project's file."""
+    lines = [f"$ {line}" for line in launches]
+    lines += ["", "As before:", *(f"$ {line}" for line in known)] if known else []
+    return Choose(title, "\n".join(lines), [(verb, then)])
+
+
+Step = Command | Choose["Step"] | Form | Attach | Call | RunDoctor | Supervise

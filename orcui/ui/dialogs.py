@@ -8,11 +8,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widget import Widget
-from textual.widgets import Input, OptionList, Static, TextArea
+from textual.widgets import Input, OptionList, Static
 
 from orcui.model.text import plain
-from orcui.ui.dialog_specs import Choose, Field, Form, Value
+from orcui.ui.dialog_specs import Choose, Value
 from orcui.ui.spans import clean
 
 Result = TypeVar("Result")
@@ -20,8 +19,12 @@ Result = TypeVar("Result")
 _HOW_TO_CHOOSE = "↑↓ choose   ⏎ confirm   esc cancel"
 
 
-def _text(text: str, classes: str) -> Static:
-    return Static(Content("\n".join(map(clean, plain(text).strip().split("\n")))), classes=classes)
+def plain_content(text: str) -> Content:
+    return Content("\n".join(map(clean, plain(text).strip().split("\n"))))
+
+
+def plain_static(text: str, classes: str) -> Static:
+    return Static(plain_content(text), classes=classes)
 
 
 class ModalDialog(ModalScreen[Result | None]):
@@ -63,9 +66,9 @@ class ChoiceDialog(ModalDialog[Value]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box"):
-            yield _text(self.choice.title, "title")
+            yield plain_static(self.choice.title, "title")
             if self.choice.text:
-                yield VerticalScroll(_text(self.choice.text, ""), classes="text", can_focus=False)
+                yield VerticalScroll(plain_static(self.choice.text, ""), classes="text", can_focus=False)
             yield self._list
             yield Static(_HOW_TO_CHOOSE, classes="hint")
 
@@ -107,89 +110,6 @@ class ChoiceDialog(ModalDialog[Value]):
 
     def on_option_list_option_selected(self) -> None:
         self.action_pick()
-
-
-class WordPicker(Widget, can_focus=True):
-    """One of a few words."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("right,space,l", "turn(1)"), Binding("left,h", "turn(-1)")]
-
-    def __init__(self, options: tuple[str, ...], value: str) -> None:
-        super().__init__()
-        self.options, self.value = options, value or options[0]
-
-    def render(self) -> Content:
-        return Content.assemble(("‹ ", "dim"), self.value, (" ›", "dim"))
-
-    def action_turn(self, step: int) -> None:
-        self.value = self.options[(self.options.index(self.value) + step) % len(self.options)]
-        self.refresh()
-
-    def on_click(self) -> None:
-        self.action_turn(1)
-
-
-def _editor(field: Field, value: str) -> Input | TextArea | WordPicker:
-    if field.options:
-        return WordPicker(field.options, value)
-    editor: Input | TextArea
-    if field.long:
-        editor = TextArea(plain(value), compact=True, placeholder=field.hint, highlight_cursor_line=False)
-        editor.move_cursor(editor.document.end)
-    else:
-        editor = Input(plain(value), field.hint, compact=True)
-    editor.cursor_blink = False  # blinking costs more terminal output than a whole quiet team
-    return editor
-
-
-class FormDialog(ModalDialog[dict[str, str]]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", priority=True),
-        Binding("ctrl+j,shift+enter,alt+enter", "newline", priority=True),
-        Binding("tab", "app.focus_next", priority=True),
-        Binding("shift+tab", "app.focus_previous", priority=True),
-    ]
-
-    def __init__(self, form: Form, draft: dict[str, str]) -> None:
-        super().__init__()
-        self.form, self._draft = form, draft
-        self._editors: dict[str, Input | TextArea | WordPicker] = {}
-
-    def compose(self) -> ComposeResult:
-        fields = self.form.fields
-        with Vertical(classes="box"):
-            yield _text(self.form.title, "title")
-            if self.form.text:
-                yield VerticalScroll(_text(self.form.text, ""), classes="text", can_focus=False)
-            for field in fields:
-                editor = self._editors[field.name] = _editor(field, self._draft.get(field.name, field.value))
-                yield Horizontal(Static(field.label, classes="label"), editor, classes="field")
-            hints = [
-                "⏎ confirm",
-                "tab next" * (len(fields) > 1),
-                "^j new line" * any(f.long for f in fields),
-                "esc cancel",
-            ]
-            yield Static("   ".join(filter(None, hints)), classes="hint")
-
-    def on_mount(self) -> None:
-        self.set_focus(self._editors[self.form.fields[0].name])
-
-    def action_newline(self) -> None:
-        if isinstance(self.focused, TextArea):
-            self.focused.insert("\n")
-
-    def action_submit(self) -> None:
-        given = {
-            name: (each.text if isinstance(each, TextArea) else each.value).strip()
-            for name, each in self._editors.items()
-        }
-        missing = next((field for field in self.form.fields if field.required and not given[field.name]), None)
-        if missing:
-            self.query_one(".hint", Static).update(Content.styled(f"{missing.label} is needed.", "bold $error"))
-            self.set_focus(self._editors[missing.name])
-        else:
-            self.close(given)
 
 
 class FindBar(ModalDialog[str]):

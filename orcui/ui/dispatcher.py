@@ -1,17 +1,25 @@
 """Carrying out the human's actions. A read-only room has no dispatcher, and so no way to reach a commander."""
 
+import asyncio
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
-from typing import Any
+from contextlib import ExitStack, suppress
+from contextvars import copy_context
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from textual.app import App, SuspendNotSupported
 
-from orcui.client.interface import Commander
+from orcui.client.interface import Commander, UnapprovedError
 from orcui.model.command import Command, Reply
 from orcui.model.errors import OrcuiError
-from orcui.ui.dialog_specs import Attach, Call, Choose, Form, Step
-from orcui.ui.pollers import CallDone, in_background
+from orcui.ui.dialog_specs import Attach, Call, Choose, Form, Step, Supervise, approval
+from orcui.ui.pollers import in_background
+
+if TYPE_CHECKING:
+    from orcui.ui.forms import FormDialog, Refusal
+
+Draft = tuple[str, dict[str, str]]  # a form's title, and what was typed in it
 
 
 class Dispatcher:
@@ -32,36 +40,72 @@ class Dispatcher:
         """tmux has the terminal, and nothing may be written to it."""
         return self._come_back is not None
 
-    async def take(self, step: Step | None, typed: tuple[str, dict[str, str]] | None = None) -> None:
+    async def take(self, step: Step | None, typed: Draft | None = None) -> None:
         # Textual's editors are slow to import, and the first frame needs none of them.
-        from orcui.ui.dialogs import ChoiceDialog, FormDialog
+        from orcui.ui.dialogs import ChoiceDialog
+        from orcui.ui.forms import FormDialog
 
         if isinstance(step, Choose):
-            await self._app.push_screen(ChoiceDialog(step), self.take)
+            await self._app.push_screen(ChoiceDialog(step), partial(self.take, typed=typed))
         elif isinstance(step, Form):
-
-            async def filled(given: dict[str, str] | None) -> None:
-                if given is not None:
-                    await self.take(step.then(given), (step.title, given))
-
-            await self._app.push_screen(FormDialog(step, self._drafts.pop(step.title, {})), filled)
+            await self._app.push_screen(FormDialog(step, self._drafts.pop(step.title, {}), self._submit))
         elif isinstance(step, Attach):
             self._attach(step.pane)
+        elif isinstance(step, Supervise):
+            await self._app.run_action("supervise")
         elif isinstance(step, Command | Call):
-            token = object()
+            self._give(step, typed)
 
-            def receipt(reply: Reply) -> None:
-                self._app.post_message(CallDone(lambda: self._progress(token, reply.text)))
+    async def _submit(self, dialog: "FormDialog") -> "Refusal | None":
+        step, typed = dialog.form.then(dialog.given), (dialog.form.title, dialog.given)
+        if isinstance(step, Command | Call):
+            return self._give(step, typed, dialog)
+        dialog.close(None)
+        await self.take(step, typed)
+        return None
 
-            self._under_way[token] = "", time.monotonic()
-            self._app.set_timer(0.5, lambda: self._progress(token, ""))
-            in_background(
-                self._app.post_message,
-                lambda: (
-                    self._commander.submit(step, receipt) if isinstance(step, Command) else step.run(self._commander)
-                ),
-                lambda result: self._replied(token, result, typed),
-            )
+    def _give(self, step: Command | Call, typed: Draft | None, dialog: "FormDialog | None" = None) -> "Refusal":
+        """Answers come by the loop and not as messages, since a form holds up the app's messages while it waits."""
+        loop, token = asyncio.get_running_loop(), object()
+        refusal: Refusal = loop.create_future()
+
+        def soon(call: Callable[[], object]) -> None:
+            with suppress(RuntimeError):  # the room has closed
+                loop.call_soon_threadsafe(call, context=context)
+
+        def received(reply: Reply) -> None:
+            self._progress(token, reply.text)
+            if not (refusal.done() or (dialog and dialog.form.slow_to_refuse)):
+                refusal.set_result("")
+
+        def replied(result: Reply | OrcuiError) -> None:
+            del self._under_way[token]
+            reply = result if isinstance(result, Reply) else Reply(False, str(result))
+            in_form = dialog and dialog.is_active and not refusal.done() and not reply.ok
+            if not refusal.done():
+                refusal.set_result("" if reply.ok else reply.text or "It was refused.")
+            if isinstance(result, UnapprovedError):
+                self._app.call_later(self._ask_approval, result)
+            elif not in_form:
+                self._tell(reply, typed)
+            self._changed()
+
+        def call() -> Reply:
+            if isinstance(step, Call):
+                return step.run(self._commander)
+            return self._commander.submit(step, lambda reply: soon(lambda: received(reply)))
+
+        context = copy_context()
+        self._under_way[token] = "", time.monotonic()
+        self._app.set_timer(0.5, lambda: self._progress(token, ""))
+        in_background(lambda done: soon(done.then), call, replied)
+        return refusal
+
+    async def _ask_approval(self, asked: UnapprovedError) -> None:
+        if len(self._app.screen_stack) > 1:  # the keys that are being typed are for another dialog
+            self._app.notify(str(asked), severity="warning")
+        else:
+            await self.take(approval("Reload, with these commands?", asked.new, "Reload", asked.command, asked.known))
 
     def _progress(self, token: object, text: str) -> None:
         if token in self._under_way:
@@ -69,9 +113,7 @@ class Dispatcher:
             self._under_way[token] = text or known or "Waiting for the engine", began
             self._changed()
 
-    def _replied(self, token: object, result: Reply | OrcuiError, typed: tuple[str, dict[str, str]] | None) -> None:
-        del self._under_way[token]
-        reply = result if isinstance(result, Reply) else Reply(False, str(result))
+    def _tell(self, reply: Reply, typed: Draft | None) -> None:
         kept = ""
         if typed and not reply.ok:
             self._drafts[typed[0]] = typed[1]
@@ -79,7 +121,6 @@ class Dispatcher:
         self._app.notify(
             reply.text + kept, severity="information" if reply.ok else "error", timeout=4 if reply.ok else 10
         )
-        self._changed()
 
     def _attach(self, pane: str) -> None:
         if self._commander.attach_takes_terminal:

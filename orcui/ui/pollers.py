@@ -48,7 +48,9 @@ class CallDone(Message):
 Wanted = tuple[DataSource, str, int]  # a pane, and how much of its scrollback
 
 
-def in_background(post: Post, call: Callable[[], Result], then: Callable[[Result | OrcuiError], object]) -> None:
+def in_background(
+    post: Callable[[CallDone], object], call: Callable[[], Result], then: Callable[[Result | OrcuiError], object]
+) -> None:
     """`then` runs on the UI thread."""
 
     def run() -> None:

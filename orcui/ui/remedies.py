@@ -5,7 +5,7 @@ from itertools import pairwise
 from orcui.model import command as to
 from orcui.model.errors import RefusedError
 from orcui.model.event import Attention
-from orcui.ui import agent_actions, task_actions
+from orcui.ui import agent_actions, roster_actions, task_actions
 from orcui.ui.dialog_specs import Choose, Step
 from orcui.ui.source import ActionTarget, DataSource
 
@@ -43,7 +43,14 @@ def _spawn(source: DataSource, item: Attention) -> Step:
     name, role, task = item.remedy[1], "".join(_values(item, "--role")), "".join(_values(item, "--task"))
     if name in source.state.agents:
         return to.Spawn(name, task=task or None)
-    return agent_actions.spawn(ActionTarget(source, team_name=item.team), role, task)
+    return roster_actions.spawn(ActionTarget(source, team_name=item.team), role, task)
+
+
+def _resume(source: DataSource, item: Attention) -> Step:
+    """`orcui resume` lifts every hold, and this only the item's."""
+    if item.remedy[1:]:
+        return to.Resume(item.remedy[1])
+    return agent_actions.go_over_budget(ActionTarget(source)) if item.kind == "budget" else to.Unpause(team=item.team)
 
 
 def remedy(target: ActionTarget) -> Step:
@@ -52,9 +59,7 @@ def remedy(target: ActionTarget) -> Step:
         raise RefusedError("Select an item under “Needs you” first.")
     verb, source = verb_of(item), target.source
     if verb == "resume":
-        command = to.Resume(*item.remedy[1:2])
-        spends = command.name is None and source.state.meta.over_budget
-        return agent_actions.confirm("Go over the budget", spends, command) if spends else command
+        return _resume(source, item)
     if verb == "edit":
         task, after = item.remedy[2], _values(item, "--after")
         waits = f"only for {', '.join(after)}" if after else "for nothing"

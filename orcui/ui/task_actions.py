@@ -3,12 +3,15 @@
 from typing import cast
 
 from orcui.model import command as to
+from orcui.model.agent import Agent
 from orcui.model.errors import RefusedError
 from orcui.model.task import PRIORITIES, Priority, Task, ids_in
 from orcui.ui import agent_actions
 from orcui.ui.agent_actions import confirm
 from orcui.ui.dialog_specs import Call, Choose, Field, Form, Step
 from orcui.ui.source import ActionTarget
+
+_AS_IT_IS = "default"
 
 
 def task_of(target: ActionTarget) -> Task:
@@ -27,25 +30,42 @@ def _open(target: ActionTarget) -> Task:
 def assign(target: ActionTarget) -> Step:
     """On a task it asks who; anywhere else it asks what."""
     if target.task_id:
-        task = _open(target)
-        workers = [agent for agent in target.state.workers(task.team) if agent.want == "running"]
-        options: list[tuple[str, Step]] = [("The best worker", to.Assign(task.id))]
-        options += [
-            (f"{agent.name}  ({agent.spec.role}, {agent.task or agent.state})", to.Assign(task.id, agent.name))
-            for agent in sorted(workers, key=lambda agent: bool(agent.task))
-        ]
-        return Choose(f"Assign {task.id}", task.title, options, start=0)
+        return _assign_task(target, _open(target))
     if target.found:
         raise RefusedError("Adopt this agent first.")
-    name = target.agent.name if target.agent and not target.agent.is_pm else None
-    team = None if name else target.team
-    ready = target.state.ready_tasks(target.team or "")[:5]
-    return Form(
-        f"Assign to {name or 'the best worker'}",
-        [Field("task", "Task", hint="an id, or the text of a new task", required=True, long=True)],
-        lambda given: to.Assign(given["task"], name, team=team),
-        "\n".join(f"{task.id} {task.title}" for task in ready),
-    )
+    agent = target.agent if target.agent and target.agent.spec.takes_tasks else None
+    name, team = agent.name if agent else None, None if agent else target.team
+    fields = [
+        Field("task", "Task", hint="an id, or the text of a new task", required=True, long=True),
+        Field("priority", "Priority", options=(_AS_IT_IS, *PRIORITIES)),
+    ]
+    if agent and agent.task:
+        fields.insert(1, Field("when", "When", options=(f"after {agent.task}", f"now: set {agent.task} aside")))
+
+    def command(given: dict[str, str]) -> Step:
+        priority = None if given["priority"] == _AS_IT_IS else cast(Priority, given["priority"])
+        return to.Assign(given["task"], name, priority, team=team, now=given.get("when", "").startswith("now"))
+
+    ready = "\n".join(f"{task.id} {task.title}" for task in target.state.ready_tasks(target.team or "")[:5])
+    return Form(f"Assign to {name or 'the best worker'}", fields, command, ready)
+
+
+def _assign_task(target: ActionTarget, task: Task) -> Step:
+    def to_worker(agent: Agent) -> Step:
+        after = to.Assign(task.id, agent.name)
+        if agent.task in (None, task.id):
+            return after
+        now = to.Assign(task.id, agent.name, now=True)
+        options: list[tuple[str, Step]] = [(f"After {agent.task}", after), (f"Now: set {agent.task} aside", now)]
+        return Choose(f"When should {agent.name} take {task.id}?", task.title, options, start=0)
+
+    workers = [agent for agent in target.state.workers(task.team) if agent.want == "running"]
+    options: list[tuple[str, Step]] = [("The best worker", to.Assign(task.id))]
+    options += [
+        (f"{agent.name}  ({agent.spec.role}, {agent.task or agent.state})", to_worker(agent))
+        for agent in sorted(workers, key=lambda agent: bool(agent.task))
+    ]
+    return Choose(f"Assign {task.id}", task.title, options, start=0)
 
 
 def _fields(task: Task) -> list[Field]:

@@ -92,7 +92,7 @@ async def test_pausing_on_a_paused_team_resumes_it():
     state.teams["main"].paused = "it spins"
     async with open_room(state) as room:
         await room.press("g", "p")
-        await room.gave(to.Resume())
+        await room.gave(to.Unpause(team="main"))
 
 
 @slow

@@ -53,7 +53,7 @@ def with_message(state):
 
 
 CASES = {  # the state, what is typed after the remedy's key, and the command
-    "budget": (project(over_budget="1M tokens are spent"), "j\r", to.Resume()),
+    "budget": (project(over_budget="1M tokens are spent"), "j\r", to.Unpause(waive=True)),
     "failed": (worker(want="failed", troubles={"failed": "3 restarts"}), "", to.Spawn("w1")),
     "chatter": (worker(troubles={"chatter": "keeps messaging"}), "", to.Resume("w1")),
     "ladder": (worker(troubles={"ladder": "keeps giving up"}), "go\r", SAID),
@@ -89,7 +89,7 @@ CASES = {  # the state, what is typed after the remedy's key, and the command
     ),
     "blocked by a doubt": (team(DOUBTED), "j\r", to.AcceptTask("t1")),
     "unmerged with its branch gone": (unmerged(None), "j\r", to.EditTask("t2", after=())),
-    "spin": (team(paused="3 tasks were blocked in a row"), "", to.Resume()),
+    "spin": (team(paused="3 tasks were blocked in a row"), "", to.Unpause(team="main")),
     "red": (team(red=["test_tax"]), "Fix it\r", to.AddTask("Fix it")),
     "silence with a task": (beside(Task("t1", "A")), "\r", to.Assign("t1")),
     "silence with no worker": (team(Task("t1", "A")), "w2\r", to.Spawn("w2", "claude", team="main", task="t1")),
