@@ -1,6 +1,5 @@
 """Giving a command: put it in the inbox, ring the engine, and wait for the reply."""
 
-import os
 import subprocess
 import sys
 import threading
@@ -13,7 +12,7 @@ from msgspec.structs import replace
 
 from orcui.host.engine_lock import EngineRunningError, ring
 from orcui.host.paths import Paths, private
-from orcui.model.command import Caller, Command, Configure, ImportTasks, Reply
+from orcui.model.command import Caller, Command, Configure, Reply
 from orcui.model.errors import OrcuiError, writing_state
 from orcui.model.work import Rejection
 from orcui.store.store import Store
@@ -74,11 +73,13 @@ class InboxCommander:
 
         return self.submit(Configure(load_config(self.paths)))
 
-    def import_tasks(self, path: str, sync: bool, team: str | None = None) -> Reply:
-        from orcui.sources.checklist import read_checklist
+    def import_tasks(self, path: str, sync: bool, in_order: bool = False) -> Reply:
+        """The reply does not list the tasks, which the room shows."""
+        from orcui.sources.lists import read_list
 
         file = (self.paths.root / Path(path).expanduser()).resolve()
-        return self.submit(ImportTasks(os.fspath(file), tuple(read_checklist(file)), sync, team))
+        reply = self.submit(read_list(file, self.paths.root, in_order=in_order).as_command(sync, None))
+        return replace(reply, text=reply.data.get("summary", reply.text))
 
     def rejection(self, task: str) -> Rejection:
         from orcui.client import landed

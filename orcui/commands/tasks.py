@@ -58,7 +58,7 @@ def find_or_add(world: World, words: str, team: str) -> Task:
     return task
 
 
-def makes_cycle(world: World, id: str | None, after: Sequence[str]) -> bool:
+def _makes_cycle(world: World, id: str | None, after: Sequence[str]) -> bool:
     reached, seen = [world.task(other).id for other in after], set()
     for other in reached:
         if other == id:
@@ -70,7 +70,7 @@ def makes_cycle(world: World, id: str | None, after: Sequence[str]) -> bool:
 
 
 def _check_after(world: World, id: str | None, after: Sequence[str]) -> None:
-    if makes_cycle(world, id, after):
+    if _makes_cycle(world, id, after):
         raise RefusedError(f"That would make a cycle: {id} would wait for itself.")
 
 

@@ -19,13 +19,17 @@ def read_text(path: Path, most_bytes: int) -> str:
             data = file.read(most_bytes + 1)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from None
+    return text_from(str(path), data, most_bytes)
+
+
+def text_from(name: str, data: bytes, most_bytes: int) -> str:
     if len(data) > most_bytes:
-        raise UsageError(f"{path} is larger than {most_bytes:,} bytes. Check that it is the right file, or shorten it.")
+        raise UsageError(f"{name} is larger than {most_bytes:,} bytes. Check that it is the right file, or shorten it.")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{path}: line {line} is not UTF-8 text. Save the file as UTF-8.") from None
+        raise UsageError(f"{name}: line {line} is not UTF-8 text. Save the file as UTF-8.") from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:

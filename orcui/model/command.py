@@ -145,6 +145,8 @@ class ImportTasks(Command, frozen=True):
     items: tuple[ListItem, ...]
     sync: bool = False
     team: str | None = None
+    notes: tuple[str, ...] = ()  # what the reader left out or guessed
+    reorder: bool = False  # tasks that an earlier import added take the items' order too, if they have not begun
 
 
 class EditTask(Command, frozen=True):

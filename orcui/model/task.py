@@ -225,13 +225,18 @@ class Task(Struct):
 
 
 class ListItem(Struct, frozen=True):
-    """One line of a Markdown checklist, in the file's order."""
+    """One item of a task list."""
 
     key: str  # the same at each import, while the item's text and place in the outline are
     title: str
     detail: str = ""
-    done: bool = False
-    after: tuple[str, ...] = ()  # keys of the items nested in it
+    done: bool = False  # or for another reason not to be added
+    after: tuple[str, ...] = ()  # keys of the items that it waits for
+    priority: Priority = "medium"
+    former_key: str = ""  # the key that release 1 gave it, if that is another
+
+    def task_in(self, by_key: dict[str, Task]) -> Task | None:
+        return by_key.get(self.key) or by_key.get(self.former_key)
 
 
 def without_waiting(task: "Task", others: list[str]) -> tuple[str, ...]:

@@ -186,11 +186,14 @@ def cancel(target: ActionTarget) -> Step:
 
 def import_list(target: ActionTarget) -> Step:
     fields = [
-        Field("path", "File", hint="a Markdown checklist", required=True),
+        Field("path", "File", hint="Markdown, tasks.json or issues.jsonl", required=True),
         Field("sync", "Tick it off", options=("no", "yes")),
+        Field("order", "One by one", options=("no", "yes")),
     ]
     return Form(
         "Import tasks",
         fields,
-        lambda given: Call(lambda commander: commander.import_tasks(given["path"], given["sync"] == "yes")),
+        lambda given: Call(
+            lambda commander: commander.import_tasks(given["path"], given["sync"] == "yes", given["order"] == "yes")
+        ),
     )

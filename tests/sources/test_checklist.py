@@ -4,7 +4,12 @@ from hypothesis import strategies as st
 
 from orcui.model.bounds import TASK_LIST_BYTES
 from orcui.model.errors import UsageError
-from orcui.sources.checklist import read_checklist, tick
+from orcui.sources.checklist import tick
+from orcui.sources.lists import read_list
+
+
+def read_checklist(file):
+    return list(read_list(file).items)
 
 
 @pytest.fixture(scope="module")

@@ -286,8 +286,8 @@ class RecordingCommander:
     def reload(self):
         return self.submit("reload")
 
-    def import_tasks(self, path, sync):
-        return self.submit(("import", path, sync))
+    def import_tasks(self, path, sync, in_order=False):
+        return self.submit(("import", path, sync, in_order))
 
     def examine(self):
         return "ok  tmux 3.4"
