@@ -51,8 +51,8 @@ def read_list(path: Path, root: Path | None = None, *, in_order: bool = False, t
     is_json = path.suffix.lower() in _JSON_SUFFIXES
     text = read_text(path, JSON_LIST_BYTES if is_json else TASK_LIST_BYTES)
     if is_json := is_json or bool(_JSON.match(text)):
-        state = read_json(path.parent.parent / "state.json", _State)
-        draft = _from_json(str(path), text, tag, state and state.current_tag)
+        state = read_json(path.parent.parent / "state.json", _State) or _State()
+        draft = _from_json(str(path), text, tag, state.current_tag)
     else:
         folder = f"{path.parent.relative_to(root)}/" if root and root in path.parent.parents else ""
         draft = _from_markdown(str(path), text, tag, folder)
@@ -103,7 +103,8 @@ def _from_json(name: str, text: str, tag: str | None, current: str | None) -> Dr
 def _values(name: str, text: str) -> dict[str, object]:
     """One JSON value, or several in a row, by the line on which each begins."""
     decoder, gap = json.JSONDecoder(strict=False, parse_float=str), re.compile(r"\S")  # 1.10 is an id, and not 1.1
-    values, line, counted, at = {}, 1, 0, 0
+    values: dict[str, object] = {}
+    line, counted, at = 1, 0, 0
     while start := gap.search(text, at):
         line, counted = line + text.count("\n", counted, start.start()), start.start()
         try:

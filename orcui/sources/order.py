@@ -105,8 +105,8 @@ def _shortened(order: list[Item], kept: Waits, graph: Waits, steps: list[Step], 
         members[item.step] |= 0 if item.optional else bit[item]
     before: dict[Step | None, int] = defaultdict(int)
     for step in steps:
-        for other in step.after:
-            before[step] |= before[other] | members[other]
+        for earlier in step.after:
+            before[step] |= before[earlier] | members[earlier]
     reach: dict[Item, int] = {}
     for item in order:
         wanted = (-1 if in_order else before[item.step] | sum(bit[other] for other in graph[item])) & (bit[item] - 1)

@@ -86,7 +86,7 @@ def _add(draft: Draft, tasks: list[_Task], parent: Item | None, purpose: str = "
             task.details,
             Acceptance_criteria="\n".join(criteria) if isinstance(criteria, list) else criteria,
             Test_strategy=task.test_strategy,
-            Part_of=parent and f"{parent.title}. {gist(purpose, 600)}",
+            Part_of=f"{parent.title}. {gist(purpose, 600)}" if parent else None,
         )
         item = Item("", " ".join(task.title.split()), detail, task.state in _DONE, whole(task.id), parent=parent)
         item.priority = _PRIORITIES.get((task.priority or "").lower(), parent.priority if parent else "medium")
