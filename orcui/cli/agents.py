@@ -1,5 +1,6 @@
 """Commands on one agent."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -29,17 +30,17 @@ def spawn(
     json: JsonOption = False,
 ) -> None:
     """Start an agent, or a stopped one again."""
-    role_file = _role_file(permanent, locate(project).root) if permanent else None
+    role_file, missing = _role_file(permanent, locate(project).root) if permanent else (None, False)
     text = None if task is None else text_of([task])
-    give(project, command.Spawn(name, kind, role, team, text, worktree, role_file), json)
+    give(project, command.Spawn(name, kind, role, team, text, worktree, role_file, missing), json)
 
 
-def _role_file(given: Path, root: Path) -> str:
-    """Relative to the project where it can be, as in orcui.toml."""
-    path = given.resolve() if given.exists() else root / given
-    if not path.is_file():
+def _role_file(given: Path, root: Path) -> tuple[str, bool]:
+    """Relative to the project where it can be, as in orcui.toml; and whether it is missing."""
+    path = given.resolve() if given.exists() else root / os.path.expanduser(given)
+    if missing := not path.exists():
         typer.echo(f"The role file {given} is missing. It starts without one until you create it.", err=True)
-    return str(path.relative_to(root) if path.is_relative_to(root) else path)
+    return str(path.relative_to(root) if path.is_relative_to(root) else path), missing
 
 
 def adopt(

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any, get_args
 
 from orcui.cli.printing import iso, print_lines, table
+from orcui.client.health import health, hold_of, rung_of, strike_of
 from orcui.client.reader import StoreReader
+from orcui.host.engine_lock import SUSPENDED
 from orcui.host.paths import Paths, locate
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
@@ -61,6 +63,7 @@ def _agent_json(now: Snapshot, agent: Agent) -> dict[str, Any]:
         "folder": agent.folder,
         "task": agent.task,
         "resets_at": iso(agent.limits.resets_time) if agent.state == "limited" else None,
+        "role_file": agent.lifecycle.role_file if spec.role_context else None,
         "artifact": agent.lifecycle.artifact,
     }
 
@@ -72,8 +75,10 @@ def _status_json(now: Snapshot) -> dict[str, Any]:
         "pid": state.pulse.pid if now.running else None,
         "last_tick": iso(state.pulse.time or None),
     }
+    standing = health(now)
     return {
-        "engine": engine | {"paused": meta.paused, "dry_run": meta.dry_run},
+        "health": {"level": standing.level, "phrases": standing.phrases, "unread": standing.unread},
+        "engine": engine | {"paused": meta.paused, "dry_run": meta.dry_run, "suspended": now.suspended},
         "teams": [
             {"name": team.name, "goal": team.goal, "strikes": team.strikes.level, "clock": team.standing or "running"}
             | {"paused": bool(team.paused), "failing": team.red}
@@ -94,31 +99,38 @@ def _one_line(now: Snapshot) -> str:
     counts = Counter(agent.state for agent in state.agents.values() if agent.state != "stopped")
     done = state.closed("done")
     total = done + sum(task.open for task in state.tasks.values())
-    needs = len(state.attention)
-    parts = [f"{needs} need{'s' * (needs == 1)} you"] * bool(needs)
-    parts += ["not running"] if not now.running else ["paused"] * state.meta.paused + ["dry run"] * state.meta.dry_run
-    parts += [f"{count} {name}" for name, count in counts.most_common(3) if now.running]
+    parts = health(now).phrases
+    parts += [f"{count} {name}" for name, count in counts.most_common(3) if now.running and not now.suspended]
     parts += [f"{done}/{total} done"] * bool(total)
     return "orcui: " + (", ".join(parts) or "no agents")
 
 
 def _note(now: Snapshot, agent: Agent) -> str:
-    if agent.state == "limited" and agent.limits.resets_time:
-        return f"resets in {format_duration(agent.limits.resets_time - now.time)}"
-    if now.state.human_present(agent, now.time):
-        return "you are typing there, so rules leave it alone"
-    return "paused" * agent.paused
+    state, resets = now.state, agent.limits.resets_time if agent.state == "limited" else None
+    strike, rung, role_file = strike_of(state, agent), rung_of(state, agent), agent.lifecycle.role_file
+    notes = {
+        f"strike {strike}": strike,
+        f"rung {rung}": rung,
+        f"resets in {format_duration((resets or now.time) - now.time)}": resets,
+        "paused": agent.paused,
+        "work waits": hold_of(state, agent),
+        "you are typing there, so rules leave it alone": state.human_present(agent, now.time),
+        f"role file {role_file}": role_file != "same",
+    }
+    return ", ".join(note for note, holds in notes.items() if holds)
 
 
 def _status_lines(now: Snapshot) -> Iterator[str]:
     state, meta = now.state, now.state.meta
-    modes = ", paused" * meta.paused + ", as a dry run" * meta.dry_run
-    age = now.time - state.pulse.time
+    age, standing = now.time - state.pulse.time, health(now)
     if not now.running:
         last = f" This is how things stood {format_duration(age)} ago." * bool(state.pulse.time)
         yield f"Nothing is supervising {meta.root}.{last}"
+    elif now.suspended:
+        yield f"Nothing is supervising {meta.root}. {SUSPENDED}"
     else:
-        yield f"Supervising {meta.root}{modes}." + f" The last tick was {format_duration(age)} ago." * (age > 10)
+        yield f"Supervising {meta.root}" + ", paused" * meta.paused + ", as a dry run" * meta.dry_run + "."
+    yield f"Now: {standing.text}." + " See `orcui inbox`." * bool(standing.unread)
     if state.attention:
         yield "\nNeeds you"
         yield from (f"  {gist(item.text, 600)}\n    {item.command}" for item in state.attention.values())

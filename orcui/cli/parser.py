@@ -17,7 +17,8 @@ COMMANDS = {
     "init": ("init",),
     "doctor": ("doctor",),
     "watch": ("watch",),
-    "status": ("status", "log", "inbox"),
+    "status": ("status", "log"),
+    "inbox": ("inbox",),
     "report": ("report",),
     "explain": ("explain",),
     "agents": (

@@ -12,7 +12,7 @@ from orcui.cli.options import JsonOption, ProjectOption
 from orcui.cli.printing import table
 from orcui.model.durations import format_duration, moment, parse_duration
 from orcui.model.errors import UsageError
-from orcui.model.text import gist, plain
+from orcui.model.text import clip, gist, plain
 
 if TYPE_CHECKING:
     from orcui.client.report import Report
@@ -36,7 +36,7 @@ def report(project: ProjectOption = None, since: SinceOption = "24h", json: Json
         made = build_report(reader, start)
     if json:
         data = msgspec.to_builtins(made)
-        dated = ("questions", "done", "blocked", "parked", "failovers", "interventions")
+        dated = ("questions", "notes", "done", "blocked", "parked", "failovers", "interventions")
         for row in (data, *(row for part in dated for row in data[part])):
             row.update({key: _moment(row[key]).isoformat() for key in row.keys() & {"since", "until", "time"}})
         print(msgspec.json.format(msgspec.json.encode(data)).decode())
@@ -64,6 +64,7 @@ def _lines(made: "Report") -> Iterator[str]:
     yield f"From {_moment(made.since):%Y-%m-%d %H:%M} to {_moment(made.until):%Y-%m-%d %H:%M %Z}"
     yield made.headline
     yield from _questions(made)
+    yield from _notes(made)
     for team, failures in made.red.items():
         yield f"Failing in {team}: {gist(', '.join(failures))}"
     lost = made.lost
@@ -106,6 +107,15 @@ def _questions(made: "Report") -> Iterator[str]:
         yield from (f"    {line}" for line in plain(each.text).splitlines())
         yield f"  Answer with: {each.command}"
     yield ""
+
+
+def _notes(made: "Report") -> Iterator[str]:
+    yield from ["Notes" if made.questions else "\nNotes"] * bool(made.notes)
+    for each in made.notes:
+        who = " on ".join(filter(None, (each.sender, each.task))) + " (unread)" * each.unread
+        yield f"  {who}, {_moment(each.time):%a %H:%M}:"
+        yield from (f"    {line}" for line in clip(plain(each.text), 2000).splitlines())
+    yield from [""] * bool(made.notes)
 
 
 def _hours(made: "Report") -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""`status`, `log` and `inbox`. They read the store, and take no lock."""
+"""`status` and `log`. They read the store, and take no lock."""
 
 import json as jsonlib
 import time
@@ -11,7 +11,7 @@ import typer
 
 from orcui.cli.options import JsonOption, ProjectOption
 from orcui.cli.overview import show_status
-from orcui.cli.printing import iso, print_json, print_lines
+from orcui.cli.printing import iso
 from orcui.client.reader import StoreReader
 from orcui.host.paths import Paths, locate
 from orcui.model.durations import moment
@@ -72,21 +72,3 @@ def follow(paths: Paths) -> None:
     with suppress(OrcuiError, OSError), closing(StoreReader(paths)) as reader:
         for event in _coming(reader, reader.snapshot().last_seq):
             print(event_line(event), flush=True)
-
-
-def inbox(project: ProjectOption = None, json: JsonOption = False) -> None:
-    """Show your latest messages."""
-    from orcui.cli.submit import caller_of
-
-    with closing(StoreReader(locate(project))) as reader:
-        state = reader.snapshot().state
-        caller = caller_of(state)
-        name = agent.name if caller and (agent := state.agent_with(caller.id)) else "?"
-        events = reader.events(limit=20, agent=name, kinds=("message",)) if caller else reader.events(kinds=("letter",))
-    if json:
-        print_json(
-            [{"id": e.ref, "time": iso(e.time), "from": e.actor, "text": e.evidence.get("sent")} for e in events]
-        )
-    else:
-        letters = [f"{moment(e.time):%m-%d %H:%M} from {e.actor}:\n{e.evidence.get('sent', '')}\n" for e in events]
-        print_lines(letters or ["There is no message."])

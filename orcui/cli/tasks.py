@@ -12,6 +12,7 @@ import typer
 
 from orcui.checks.live import LiveCheck
 from orcui.cli.imports import import_
+from orcui.cli.inbox import item_json
 from orcui.cli.options import (
     JsonOption,
     PriorityOption,
@@ -26,6 +27,7 @@ from orcui.cli.options import (
 from orcui.cli.overview import rows, status_of
 from orcui.cli.printing import iso, print_json, print_lines, table
 from orcui.cli.submit import commander_for, give, human_only, show, text_of
+from orcui.client.inbox import InboxItem, notes_on
 from orcui.client.reader import StoreReader
 from orcui.host.paths import locate
 from orcui.model import command
@@ -87,9 +89,9 @@ def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -
 
     with _reader(project) as reader:
         found = reader.task(id)
-        live = reader.live_check(found)
+        live, notes = reader.live_check(found), notes_on(reader, reader.open_work().state, found.id)
     if not json:
-        print_lines(_described(found, live))
+        print_lines(_described(found, live, notes))
         return
     keys = ("detail", "check", "amendments", "summary", "trouble", "branch", "run")
     data = found.as_json() | {key: msgspec.to_builtins(getattr(found, key)) for key in keys}
@@ -99,11 +101,12 @@ def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -
     data["waits_for"] = found.parked and found.parked.waits_for
     data["running_check"] = live and {"began": iso(live.began), "log": str(live.log)}
     data |= {key: getattr(found, key) for key in ("kept", "rejections", "follow_up")}
+    data["notes"] = [item_json(note) for note in notes]
     data["history"] = [msgspec.to_builtins(rung) | {"time": iso(rung.time)} for rung in found.rungs]
     print_json(data | {"created": iso(found.created)})
 
 
-def _described(each: Task, live: LiveCheck | None) -> Iterator[str]:
+def _described(each: Task, live: LiveCheck | None, notes: list[InboxItem]) -> Iterator[str]:
     run = each.run
     score = f", {run.score}" if run and run.score else ""
     facts = {
@@ -131,6 +134,7 @@ def _described(each: Task, live: LiveCheck | None) -> Iterator[str]:
         "Last lines of the check": so_far,
         "Detail": each.detail,
         "The human added": "\n".join(each.amendments),
+        "Notes to the human": "\n".join(f"{note.sender}{' (unread)' * note.unread}: {note.text}" for note in notes),
         "Receipt": receipt,
     }
     yield from (f"\n{name}:\n{text}" for name, text in (parts | {"History": history(each.rungs)}).items() if text)

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from orcui.host.engine_lock import EngineRunningError, ring
+from orcui.host.engine_lock import SUSPENDED, EngineRunningError, is_suspended, ring, wake
 from orcui.host.paths import Paths, private
-from orcui.model.command import Caller, Command, Configure, Reply
+from orcui.model.command import Caller, Command, Configure, Down, Reply
 from orcui.model.errors import OrcuiError, writing_state
 from orcui.model.work import Rejection
 from orcui.store.store import Store
@@ -31,13 +31,21 @@ class InboxCommander:
     def submit(self, command: Command, on_receipt: Callable[[Reply], None] | None = None) -> Reply:
         with writing_state(), closing(Store(self.paths.database, write=True)) as store:
             private(self.paths.database.parent)
+            # First, since a suspended engine may hold the store locked.
+            if not self._caller and self._is_suspended(store):
+                if not isinstance(command, Down):
+                    raise OrcuiError(f"Nothing was done. {SUSPENDED}")
+                wake(self.paths, store.pulse())
             id = store.submit(command, self._caller, time.time())
             ring(self.paths)
             return self._agents_wait(store, id) if self._caller else self._wait(store, id, command, on_receipt)
 
+    def _is_suspended(self, store: Store) -> bool:
+        return is_suspended(store.pulse()) and ring(self.paths, quietly=True)
+
     def _agents_wait(self, store: Store, id: int) -> Reply:
         """It never starts an engine, and a sandbox may hide the doorbell from it."""
-        began, pulse = time.monotonic(), store.load().pulse
+        began, pulse = time.monotonic(), store.pulse()
         there = ring(self.paths) or (pulse.supervising and time.time() - pulse.time < 5)
         reply = None
         while there and time.monotonic() - began < AGENT_PATIENCE_S and not (reply and reply.final):
@@ -61,6 +69,11 @@ class InboxCommander:
                     break
                 server = _Server(lambda: self._serve(command, id))
                 server.start()
+            elif not server and self._is_suspended(store):
+                if isinstance(command, Down):
+                    wake(self.paths, store.pulse())
+                else:
+                    raise OrcuiError(f"That waits for the engine. {SUSPENDED}")
             elif receipt is None and time.monotonic() - began > RECEIPT_S and store.withdraw(id):
                 raise OrcuiError(f"The engine has not answered, so nothing was done. See {self.paths.engine_log}.")
             _rest(began)

@@ -21,13 +21,13 @@ SILENT_S = 10
 NAMED = 2  # more agents than this with one kind of concern are counted
 
 
-class Concern(Struct, frozen=True):
+class HealthConcern(Struct, frozen=True):
     level: Level
     text: str
 
 
 class Health(Struct, frozen=True):
-    concerns: tuple[Concern, ...] = ()  # the worst first
+    concerns: tuple[HealthConcern, ...] = ()  # the worst first
     unread: int = 0  # notes, without those that are open questions
 
     @property
@@ -60,7 +60,7 @@ def health(*snapshots: Snapshot) -> Health:
             *[counted(unread, "unread note")] * bool(unread),
         ],
     }
-    return Health(tuple(Concern(level, text) for level, texts in found.items() for text in texts), unread)
+    return Health(tuple(HealthConcern(level, text) for level, texts in found.items() for text in texts), unread)
 
 
 def engine_trouble(now: Snapshot) -> str:
@@ -86,7 +86,9 @@ def strike_of(state: State, agent: Agent) -> int:
 
 def rung_of(state: State, agent: Agent) -> int:
     task = state.task_of(agent)
-    rungs = (task.ladder if task else agent.conversation.ladder).rungs
+    # With no task, nothing ends a ladder: it counts while the agent works on the last push.
+    pushed = agent.conversation.heard == "push" and agent.state != "idle"
+    rungs = task.ladder.rungs if task else agent.conversation.ladder.rungs if pushed else []
     return rungs[-1].attempt if rungs and agent.want == "running" else 0
 
 

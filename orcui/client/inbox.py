@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from orcui.client.interface import Reader
+from orcui.model.bounds import UNREAD_NOTES
 from orcui.model.event import Attention, Event
 from orcui.model.state import State
 
@@ -40,3 +42,14 @@ def inbox(state: State, events: Iterable[Event] = ()) -> list[InboxItem]:
         for item in asked.values()
     ]
     return sorted(items, key=lambda item: item.time)
+
+
+def notes_on(reader: Reader, state: State, task: str) -> list[InboxItem]:
+    items = inbox(state, reader.events(kinds=NOTE_EVENTS, task=task))
+    return [item for item in items if item.task == task and item.id]
+
+
+def notes_since(reader: Reader, state: State, since: float) -> list[InboxItem]:
+    """With every unread one, however old, and without the open questions."""
+    items = inbox(state, reader.events(kinds=NOTE_EVENTS, since=since, limit=UNREAD_NOTES))
+    return [item for item in items if not item.question]

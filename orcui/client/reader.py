@@ -16,7 +16,7 @@ from orcui.model.conversation import Note
 from orcui.model.effect import Target
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Tally
-from orcui.model.profile import Profile
+from orcui.model.profile import Profile, RoleFile
 from orcui.model.secrets import MASK, Secrets
 from orcui.model.state import Snapshot, State
 from orcui.model.task import Task
@@ -133,14 +133,11 @@ class StoreReader:
 
         found = self.open_work().state.agent(agent)
         role_file = found.spec.role_context
-        try:
-            text = read_role(self.paths.root, role_file) if role_file else ""
-        except OrcuiError as error:
-            text = str(error)
+        role = read_role(self.paths.root, role_file) if role_file else RoleFile()
         # Old events are pruned, and the state keeps only the last few notes.
         logged = [Note(e.time, e.evidence.get("reply", e.text)) for e in self.events(agent=agent, kinds=("note",))]
         older = [note for note in found.conversation.notes if not logged or note.time < logged[0].time]
-        return Profile(role_file, self._secrets.mask(text), (*older, *logged))
+        return Profile(role_file, self._secrets.mask(role.fault or role.text), (*older, *logged))
 
     def live_check(self, task: Task) -> live.LiveCheck | None:
         """An engine that was killed leaves the file of a check that no longer runs."""

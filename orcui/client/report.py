@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from orcui.client import hours, parking
+from orcui.client.inbox import InboxItem, notes_since
 from orcui.client.interface import Reader
 from orcui.client.usage import UNITS, BreakEven, Usage, break_even, condense, usage
 from orcui.model.agent import Agent
@@ -79,6 +80,7 @@ class Report(Struct, frozen=True):
     standing: Literal["complete", "open", "blocked", "failing", "nothing done"]
     headline: str
     questions: list[parking.OpenQuestion]
+    notes: list[InboxItem]
     red: dict[str, list[str]]  # by team: what failed in the last check of its finished work
     done: list[TaskResult]
     blocked: list[TaskResult]
@@ -135,6 +137,7 @@ def build_report(reader: Reader, since: float) -> Report:
         standing=(standing := _standing(state, done)),
         headline=_headline(standing, done, len(blocked), open_tasks, len(parked), len(questions)),
         questions=questions,
+        notes=notes_since(reader, state, since),
         red=red,
         done=done,
         blocked=blocked,

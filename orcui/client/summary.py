@@ -48,7 +48,7 @@ _SHOWN: dict[type, str] = {
     Agent: "id name spec defined adopted teamed foreign paused task lifecycle observed conversation limits compaction",
     Lifecycle: "want stays_down cycle generation started_at deep restarts_at tasks_since_start role_file",
     Observed: "pane process seen since since_time session human_time active_at tallied_at tallied_as tallied_for",
-    Conversation: "ladder finished_turns",
+    Conversation: "ladder heard finished_turns",
     Limits: "retries retry_at resets_time barred",
     Compaction: "count began_at",
     AgentSpec: "kind role team worktree permanent standby",

@@ -9,7 +9,19 @@ from enum import IntEnum
 from functools import partial
 from typing import Any
 
-from orcui.commands import agents, control, imports, messages, notes, phone, reports, review, roster, tasks
+from orcui.commands import (
+    agents,
+    configuration,
+    control,
+    imports,
+    messages,
+    notes,
+    phone,
+    reports,
+    review,
+    roster,
+    tasks,
+)
 from orcui.core.world import HUMAN, RULE, World
 from orcui.model import command
 from orcui.model.agent import Agent
@@ -61,7 +73,7 @@ TABLE: dict[type[Command], tuple[Rank, Callable[[World, Any], Reply]]] = {
     command.Pause: (Rank.HUMAN, control.pause),
     command.Resume: (Rank.HUMAN, control.resume),
     command.DryRun: (Rank.HUMAN, control.dry_run),
-    command.Configure: (Rank.HUMAN, control.configure),
+    command.Configure: (Rank.HUMAN, configuration.configure),
     command.Down: (Rank.HUMAN, control.down),
     command.PhonePress: (Rank.HUMAN, partial(phone.press, _carry_out)),
     command.PhoneText: (Rank.HUMAN, partial(phone.answer, _carry_out)),

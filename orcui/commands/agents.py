@@ -74,6 +74,8 @@ def _spec_for(world: World, given: command.Spawn, agent: Agent | None) -> AgentS
         preconditions.human_only(world, "add a permanent worker")
         if agent and agent.adopted:
             raise RefusedError(f"{agent.name} is adopted, so it has no definition to keep.")
+        if not given.role_to_come and (fault := world.role_file(given.permanent).fault):
+            raise RefusedError(fault)
         return structs.replace(spec, permanent=True, role_context=given.permanent)
     return spec
 

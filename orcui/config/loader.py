@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from orcui.config.roles import role_path
+from orcui.config.roles import read_role
 from orcui.config.roster import LIKE, Tables, read_roster
 from orcui.config.schema import Key, SettingError, checked
 from orcui.host.files import read_text, read_toml
@@ -216,9 +216,9 @@ def _prompts(root: Path) -> dict[str, str]:
 
 def _warnings(settings: Settings, tables: dict[str, dict[str, Any]], root: Path) -> list[str]:
     warnings = [
-        f"The role file of {name}, {spec.role_context}, is missing. Create it, or correct role_context."
+        f"{name}: {fault}"
         for name, spec in settings.agents.items()
-        if spec.role_context and not os.path.isfile(role_path(root, spec.role_context))
+        if spec.role_context and (fault := read_role(root, spec.role_context).fault)
     ]
     if settings.plan and not os.path.exists(root / settings.plan):
         warnings.append(f"The plan, {settings.plan}, is missing. Create it, or correct plan in orcui.toml.")

@@ -12,6 +12,7 @@ from orcui.model.event import Event, EvidenceKey, Tally
 from orcui.model.job import Job
 from orcui.model.message import Message, Purpose
 from orcui.model.observation import Traits
+from orcui.model.profile import RoleFile
 from orcui.model.settings import Settings
 from orcui.model.state import State, Wait
 from orcui.model.task import Task
@@ -43,6 +44,7 @@ class World:
     in_doubt: set[str] = field(default_factory=set)  # agents whose state seems to be changing
     waking: bool = False  # the first tick of an engine, or the first after the machine slept
     plan: str | None = None  # the plan's file, if it exists
+    role_file: Callable[[str], RoleFile] = lambda path: RoleFile()
     program: str = "orcui"  # for an agent whose PATH orcui did not set
     broken: Mapping[str, str] = field(default_factory=dict)  # steps of the tick that have lately raised, and what
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from orcui.adapters import adapter_for
+from orcui.core.world import RULE
 from orcui.engine import pruning
 from orcui.engine.context import Host
 from orcui.engine.engine import Engine
@@ -22,6 +23,7 @@ from orcui.host.paths import Paths, claim, write_private
 from orcui.host.processes import Processes
 from orcui.host.tmux import Tmux, socket_path
 from orcui.model.command import Command, Configure, Request
+from orcui.model.durations import moment
 from orcui.model.errors import RefusedError, writing_state
 from orcui.model.event import Event
 from orcui.model.state import State
@@ -73,10 +75,14 @@ class Supervisor:
             relocate(state, closed := store.closed_tasks(), self.paths.root)
         meta.key, meta.root, meta.ending = meta.key or os.urandom(4).hex(), str(self.paths.root), None
         if not meta.socket or not any(agent.process or agent.cycle for agent in state.agents.values()):
-            meta.socket = socket_path(next(given, state.settings).tmux.socket)
-        state.pulse.pid = os.getpid()
+            meta.socket_asked = next(given, state.settings).tmux.socket or ""
+            meta.socket = socket_path(meta.socket_asked)
+        elif meta.socket_asked is None:  # release 1 did not keep it
+            meta.socket_asked = state.settings.tmux.socket or ""
+        died = _note_death(state) if state.pulse.supervising else []
+        state.pulse.pid, state.pulse.supervising = os.getpid(), False
         began = [Event(time.time(), "engine", "human", "supervision began")] if self._serving is None else []
-        store.record(state, began, [], {}, closed)
+        store.record(state, [*died, *began], [], {}, closed)
         env = f"ORCUI_PROJECT={shlex.quote(meta.root)} ORCUI_STATE={shlex.quote(str(self.paths.state))}"
         program = f'#!/bin/sh\n{env} exec {shlex.quote(sys.executable)} -P -m orcui "$@"\n'
         write_private(self.paths.program, program, 0o700)
@@ -94,6 +100,8 @@ class Supervisor:
                     for request in given:
                         if request.id not in replies or not replies[request.id].ok:
                             raise RefusedError(replies[request.id].text if replies else f"See {self.paths.engine_log}.")
+                    for note in engine.state.socket_note(engine.state.settings) if given else ():
+                        self.on_notice(note)
                     given, fault = [], ""
                     if self._is_over(engine):
                         return
@@ -132,6 +140,16 @@ class Supervisor:
         state.pulse.supervising, state.meta.ending, state.meta.found = False, None, []
         ended = [Event(time.time(), "engine", "human", "supervision ended")] if engine.automatic else []
         engine.store.record(state, ended, [], {})
+
+
+def _note_death(state: State) -> list[Event]:
+    """Of the last engine, which no longer holds the lock and never signed off."""
+    last = f"{moment(state.pulse.time):%Y-%m-%d %H:%M:%S}"
+    text = (
+        f"The engine (process {state.pulse.pid}) died, and nothing was supervising from {last} until it was replaced."
+    )
+    state.meta.news.append(("engine", text))
+    return [Event(time.time(), "fault", RULE, text)]
 
 
 def _has_open_work(state: State) -> bool:

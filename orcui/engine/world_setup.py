@@ -2,12 +2,13 @@
 
 import shlex
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 
 from msgspec.structs import replace
 
 from orcui import prompts
 from orcui.adapters.base import Adapter
+from orcui.config.roles import read_role
 from orcui.core.world import ClosedTasks, World
 from orcui.host.paths import Paths
 from orcui.model.agent import Agent
@@ -30,6 +31,7 @@ def world_of(
     plan = paths.root / state.settings.plan if state.settings.plan else None
     world = World(state, time, partial(_render, state), traits, screen, closed, program=shlex.quote(str(paths.program)))
     world.plan = str(plan) if plan and plan.exists() else None
+    world.role_file = cache(partial(read_role, paths.root))
     return world
 
 

@@ -12,6 +12,9 @@ from orcui.model.errors import OrcuiError
 from orcui.model.state import Pulse
 
 LATE_S = 1.1
+WAKING_S = 0.5
+SUSPENDED = "The engine is suspended, as by ctrl+z. Run `fg` in its terminal, or end it with `orcui down`."
+_LOCK = "engine.lock"
 
 
 class EngineRunningError(OrcuiError):
@@ -42,6 +45,23 @@ def is_suspended(pulse: Pulse) -> bool:
     return False
 
 
+def wake(paths: Paths, pulse: Pulse) -> None:
+    """For `down`: let a suspended engine go on. One that stops again, for want of its terminal, is killed."""
+    import psutil
+
+    with suppress(psutil.Error):
+        engine = psutil.Process(pulse.pid)
+        if os.path.realpath(paths.state / _LOCK) not in (os.path.realpath(file.path) for file in engine.open_files()):
+            raise OrcuiError(f"The engine does not answer, and process {pulse.pid} is not it.")
+        for each in (*engine.children(recursive=True), engine):
+            with suppress(psutil.Error, ProcessLookupError):
+                if os.getpgid(each.pid) == os.getpgid(engine.pid):  # ctrl+z stops the whole group
+                    each.resume()
+        time.sleep(WAKING_S)
+        if engine.status() == psutil.STATUS_STOPPED:
+            engine.kill()
+
+
 class Doorbell:
     def __init__(self, pipe: int) -> None:
         self._pipe = pipe
@@ -54,7 +74,7 @@ class Doorbell:
 @contextmanager
 def sole_engine(paths: Paths, patience_s: float) -> Iterator[Doorbell]:
     private(paths.doorbell.parent)
-    with open(os.open(paths.state / "engine.lock", os.O_RDWR | os.O_CREAT, 0o600)) as lock:
+    with open(os.open(paths.state / _LOCK, os.O_RDWR | os.O_CREAT, 0o600)) as lock:
         deadline = time.monotonic() + patience_s
         while True:
             with suppress(BlockingIOError):

@@ -53,6 +53,7 @@ class Spawn(Command, frozen=True):
     task: str | None = None
     worktree: bool = False
     permanent: str | None = None  # a role file
+    role_to_come: bool = False  # start it even though that file is not there yet
 
 
 class Adopt(Command, frozen=True):

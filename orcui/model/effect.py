@@ -120,6 +120,7 @@ class Started(Struct, frozen=True):
     role: str  # the instructions with the role file
     conversation: str | None = None
     warning: str = ""
+    role_mark: str | None = None
 
 
 class TakePanes(Effect, frozen=True):

@@ -52,8 +52,9 @@ class Lifecycle(Struct):
     restarts_at: list[float] = []
     restarts_since_done: int = 0
     tasks_since_start: int = 0
-    role_mark: str = ""  # of the role file that it was given
-    role_file: Literal["same", "changed", "missing"] = "same"  # how the file now compares with that
+    role_mark: str | None = None  # of the role file that it was launched with; release 1 kept none
+    role_told: str | None = None  # of a later one, that it was sent
+    role_file: Literal["same", "changed", "missing"] = "same"  # how the file now compares with what it has
 
     def keep_running(self) -> None:
         self.want = "running"
@@ -81,6 +82,20 @@ class Lifecycle(Struct):
 
     def launched_in(self, folder: str) -> None:
         self.folder = folder
+
+    def give_role(self, mark: str | None) -> None:
+        self.role_mark, self.role_told = mark, None
+
+    def tell_role(self, mark: str | None) -> None:
+        """With None, what it was sent has left its conversation."""
+        self.role_told, self.role_file = mark, "same"
+
+    def compare_role(self, mark: str | None, *, running: bool) -> None:
+        """With the file as it is now, or None if that cannot be read."""
+        if running and self.role_mark is None:
+            self.role_mark = mark or ""
+        known = self.role_mark if self.role_told is None else self.role_told
+        self.role_file = "missing" if mark is None else "changed" if running and mark != known else "same"
 
     def deepen(self) -> None:
         self.deep = True

@@ -76,6 +76,7 @@ class Meta(Struct):
     key: str = ""  # random, so that a pane tagged by another store is never taken for ours
     root: str = ""
     socket: str | None = None  # the tmux socket in use: a name or a path
+    socket_asked: str | None = None  # the `[tmux] socket` that led to it, or empty for none
     counters: dict[str, int] = {}
     paused: bool = False
     dry_run: bool = False
@@ -199,6 +200,15 @@ class State(Struct):
     def ready_tasks(self, team: str) -> list[Task]:
         pending = (task for task in self.tasks.values() if task.status == "pending" and task.team == team)
         return sorted((task for task in pending if not self.unmet(task)), key=lambda task: task.rank)
+
+    def socket_note(self, settings: Settings) -> list[str]:
+        """What to say if those settings name another tmux server than the one in use."""
+        if (settings.tmux.socket or "") in (self.meta.socket_asked, self.meta.socket) or self.meta.socket_asked is None:
+            return []
+        return [
+            f"The new [tmux] socket applies when orcui next starts with no agent running, and {self.meta.socket} "
+            "stays in use until then. Release any adopted agent, then run `orcui down` and `orcui run --detach`."
+        ]
 
     def tag(self, agent: Agent) -> str:
         return f"{self.meta.key}:{agent.id}"

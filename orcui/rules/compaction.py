@@ -79,6 +79,7 @@ def done(world: World, agent: Agent) -> None:
     agent.compaction.end(done=True)
     agent.observed.fill_context(None)
 
+    agent.lifecycle.tell_role(None)
     keeps_role = agent.launched and world.traits(agent).takes_role
     reminder = briefs.in_passing(world, agent, "Your conversation was compacted.", agent.lifecycle.artifact)
     role = [] if keeps_role else [briefs.instructions(world, agent)]

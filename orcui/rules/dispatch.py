@@ -18,7 +18,7 @@ from orcui.model.phase import (
 )
 from orcui.model.task import Task
 from orcui.model.work import Opened, OpenTask, Work
-from orcui.rules import assignment, gate, limits, notices, parking, returns
+from orcui.rules import assignment, gate, limits, notices, parking, returns, roles
 from orcui.rules.assignment import Queues
 
 
@@ -80,7 +80,8 @@ def _work_through(world: World, agent: Agent, queue: list[Task]) -> None:
         elif current := world.state.task_of(agent):
             _preempt(world, agent, current, task)
         elif _can_take(world, agent, task) and world.may(agent, f"hand it {task.id}"):
-            task_flow.apply(world, task, Move.TAKE, f"back to {agent.name}" if task.reason else "")
+            if not roles.restarts_first(world, agent, task):
+                task_flow.apply(world, task, Move.TAKE, f"back to {agent.name}" if task.reason else "")
 
 
 def _pass_on(world: World, agent: Agent, task: Task) -> bool:

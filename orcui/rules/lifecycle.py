@@ -240,6 +240,8 @@ def started(world: World, job: Job, result: Started | Failed) -> None:
         return
     agent.lifecycle.launched_in(result.folder)
     agent.observed.place(result.pane, result.conversation)
+    if not cycle.resume:  # a conversation that is resumed may keep the role that it began with
+        agent.lifecycle.give_role(result.role_mark)
     if not world.traits(agent).takes_role and not cycle.resume:
         agent.conversation.set_preface(result.role)
     if agent.is_pm:

@@ -30,6 +30,7 @@ from orcui.rules import (
     progress,
     reaper,
     reminders,
+    roles,
     saving,
     spending,
     stalls,
@@ -48,6 +49,7 @@ RULES: dict[str, Callable[[World], None]] = {
     "parking": parking.run,
     "stalls": stalls.run,  # after parking, whose interrupts it makes
     "progress": progress.run,
+    "roles": roles.run,
     "reaper": reaper.run,  # before dispatch, which would begin the next task
     "compaction": compaction.run,
     "saving": saving.run,

@@ -130,6 +130,11 @@ class Store:
                 self._saved.setdefault(kind, {})[id] = data.encode()
         return state
 
+    def pulse(self) -> Pulse:
+        rows = self._rows("SELECT data FROM records WHERE kind = 'pulse'")
+        with plain_errors(self.path):
+            return json.decode(rows[0][0], type=Pulse) if rows else Pulse()
+
     def _decode(self, rows: Sequence[tuple[str, str, str]]) -> State:
         state = State()
         with plain_errors(self.path):

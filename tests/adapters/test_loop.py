@@ -82,6 +82,27 @@ def test_runs_are_a_pause_apart_and_end_with_the_pane(sandbox):
 
 
 @pytest.mark.tmux
+@pytest.mark.parametrize(
+    "flood", ["yes 'one more module' | head -c 5000000", "head -c 20000000 /dev/zero | tr '\\0' x"]
+)
+def test_a_flood_of_output_keeps_its_two_ends_and_is_not_all_drawn(sandbox, flood):
+    sandbox.tmux("start-server", ";", "set", "-g", "exit-empty", "off", ";", "set", "-g", "history-limit", "400000")
+    pane = start(sandbox, command=["sh", "-c", f"echo Begun; {flood}; echo; echo '[DONE] t1: built'"])
+    pane.post("m1", "go")
+    (turn,) = pane.wait_for(Turn, 1)
+    assert turn.reply.startswith("Begun\n") and turn.reply.endswith("\n[DONE] t1: built")
+    pane.becomes("idle")
+    assert "[DONE] t1: built\n■ loop idle" in pane.text() and len(pane.text()) < 2_500_000
+
+
+def test_events_are_told_from_the_text_around_them_in_one_read():
+    output, event = RunOutput(), {"type": "assistant", "message": {"content": [{"text": "Hello"}]}}
+    lines = ["one", "", json.dumps(event), '{"type": "log"}', "{ broken", json.dumps(event), ""]
+    shown = [text for _, text in output.read("\n".join(lines))]
+    assert shown == ["one\n", "Hello", '{"type": "log"}\n{ broken', "Hello", ""]
+
+
+@pytest.mark.tmux
 def test_a_missing_program_ends_the_loop_with_its_name(sandbox):
     pane = Pane(sandbox, AgentSpec(kind="loop", command="no-such-agent -p"))
     until(lambda: "cannot run no-such-agent" in pane.text() and pane.dead(), detail=pane.text)

@@ -18,7 +18,7 @@ PUBLIC = {
     *("Task.id", "Task.title", "Task.team", "Task.role", "Task.after", "Task.assigned_by"),
     *("Message.id", "Message.to", "Message.sender", "Message.task"),
     *("Attention.kind", "Attention.agent", "Attention.task", "Attention.team"),
-    *("Attention.note", "UnreadNote.id", "UnreadNote.sender", "UnreadNote.task"),
+    *("Conversation.heard", "Attention.note", "UnreadNote.id", "UnreadNote.sender", "UnreadNote.task"),
     *("State.agents", "State.teams", "State.tasks", "State.messages"),
     *("Event.kind", "Event.actor", "Event.agent", "Event.task", "Event.ref"),
 }

@@ -1,5 +1,6 @@
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from orcui.model import command, effect
 from tests.rules.table import HOUR, PAIR, SOLO, TEAM, Table, config
@@ -124,3 +125,47 @@ def test_spawn_with_a_task_answers_only_once_the_worker_has_it():
     assert not table.do(command.Spawn("temp", task="Fix the cart")).final
     table.release(effect.Deliver)
     assert (table.replies[table.last_request].final, table.status()) == (True, "in_progress")
+
+
+def test_promote_undoes_a_demotion_and_starts_a_worker_that_had_ended():
+    table = Table(SOLO)
+    table.must(command.Demote("ann"))
+    table.wait(HOUR)
+    assert table.agent("ann").state == "stopped"
+    table.must(command.Promote("ann"))
+    table.wait(HOUR)
+    assert (table.agent("ann").state, table.agent("ann").permanent) == ("idle", True)
+    assert "already permanent" in table.do(command.Promote("ann")).text
+
+
+def test_promote_saves_an_ephemeral_worker_with_nothing_of_its_launch():
+    secret = {"env": {"KEY": "hunter2"}, "args": ["--api-key", "hunter2"]}
+    table = Table({"bob": {}, "ann": {"role": "backend", **secret}})
+    table.must(command.Spawn(name := "temp", role="backend"))
+    table.must(command.Promote(name))
+    (saved,) = table.ran(effect.SaveRoster)
+    assert (saved.table["like"], saved.table["permanent"], "hunter2" in str(saved)) == ("ann", True, False)
+    table.must(command.Reset(name))
+    assert table.agent(name).spec.env == secret["env"]
+
+
+def test_a_removed_worker_gives_up_its_queue_its_worktree_and_its_name():
+    table = Table(TEAM)
+    table.must(command.Spawn("db", worktree=True, permanent="db.md"))
+    table.assign(name="db")
+    table.must(command.Kill("db", force=True))
+    table.must(command.Remove("db"))
+    assert ("db" in table.state.agents, table.status(), table.attention) == (False, "pending", [])
+    assert (table.ran(effect.DropWorktree), table.ran(effect.SaveRoster)[-1].table) == (
+        [effect.DropWorktree("/trees/db")],
+        None,
+    )
+    table.must(command.Spawn("db", role="tester"))
+
+
+def test_a_worker_whose_model_has_left_the_config_goes_on_as_it_was_started():
+    table = Table({"ann": {"env": {"PROXY": "on"}}})
+    table.must(command.Spawn("db", permanent="db.md"))
+    table.must(command.Configure(replace(config({"db": {}}), rostered=["db"], unmatched=["db"])))
+    table.must(command.Reset("db"))
+    assert table.ran(effect.Start)[-1].target.spec.env == {"PROXY": "on"}

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -107,3 +108,26 @@ def test_the_room_and_its_engine_load_without_libtmux_until_the_engine_calls_tmu
     for quick in (True, False):
         look = f"{room}; assert Tmux({str(inside.socket)!r}, quick_start={quick}).capture([{pane.id!r}])"
         assert loads_libtmux(inside, "-c", look) != quick
+
+
+def test_projects_of_one_name_get_a_session_each(inside, tmux):
+    for name, project in (("w1", "a"), ("w1", "b"), ("w2", "a"), ("w2", "b")):
+        tmux.open_window("shop", name, f"{project}:{name}")
+    assert windows(inside, "#S #{@orcui}") == ["shop a:w1", "shop a:w2", "shop-2 b:w1", "shop-2 b:w2"]
+    inside.tmux("kill-session", "-t", "=shop")
+    tmux.open_window("shop", "w3", "b:w3")
+    assert set(windows(inside, "#S")) == {"shop-2"}
+
+
+def test_projects_that_start_at_one_moment_get_a_session_each(inside):
+    inside.tmux("new-session", "-d", "-s", "mine", "sleep 600")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda key: Tmux(str(inside.socket)).open_window("shop", "w1", f"{key}:a1"), "abc"))
+    assert windows(inside, "#S") == ["mine", "shop", "shop-2", "shop-3"]
+
+
+def test_a_session_of_release_1_stays_with_the_project_whose_panes_it_holds(inside, tmux):
+    inside.tmux("new-session", "-d", "-s", "shop", "sleep 600", ";", "set", "-p", "@orcui", "b:a1")
+    tmux.open_window("shop", "w1", "a:a1")
+    tmux.open_window("shop", "w2", "b:a2")
+    assert windows(inside, "#S #{@orcui}") == ["shop b:a1", "shop b:a2", "shop-2 a:a1"]

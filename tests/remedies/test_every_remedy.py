@@ -26,7 +26,10 @@ PROGRAMS = {
     "orcui watch": "client/test_watch.py::test_outside_a_project_it_shows_those_that_run",
 }
 _DOWN = "cli/test_supervising.py::test_detach_reload_and_down"
+_SOCKET = "cli/test_roster.py::test_a_new_socket_is_said_to_wait_and_then_applies"
 ELSEWHERE = {
+    "model/state.socket_note: orcui down": _SOCKET,
+    "host/engine_lock: orcui down": "cli/test_engine_trouble.py::test_a_suspended_engine_is_seen_and_down_works",
     "cli/init: orcui reload": _DOWN,
     "cli/startup.run_detached: orcui down": _DOWN,
     "host/engine_lock.sole_engine: orcui down": _DOWN,

@@ -147,7 +147,7 @@ def test_an_ephemeral_worker_can_report_once_it_has_left_a_note(prompt):
     assert table.status() == "checking"
 
 
-@covers("commands/control.configure: orcui kill {} --force")
+@covers("commands/configuration.configure: orcui kill {} --force")
 def test_an_agent_that_is_no_longer_defined_is_stopped(prompt):
     table = Table()
     prompt.config = config(SOLO)
@@ -155,7 +155,7 @@ def test_an_agent_that_is_no_longer_defined_is_stopped(prompt):
     assert [name for name, agent in table.state.agents.items() if agent.want == "running"] == ["ann"]
 
 
-@covers("commands/control._check_definition: orcui release {}")
+@covers("commands/configuration._check_definition: orcui release {}")
 def test_an_adopted_agent_makes_way_for_its_definition(prompt):
     table = Table(SOLO)
     table.adopt("bob")

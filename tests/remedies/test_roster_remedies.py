@@ -52,8 +52,31 @@ def test_an_override_by_the_roster_is_named_and_ended(prompt, written):
     assert "ann" not in paths.roster.read_text()
 
 
-@covers("commands/notes.read: orcui inbox")
+@covers("commands/notes.read: orcui inbox", "cli/inbox.inbox: orcui inbox")
 def test_the_inbox_gives_the_ids_of_the_notes(prompt):
     table = Table(SOLO)
     table.must(command.Send("human", "Prices are in cents"), by="ann")
     assert "Prices are in cents" in prompt.follow(table, table.do(command.ReadNotes(("n2",))).text)
+    assert "Prices are in cents" in prompt.follow(table, prompt.refusal(table, "orcui inbox n2"))
+
+
+@covers("cli/overview._status_lines: orcui inbox", "cli/inbox.inbox: orcui inbox --read")
+def test_status_leads_to_an_unread_note_and_the_inbox_to_marking_it(prompt):
+    table = Table(SOLO)
+    table.add()
+    table.must(command.Send("human", "Prices are in cents"), by="ann")
+    table.finishes("ann")
+    shown = prompt.follow(table, prompt.run(table, "orcui status").splitlines()[1])
+    assert "Prices are in cents" in prompt.follow(table, shown)
+    assert table.state.meta.notes == []
+
+
+@covers("commands/configuration._at_next_start: orcui reset {}")
+def test_a_reload_says_which_changes_wait_for_a_start(prompt):
+    table = Table(SOLO)
+    prompt.config = config({"ann": {"args": ["--model", "x"], "env": {"A": "b"}, "check": "true"}})
+    said = prompt.run(table, "orcui reload")
+    assert "ann gets its new args, env at its next start" in said
+    prompt.follow(table, said)
+    assert table.ran(effect.Start)[-1].target.spec.args == ["--model", "x"]
+    assert prompt.run(table, "orcui reload") == "Read the configuration.\n"

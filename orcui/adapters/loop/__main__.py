@@ -20,7 +20,7 @@ from orcui.adapters.loop.output import RunOutput
 from orcui.adapters.loop.prompt import LoopSetup, Recap
 from orcui.adapters.loop.screen import ASIDE, INTERRUPTED, PROMPT, Display
 from orcui.host.processes import Processes
-from orcui.model.bounds import CHECK_OUTPUT_BYTES, REPLY_CHARS
+from orcui.model.bounds import CHECK_OUTPUT_BYTES
 from orcui.model.observation import Spent, Turn
 from orcui.model.text import clip
 
@@ -98,11 +98,13 @@ class Looper:
     def _follow(self, child: subprocess.Popen[bytes], output: RunOutput) -> None:
         assert child.stdout and child.stderr
         readers = {child.stdout.fileno(): output.read, child.stderr.fileno(): output.complain}
-        partial = dict.fromkeys(readers, b"")
+        unread = {pipe: bytearray() for pipe in readers}
+        drawn = 0.0
 
-        def show(pipe: int, line: bytes) -> None:
-            for mark, text in readers[pipe](line.decode(errors="replace")):
-                self.display.show(mark, clip(text, REPLY_CHARS))
+        def take(pipe: int, end: int) -> None:
+            for mark, text in readers[pipe](unread[pipe][:end].decode(errors="replace")):
+                self.display.add(mark, text)
+            del unread[pipe][: end + 1]
 
         with selectors.DefaultSelector() as selector:
             for pipe in readers:
@@ -114,12 +116,16 @@ class Looper:
                 for key, _ in selector.select(0 if over else _POLL_S):
                     if not (data := os.read(key.fd, 1 << 20)):
                         selector.unregister(key.fd)
-                    *lines, partial[key.fd] = (partial[key.fd][-CHECK_OUTPUT_BYTES:] + data).split(b"\n")
-                    for line in lines:
-                        show(key.fd, line)
-        for pipe, line in partial.items():
-            if line:
-                show(pipe, line)
+                    (held := unread[key.fd]).extend(data)
+                    if (end := held.rfind(b"\n", len(held) - len(data))) >= 0:
+                        take(key.fd, end)
+                    del held[:-CHECK_OUTPUT_BYTES]
+                if time.monotonic() - drawn >= _POLL_S and self.display.draw():
+                    drawn = time.monotonic()
+        for pipe, held in unread.items():
+            if held:
+                take(pipe, len(held))
+        self.display.draw()
 
 
 def _end(child: subprocess.Popen[bytes]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,6 +17,7 @@ from orcui.model.observation import Fault, Seen, Tokens
 from orcui.model.text import clip, gist, last_lines, plain
 
 _EVENTS = ("system", "assistant", "user", "result", "rate_limit_event", "stream_event", "tool_progress")
+_OBJECT = re.compile(r"^[ \t]*\{.*", re.MULTILINE)
 _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|<<.*""", re.DOTALL)
 _PROGRAM = re.compile(r"(?:^|&&|[|;\n])\s*(?:\w+=\S* +)*([\w./-]+)")
 
@@ -46,6 +48,9 @@ class _RunEvent(msgspec.Struct):
     permission_denials: list[_DeniedCall] = []
 
 
+_decode = msgspec.json.Decoder(_RunEvent).decode
+
+
 class RunOutput:
     def __init__(self) -> None:
         self.tokens = Tokens()
@@ -60,16 +65,25 @@ class RunOutput:
     def reply(self) -> str:
         return clip(plain((self._result and self._result.result) or self._said or self._printed).strip(), REPLY_CHARS)
 
-    def read(self, line: str) -> Iterator[tuple[str, str]]:
-        """Take a line of standard output, and give what to show for it, with its mark."""
-        try:
-            event = msgspec.json.decode(line, type=_RunEvent)
-        except (msgspec.DecodeError, RecursionError):
-            event = _RunEvent("")
-        if event.type not in _EVENTS:
-            self._printed = clip(f"{self._printed}{line}\n", REPLY_CHARS)
-            yield REPLY, line
-        elif event.type == "result":
+    def read(self, lines: str) -> Iterator[tuple[str, str]]:
+        """Take whole lines of standard output, and give what to show for them, with its mark."""
+        done = 0
+        for found in _OBJECT.finditer(lines) if '"type"' in lines else ():
+            with suppress(msgspec.DecodeError, RecursionError):
+                if (event := _decode(found[0])).type in _EVENTS:
+                    if found.start() > done:
+                        yield self._print(lines[done : found.start() - 1])
+                    done = found.end() + 1
+                    yield from self._take(event)
+        if done <= len(lines):
+            yield self._print(lines[done:])
+
+    def _print(self, text: str) -> tuple[str, str]:
+        self._printed = clip(f"{self._printed}{clip(text, REPLY_CHARS)}\n", REPLY_CHARS)
+        return REPLY, text
+
+    def _take(self, event: _RunEvent) -> Iterator[tuple[str, str]]:
+        if event.type == "result":
             self._result, self.tokens, self.cost_usd = event, tokens(event.usage), event.total_cost_usd
             self.denied = tuple(dict.fromkeys(rule for call in event.permission_denials for rule in _rules(call)))
             if event.result and event.result != self._said:
@@ -82,10 +96,10 @@ class RunOutput:
                 elif block.name:
                     yield ASIDE, gist(f"{block.name} {next(iter(block.input.values()), '')}")
 
-    def complain(self, line: str) -> Iterator[tuple[str, str]]:
+    def complain(self, lines: str) -> Iterator[tuple[str, str]]:
         """The same for standard error, which is never part of the reply."""
-        self._complaints = f"{self._complaints}{line}\n"[-REPLY_CHARS:]
-        yield ASIDE, line
+        self._complaints = f"{self._complaints}{lines[-REPLY_CHARS:]}\n"[-REPLY_CHARS:]
+        yield ASIDE, lines
 
     def failure(self, status: int) -> tuple[Seen, Fault | None, str] | None:
         if self._result and self._result.is_error:

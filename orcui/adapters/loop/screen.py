@@ -7,14 +7,16 @@ import re
 import shutil
 import sys
 import textwrap
+from collections import deque
 from datetime import datetime
 from typing import get_args
 
 from orcui.adapters.cells import cells
 from orcui.adapters.lines import Lines
 from orcui.adapters.reset_times import reset_time
+from orcui.model.bounds import REPLY_CHARS
 from orcui.model.observation import Fault, Reading, Screen, Seen
-from orcui.model.text import plain
+from orcui.model.text import clip, plain
 
 PROMPT, REPLY, ASIDE, _STATUS = "›●·■"
 INTERRUPTED = "the run was interrupted"
@@ -27,22 +29,39 @@ _WORDS = re.compile(rf"loop ({'|'.join(_STATES)})(?: \((\w+)\))?(?:: (.*))?")
 class Display:
     def __init__(self) -> None:
         self._mark = ""
+        self._waiting: deque[tuple[str, str]] = deque()
+        self._waiting_chars = 0
 
     def show(self, mark: str, text: str) -> None:
-        """Above the busy status, which is drawn again."""
-        self._write(f"{self._cell(mark, text)}\n{_STATUS} loop busy")
+        self.add(mark, text)
+        self.draw()
+
+    def add(self, mark: str, text: str) -> None:
+        """For the next `draw`. Of more than anyone could read by then, only the end is kept."""
+        self._waiting.append((mark, text := clip(text, REPLY_CHARS)))
+        self._waiting_chars += len(text) + 1
+        while self._waiting_chars > 2 * REPLY_CHARS:
+            self._waiting_chars -= len(self._waiting.popleft()[1]) + 1
+
+    def draw(self) -> bool:
+        """Above the busy status, which is drawn again. Returns whether there was anything."""
+        width = _width()
+        cells = [self._cell(mark, text, width) for mark, text in self._waiting]
+        self._waiting.clear()
+        self._waiting_chars = 0
+        if cells:
+            self._write("\n".join([*cells, f"{_STATUS} loop busy"]))
+        return bool(cells)
 
     def rest(self, state: Seen, fault: Fault | None = None, notice: str = "") -> None:
         words = f"loop {state}{f' ({fault})' if fault else ''}{f': {notice}' if notice else ''}"
-        self._write(f"{self._cell(_STATUS, words)}\n")
+        self._write(f"{self._cell(_STATUS, words, _width())}\n")
 
     def busy(self) -> None:
         self._write(f"{_STATUS} loop busy")
 
-    def _cell(self, mark: str, text: str) -> str:
-        width = max(shutil.get_terminal_size().columns - 3, 16)
-        lines = plain(text).split("\n")
-        rows = [row for line in lines for row in textwrap.wrap(line, width, break_on_hyphens=False) or [""]]
+    def _cell(self, mark: str, text: str, width: int) -> str:
+        rows = [row for line in plain(text).expandtabs().split("\n") for row in _wrapped(line.rstrip(), width)]
         head = " " if mark == self._mark == REPLY else mark
         self._mark = mark
         return f"{head} " + "\n  ".join(rows)
@@ -50,6 +69,14 @@ class Display:
     def _write(self, text: str) -> None:
         sys.stdout.write(f"\r\x1b[K{text}")
         sys.stdout.flush()
+
+
+def _width() -> int:
+    return max(shutil.get_terminal_size().columns - 3, 16)
+
+
+def _wrapped(line: str, width: int) -> list[str]:
+    return [line] if len(line) <= width else textwrap.wrap(line, width, break_on_hyphens=False)
 
 
 def read_screen(screen: Screen, now: datetime) -> Reading:

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
-from orcui.cli.doctor import budget, machine, phone, team
+from orcui.cli.doctor import budget, engine, machine, phone, team
 from orcui.cli.doctor.finding import Diagnosis
 from orcui.config.loader import load_config
 from orcui.host.paths import Paths
@@ -28,6 +28,7 @@ def examine(paths: Paths, *, test_phone: bool = False) -> list[Diagnosis]:
             machine.git(paths, settings),
             machine.state(paths),
             *_config(paths, config),
+            *engine.engine(paths, settings),
             *team.agents(paths, settings),
             *machine.reach(paths.root, settings),
             *team.commands(paths.root, settings),

@@ -7,19 +7,19 @@ from pathlib import Path
 
 from orcui import prompts
 from orcui.adapters.base import Plan
+from orcui.config.roles import read_role
 from orcui.engine.context import Context
 from orcui.engine.observe.pane import base_environment
 from orcui.git import worktrees
 from orcui.host import launcher
-from orcui.host.files import read_text
 from orcui.host.ownership import short_name
-from orcui.host.paths import Paths, private, write_private
+from orcui.host.paths import private, write_private
 from orcui.host.processes import TOKEN
 from orcui.host.run import which
 from orcui.host.tmux import PLACEHOLDER, Pane
-from orcui.model.bounds import MESSAGE_BYTES
 from orcui.model.effect import Start, Started, Target
-from orcui.model.errors import OrcuiError, PassingError, UsageError
+from orcui.model.errors import OrcuiError, PassingError
+from orcui.model.profile import RoleFile
 from orcui.model.team import Team
 from orcui.model.text import is_shell
 from orcui.verify import import_path
@@ -29,11 +29,12 @@ def start(effect: Start, ctx: Context) -> Started:
     host, target, spec = ctx.host, effect.target, effect.target.spec
     paths, home = host.paths, private(host.paths.home(target.id))
     folder = _folder(target, ctx)
-    own_role, warning = _role_file(target, paths)
-    role = "\n\n".join(filter(None, (effect.instructions, own_role)))
+    own = read_role(paths.root, spec.role_context) if spec.role_context else RoleFile()
+    warning = own.fault and f"{target.name} starts without its role file. {own.fault}"
+    role = "\n\n".join(filter(None, (effect.instructions, own.text if own.mark else prompts.role_template(spec.role))))
     pane = host.tmux.find(target.tag)
     if pane and host.tmux.last_run(pane) == target.token:
-        return Started(pane.id, str(folder), role, None, warning)
+        return Started(pane.id, str(folder), role, None, warning, own.mark)
 
     env = base_environment(host, target) | spec.env
     env |= {TOKEN: target.token, "ORCUI_PROJECT": str(paths.root), "ORCUI_STATE": str(paths.state)}
@@ -54,7 +55,7 @@ def start(effect: Start, ctx: Context) -> Started:
     write_private(order, json.dumps({"argv": launch.argv, "cwd": str(folder), "env": env | launch.env, "shell": shell}))
     if not host.tmux.respawn(pane, [sys.executable, "-I", "-S", launcher.__file__, str(order)], target.token):
         raise OrcuiError(f"its pane, {pane.id}, changed meanwhile")
-    return Started(pane.id, str(folder), role, launch.conversation, warning)
+    return Started(pane.id, str(folder), role, launch.conversation, warning, own.mark)
 
 
 def _folder(target: Target, ctx: Context) -> Path:
@@ -69,17 +70,6 @@ def _folder(target: Target, ctx: Context) -> Path:
     if not folder.is_dir():
         raise OrcuiError(f"its folder, {folder}, does not exist. Create it, or correct dir in orcui.toml.")
     return folder
-
-
-def _role_file(target: Target, paths: Paths) -> tuple[str, str]:
-    """The text, and a warning."""
-    template = prompts.role_template(target.spec.role) or ""
-    if not target.spec.role_context:
-        return template, ""
-    try:
-        return read_text(paths.root / Path(target.spec.role_context).expanduser(), MESSAGE_BYTES), ""
-    except UsageError as error:
-        return template, f"{target.name} starts without its role file. {error}"
 
 
 def _require(program: str, folder: Path, env: dict[str, str], target: Target) -> None:

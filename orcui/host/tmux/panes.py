@@ -147,7 +147,7 @@ class Tmux:
     def open_window(self, session: str, name: str, tag: str) -> Pane:
         """A tagged pane that waits for `respawn`. If we die before tagging it, it closes by itself."""
         with self._creating:
-            id = str(self._server.add_window(session, name).pane_id)
+            id = str(self._server.add_window(session, name, tag.rpartition(":")[0]).pane_id)
         self._run(line("set", "-p", "-t", id, "remain-on-exit", "on"), line("set", "-p", "-t", id, "@orcui", tag))
         if pane := self.find(tag):
             return pane

@@ -6,8 +6,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from libtmux import Server, Session, Window
-from libtmux._internal.query_list import QueryList
+from libtmux import Server, Window
 from libtmux.common import tmux_cmd
 
 from orcui.host.paths import private
@@ -15,6 +14,7 @@ from orcui.host.tmux.connection import Connection, NoServerError, TmuxError
 from orcui.host.tmux.script import PLACEHOLDER, line, literal
 
 WIDTH, HEIGHT = "160", "48"
+_NAME_TRIES = 5
 
 
 class TmuxOutput(tmux_cmd):
@@ -45,26 +45,46 @@ class TimedServer(Server):
         words = map(str, args if target is None else ("-t", target, *args))
         return TmuxOutput(self._connection.call(cmd, *words, script=script, strict=strict))
 
-    @property
-    def sessions(self) -> QueryList[Session]:
-        try:
-            rows = [row.split(" ", 1) for row in self.cmd("list-sessions", "-F", "#{session_id} #S").stdout]
-        except NoServerError:
-            rows = []
-        return QueryList(Session(server=self, session_id=id, session_name=name) for id, name in rows)
+    def _session_for(self, wanted: str, owner: str) -> tuple[str, bool]:
+        """That name, or the first numbered one that no other project uses; and whether it exists.
 
-    def add_window(self, session_name: str, name: str) -> Window:
-        """A window that runs the placeholder, in that session, which is made if it is not there."""
+        A session bears its owner. Those of release 1 do not, but the tags of their panes begin with it.
+        """
+        try:
+            rows = self.cmd("list-panes", "-a", "-F", "#{@orcui_owner}\t#{@orcui}\t#S").stdout
+        except TmuxError as error:
+            if not isinstance(error, NoServerError) and "no current target" not in str(error):
+                raise
+            rows = []
+        owners: dict[str, set[str]] = {}
+        for its, tag, session in (row.split("\t", 2) for row in rows):
+            owners.setdefault(session, set()).update(filter(None, (its, tag.rpartition(":")[0])))
+        names = [wanted, *(f"{wanted}-{number}" for number in range(2, len(owners) + 3))]
+        free = [name for name in names if owners.get(name, set()) <= {owner}]
+        chosen = next((name for name in free if owners.get(name)), free[0])
+        return chosen, chosen in owners
+
+    def add_window(self, session_name: str, name: str, owner: str) -> Window:
+        """A window that runs the placeholder, in the owner's session, which is made if it is not there."""
         private(Path(self._connection.socket).parent)
-        if session := self.sessions.get(session_name=session_name, default=None):
-            place: tuple[str, ...] = ("new-window", "-t", f"{session.session_id}:")
-        else:
+        for _ in range(_NAME_TRIES):
+            try:
+                return self._add_window(*self._session_for(session_name, owner), name, owner)
+            except TmuxError as error:
+                if "duplicate session" not in str(error):  # else another project has just taken the name
+                    raise
+        raise TmuxError(f"tmux made no session for {name}.")
+
+    def _add_window(self, session_name: str, exists: bool, name: str, owner: str) -> Window:
+        place: tuple[str, ...] = ("new-window", "-t", f"={session_name}:")
+        if not exists:
             place = ("new-session", "-s", literal(session_name), "-x", WIDTH, "-y", HEIGHT)
         mark = os.urandom(8).hex()  # the output may also hold what `.tmux.conf` printed
         form = f"{mark} #{{window_id}} #{{pane_id}} #{{window_width}} #{{window_height}} "
         lines = [
             line(*place, "-d", "-P", "-F", form, "-n", literal(name), "--", *PLACEHOLDER),
             line("set", "-t", f"={session_name}:", "destroy-unattached", "off"),
+            line("set", "-oq", "-t", f"={session_name}:", "@orcui_owner", owner),
         ]
         if self._crashes_on_new_window():  # one script lifts the option and restores it
             lines = ["set -gw window-size latest", *lines, "set -gw window-size manual"]
