@@ -20,7 +20,8 @@ def costs(seconds):
         show("Control room: CPU", f"{percent:.1f}% of a core", "6%")
         show("Control room: key to redraw, median", f"{key:.0f} ms", "50 ms")
         show("Control room: first frame", f"{first_frame:.2f} s", "1 s")
-        show("From a change to the engine knowing, 95th percentile", f"{engine.notice_seconds(crew):.2f} s", "2 s")
+        for edge, delay in zip(("start", "end"), engine.notice_seconds(crew), strict=True):
+            show(f"From the {edge} of a turn to the engine knowing, 95th percentile", f"{delay:.2f} s", "1 s")
         show("`status` and `send`, median", "{:.0f} ms and {:.0f} ms".format(*engine.command_ms(crew)), "250 ms")
         engine.add_events(crew, 1_000_000)
         show("The same with 1,000,000 events", "{:.0f} ms and {:.0f} ms".format(*engine.command_ms(crew)), "250 ms")

@@ -1,5 +1,6 @@
 """What the engine and the command line cost."""
 
+import os
 import random
 import resource
 import sqlite3
@@ -52,16 +53,18 @@ def libtmux_sweep_ms(crew, sweeps=5):
 
 
 def notice_seconds(crew, trials=60):
-    """From the Enter that makes an idle agent busy until the store says so."""
+    """Until the store says so: from the Enter that begins a turn, and from the last row of that turn's transcript."""
     idle = [each for each in crew.state.agents.values() if each.state == "idle"]
-    delays = []
-    for agent in random.sample(idle, trials):
+    starts, ends = [], []
+    for one in (agent.name for agent in random.sample(idle, trials)):
         time.sleep(CROWD_TICK_S * random.random())
         began = time.monotonic()
-        crew.box.tmux("send-keys", "-t", agent.pane, "work", "Enter")
-        crew.until(lambda agent=agent: crew.agent(agent.name).state == "busy")
-        delays.append(time.monotonic() - began)
-    return percentile(delays, 0.95)
+        crew.box.tmux("send-keys", "-t", crew.agent(one).pane, "work", "Enter")
+        crew.until_state(one, "busy")
+        starts.append(time.monotonic() - began)
+        crew.until_state(one, "idle")
+        ends.append(time.time() - os.stat(crew.agent(one).observed.session.transcript).st_mtime)
+    return percentile(starts, 0.95), percentile(ends, 0.95)
 
 
 def command_ms(crew, trials=15):

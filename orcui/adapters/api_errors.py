@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from orcui.adapters.reset_times import reset_time
-from orcui.model.observation import Fault, Reading, Seen
+from orcui.model.observation import Fault, Reading, Seen, Turn
 
 _STATUS = r"(?:status|code)\W{1,4}"
 # The first that fits wins.
@@ -27,3 +27,8 @@ def failed(notice: str, why: str, now: datetime) -> Reading:
     state, fault = classify(notice)
     resets_at = reset_time(notice, now) if state == "limited" else None
     return Reading(state, why, notice=notice, fault=fault, resets_at=resets_at)
+
+
+def failed_turn(time: float, id: str, notice: str) -> Turn:
+    state, fault = classify(notice)
+    return Turn(time, id, notice, "failed", fault=fault, limited=state == "limited")

@@ -13,7 +13,7 @@ from orcui.adapters.cells import shows_whole_or_end
 from orcui.adapters.readiness import Setup, Stall
 from orcui.host.run import words
 from orcui.model.effect import Advice
-from orcui.model.observation import Entry, Reading, Screen, Session, Traits
+from orcui.model.observation import Entry, Reading, Screen, Session, Traits, Turn
 from orcui.model.settings import AgentSpec
 from orcui.model.text import is_shell
 
@@ -104,6 +104,10 @@ class Adapter:
     def read_transcript(self, rows: Sequence[dict[str, Any]], memo: dict[str, str]) -> list[Entry]:
         """Pure. The rows are those added since the last call, cut at any row; `memo` is kept between calls."""
         return []
+
+    def end_turn(self, memo: dict[str, str], time: float) -> Turn | None:
+        """The turn as far as `read_transcript` has it, for one that is over and has no row to say so."""
+        return None
 
     def subagent_transcripts(self, transcript: Path) -> list[Path]:
         """Files of the same format, which count only for their tokens."""

@@ -3,9 +3,11 @@
 import fcntl
 import os
 import select
+import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from orcui.host.paths import Paths, private
 from orcui.model.errors import OrcuiError
@@ -15,6 +17,8 @@ LATE_S = 1.1
 WAKING_S = 0.5
 SUSPENDED = "The engine is suspended, as by ctrl+z. Run `fg` in its terminal, or end it with `orcui down`."
 _LOCK = "engine.lock"
+TURN_SHOWS_S = 0.4  # a hook runs before the screen and the files show what it is about
+_TURN = "t"
 
 
 class EngineRunningError(OrcuiError):
@@ -32,6 +36,12 @@ def ring(paths: Paths, *, quietly: bool = False) -> bool:
             os.write(pipe, b".")
     os.close(pipe)
     return True
+
+
+def turn_hook(doorbell: Path) -> str:
+    """A shell command that tells the engine that a turn begins or ends. It never waits, prints or fails."""
+    pipe = shlex.quote(str(doorbell))
+    return f"[ ! -p {pipe} ] || (printf {_TURN} 1<>{pipe}) 2>/dev/null || :"
 
 
 def is_suspended(pulse: Pulse) -> bool:
@@ -67,8 +77,11 @@ class Doorbell:
         self._pipe = pipe
 
     def wait(self, timeout_s: float) -> None:
-        if select.select([self._pipe], [], [], max(0, timeout_s))[0]:
-            os.read(self._pipe, 65536)
+        deadline = time.monotonic() + timeout_s
+        while select.select([self._pipe], [], [], max(0, deadline - time.monotonic()))[0]:
+            if os.read(self._pipe, 65536).strip(_TURN.encode()) or time.monotonic() >= deadline:
+                return
+            deadline = min(deadline, time.monotonic() + TURN_SHOWS_S)
 
 
 @contextmanager

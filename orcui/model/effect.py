@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from orcui.model.conversation import Note
 from orcui.model.forge import Cause
-from orcui.model.observation import Process, Tokens
+from orcui.model.observation import Process, Seen, Tokens
 from orcui.model.settings import AgentSpec, Kind
 
 
@@ -37,6 +37,7 @@ class Target(Struct, frozen=True):
     transcript: str | None = None
     adopted: bool = False
     in_shell: bool = False
+    overruled: tuple[int, Seen] | None = None  # its state while its transcript has that length, against its screen
 
     @property
     def token(self) -> str:

@@ -81,6 +81,8 @@ class Turn(Struct, frozen=True, tag=True):
     background: bool = False  # it began a background command that is still running
     denied: tuple[str, ...] = ()  # permission rules that would have let a refused tool run
     fault: Fault | None = None
+    limited: bool = False  # it failed for a usage limit
+    earlier: tuple[str, ...] = ()  # replies after which a hook of the user's made it go on
 
 
 class Spent(Struct, frozen=True, tag=True):
@@ -119,6 +121,9 @@ class Cursor(Struct, frozen=True):
     last: float = 0  # the time of the newest entry
     live: bool = False  # the transcript has been understood, so turns come from it and not from the screen
     failed: float | None = None  # when the last turn failed: a limit's time of day is read from then
+    open: bool = False  # a turn has begun in the transcript, and has no end there
+    failure: Turn | None = None  # the last turn failed, and the screen has not shown that
+    overruled: Literal["busy", "idle"] | None = None  # what holds against the screen, until the transcript grows
     on_screen: dict[str, str] = {}  # what the screen last showed of the conversation
     subagents: dict[str, "Cursor"] = {}  # by the name of each one's transcript
 

@@ -214,7 +214,7 @@ class State(Struct):
         return f"{self.meta.key}:{agent.id}"
 
     def target(self, agent: Agent) -> Target:
-        session = agent.observed.session
+        session, cursor = agent.observed.session, agent.observed.cursor
         known = (
             agent.process,
             agent.folder,
@@ -222,6 +222,7 @@ class State(Struct):
             session.transcript,
             agent.adopted,
             agent.lifecycle.in_shell,
+            (cursor.offset, cursor.overruled) if cursor.overruled else None,
         )
         return Target(agent.id, agent.name, agent.generation, self.tag(agent), agent.spec, *known)
 

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from orcui import replies
 from orcui.commands import messages
 from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent
@@ -65,7 +66,8 @@ def _ended(world: World, agent: Agent, turn: Turn) -> None:
         return  # the end of a compaction is no stop
     if turn.end == "interrupted" and not (agent.conversation.interrupting or agent.cycle or world.traits(agent).posts):
         _human_typed(world, agent, turn.time)
-    turn = replace(turn, reply=clip(turn.reply, REPLY_CHARS))
+    earlier = tuple(clip(each, REPLY_CHARS) for each in turn.earlier if replies.reports(each))
+    turn = replace(turn, reply=clip(turn.reply, REPLY_CHARS), earlier=earlier)
     if turn.end == "finished":
         agent.limits.forgive_retries()
         agent.limits.lift_bar()

@@ -53,7 +53,7 @@ def _judge(world: World, agent: Agent, turn: Turn, excused: bool) -> None:
     else:
         agent.troubles.pop("denied", None)
     if task:
-        _take_report(world, agent, task, turn.reply)
+        _take_report(world, agent, task, turn)
     if excused and agent.adopted and not (task and task.claim) and replies.read_reply(turn.reply).verdict == "gives_up":
         agent.troubles["gave up"] = f"gave up on what you asked: {gist(turn.reply, 300)}"
     had_work = task is not None or agent.conversation.heard in ("talk", "push", "")
@@ -66,8 +66,9 @@ def _judge(world: World, agent: Agent, turn: Turn, excused: bool) -> None:
         _read(world, agent, task, turn)
 
 
-def _take_report(world: World, agent: Agent, task: Task, reply: str) -> None:
-    report = next((each for each in reversed(replies.reports(reply)) if each.task == task.id), None)
+def _take_report(world: World, agent: Agent, task: Task, turn: Turn) -> None:
+    made = [report for reply in (*turn.earlier, turn.reply) for report in replies.reports(reply)]
+    report = next((each for each in reversed(made) if each.task == task.id), None)
     if report is None or task.claim:
         return
     with world.acting(agent.name):

@@ -254,3 +254,10 @@ def test_a_blocked_tasks_failure_makes_the_team_red_only_if_its_edits_are_in_pla
     assert table.team.red == red
     table.must(command.AcceptTask("t1"))
     assert table.attention == ["red:main"] * len(red)
+
+
+def test_a_report_counts_though_a_hook_of_the_users_made_the_worker_say_more():
+    table = Table()
+    table.assign()
+    table.says("ann", "I have also updated the changelog.", earlier=("[DONE] t1: the cart adds up",))
+    assert table.status() == "checking" and table.task().summary == "the cart adds up"

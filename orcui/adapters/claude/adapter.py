@@ -10,7 +10,7 @@ from orcui.adapters.claude.launch import launch
 from orcui.adapters.claude.layout import HIDDEN
 from orcui.adapters.claude.screen import read_screen
 from orcui.adapters.claude.session import session, status_file
-from orcui.adapters.claude.transcript import read_transcript, tool_calls
+from orcui.adapters.claude.transcript import end_turn, read_transcript, tool_calls
 from orcui.adapters.interactive import InteractiveAdapter
 from orcui.model.observation import Screen, Session, Traits
 from orcui.model.text import squeezed
@@ -36,6 +36,7 @@ class Claude(InteractiveAdapter):
     stalls = staticmethod(config.stalls)
     session = staticmethod(session)
     read_transcript = staticmethod(read_transcript)
+    end_turn = staticmethod(end_turn)
     tool_calls = staticmethod(tool_calls)
     read_only_run = staticmethod(review.read_only_run)
     read_review = staticmethod(review.read_review)

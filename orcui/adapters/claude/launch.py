@@ -14,6 +14,7 @@ from orcui.adapters.claude import command_line
 from orcui.adapters.claude.command_line import PICKS_CONVERSATION
 from orcui.adapters.claude.config import setting
 from orcui.adapters.claude.session import GAUGES
+from orcui.host.engine_lock import turn_hook
 from orcui.host.run import words
 from orcui.model.errors import UsageError
 
@@ -64,9 +65,12 @@ def _with_ours(settings: Settings, plan: Plan) -> Settings:
     theirs = setting(settings, plan.folder, plan.env, "statusLine")
     status_line = theirs if isinstance(theirs, dict) else {}
     script = [sys.executable, "-I", "-S", str(Path(__file__).with_name("status_line.py")), str(plan.home / GAUGES)]
+    on_turn = {"hooks": [{"type": "command", "command": turn_hook(plan.state / "store" / "doorbell")}]}
     ours = {
         "permissions": {"allow": ["Bash(orcui *)", f"Bash({orcui} *)", f"Read(/{artifacts}/**)"]},
         "hooks": {
+            "UserPromptSubmit": [on_turn],
+            "Stop": [on_turn],
             "PreCompact": [{"hooks": [{"type": "command", "command": f"{orcui} hook compacting"}]}],
             "SessionStart": [
                 {"matcher": "compact", "hooks": [{"type": "command", "command": f"{orcui} hook context"}]}

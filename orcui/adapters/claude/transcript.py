@@ -5,23 +5,28 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from orcui.adapters.claude.failures import classify
+from msgspec.structs import replace
+
+from orcui.adapters.claude.failures import Failure, classify
 from orcui.adapters.transcripts import Row, time_of
-from orcui.model.observation import Compacted, Entry, Fault, Heard, Spent, Tokens, Turn
+from orcui.model.observation import Compacted, Entry, Heard, Spent, Tokens, Turn
 
 _INTERRUPT = "[Request interrupted by user"
 _OWN_PROMPT = re.compile(r"\s*<(command-|local-command-|bash-|task-notification|system-reminder)")
 _ENDED_TASK = re.compile(r"<task-id>([^<]+)</task-id>.*?<status>", re.DOTALL)
-_FAULTS: dict[str, Fault] = {
-    "authentication_failed": "login",
-    "billing_error": "credit",
-    "invalid_request": "rejected",
-    "server_error": "passing",
+_FAULTS = {  # for a wording that is not known
+    "authentication_failed": Failure("error", "login"),
+    "billing_error": Failure("limited", "credit"),
+    "invalid_request": Failure("error", "rejected"),
+    "rate_limit": Failure("limited", "passing"),
 }
+_MOST_EARLIER = 10
 
-# The memo's keys. The first three last for a turn.
+# The memo's keys. All but the last are forgotten with the turn.
 _REPLY = "reply"  # present once the model has spoken
 _REPLY_OF = "reply_of"  # the message that the reply comes from
+_EARLIER = "earlier"  # replies with which it stopped, and was made to go on
+_CALLED = "called"  # the last message that called a tool
 _TASKS = "tasks"  # background commands that the turn began, and that still run
 _COUNTED = "counted"  # the last message whose tokens were counted, and its output so far
 
@@ -83,12 +88,17 @@ def _assistant(row: Row, time: float, memo: dict[str, str]) -> Iterator[Entry]:
     if row.get("isApiErrorMessage"):
         failure = classify(text)
         memo[_REPLY] = text
-        yield _end(row, time, memo, "failed", failure.fault if failure else _FAULTS.get(row.get("error", "")))
+        state, fault = failure or _FAULTS.get(row.get("error", ""), Failure("error", "passing"))
+        yield replace(_end(row, time, memo, "failed"), fault=fault, limited=state == "limited")
         return
     if message.get("model") == "<synthetic>":
         return
     name = message.get("id", "")
     memo.setdefault(_REPLY, "")
+    if text and memo.get(_REPLY_OF, name) not in (name, memo.get(_CALLED)):
+        memo[_EARLIER] = json.dumps([*json.loads(memo.get(_EARLIER, "[]")), memo[_REPLY]][-_MOST_EARLIER:])
+    if any(block.get("type") == "tool_use" for block in message.get("content") or () if isinstance(block, dict)):
+        memo[_CALLED] = name
     if text:
         memo[_REPLY] = f"{memo[_REPLY]}\n\n{text}" if memo.get(_REPLY_OF) == name else text
         memo[_REPLY_OF] = name
@@ -129,21 +139,19 @@ _READERS = {
 _SUBAGENT_READERS = {"assistant": _spent}
 
 
-def _end(
-    row: Row,
-    time: float,
-    memo: dict[str, str],
-    end: Literal["finished", "interrupted", "failed"],
-    fault: Fault | None = None,
-) -> Turn:
+def end_turn(memo: dict[str, str], time: float) -> Turn | None:
+    return _end({"timestamp": str(time)}, time, memo, "finished") if memo.get(_REPLY) else None
+
+
+def _end(row: Row, time: float, memo: dict[str, str], end: Literal["finished", "interrupted", "failed"]) -> Turn:
     background = bool(memo.get(_TASKS) or row.get("pendingBackgroundAgentCount"))
-    turn = Turn(time, row.get("uuid") or row["timestamp"], memo.get(_REPLY, "").strip(), end, background, fault=fault)
+    reply, earlier = memo.get(_REPLY, "").strip(), tuple(json.loads(memo.get(_EARLIER, "[]")))
     _forget_turn(memo)
-    return turn
+    return Turn(time, row.get("uuid") or row["timestamp"], reply, end, background, earlier=earlier)
 
 
 def _forget_turn(memo: dict[str, str]) -> None:
-    for key in (_REPLY, _REPLY_OF, _TASKS):
+    for key in (_REPLY, _REPLY_OF, _EARLIER, _CALLED, _TASKS):
         memo.pop(key, None)
 
 

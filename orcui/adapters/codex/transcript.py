@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from orcui.adapters.api_errors import classify
+from orcui.adapters.api_errors import failed_turn
 from orcui.adapters.transcripts import Row, time_of
 from orcui.model.observation import Compacted, Entry, Heard, Spent, Tokens, Turn
 
@@ -59,7 +59,6 @@ def _completed(payload: Row, time: float, memo: dict[str, str]) -> Iterator[Turn
     turn = payload.get("turn_id") or str(time)
     reply = payload.get("last_agent_message") or ""
     if error := payload.get("error"):
-        notice = error.get("message", "")
-        yield Turn(time, turn, notice, "failed", fault=classify(notice)[1])
+        yield failed_turn(time, turn, error.get("message", ""))
     elif reply or memo.get("turn") != "compaction":  # /compact runs as a turn of its own
         yield Turn(time, turn, reply, background=bool(memo.get("background")))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from orcui.adapters.api_errors import classify
+from orcui.adapters.api_errors import failed_turn
 from orcui.adapters.transcripts import Row, time_of
 from orcui.model.observation import Compacted, Entry, Heard, Spent, Tokens, Turn
 
@@ -48,7 +48,7 @@ def read_transcript(rows: Sequence[Row], memo: dict[str, str]) -> list[Entry]:
                 entries.extend(filter(None, (answered, Compacted(time))))
                 answered = None
             case "error" if memo.get("open") and text.startswith("[API Error"):
-                entries.append(Turn(time, turn, text, "failed", fault=classify(text)[1]))
+                entries.append(failed_turn(time, turn, text))
                 memo["open"] = ""
             case "info" if memo.get("open") and text.startswith(("Request cancelled", "User cancelled")):
                 entries.append(Turn(time, turn, end="interrupted"))

@@ -67,6 +67,7 @@ class Player:
         elif found := re.match(r"(/[\w-]+|exit$)(?:\s|$)", text):
             yield from self._slash(found[1])
         else:
+            yield from self._hook("UserPromptSubmit", prompt=text[:1000])
             self.files.user(text, promptSource=source)
             self._unread += len(text) // 4
             yield from self.turn(self.script.turn_for(text))

@@ -12,6 +12,7 @@ from orcui.engine.context import Host
 from orcui.engine.observe import conversation
 from orcui.engine.observe.pane import has_terminal, read
 from orcui.engine.observe.pane import running as running_of
+from orcui.engine.observe.sources import TurnSources
 from orcui.host.tmux import Pane
 from orcui.model.agent import Agent
 from orcui.model.effect import Target
@@ -36,6 +37,7 @@ class AgentObserver:
         self._sweep_s = SWEEP_S * (0.5 + zlib.crc32(agent.id.encode()) % 100 / 100)  # so that they do not fall together
         self._sweep_due = self._files_due = self._marked = 0.0
         self._running: Running | None = None
+        self._sources = TurnSources(self._adapter)
 
     def is_due(self, agent: Agent, pane: Pane | None, recent: int, now: float) -> bool:
         active = pane.activity >= recent if pane else agent.seen.state != "exited"
@@ -104,12 +106,16 @@ class AgentObserver:
 
     def _of_living(self, agent: Agent, target: Target, running: Running, now: float) -> Observation:
         adapter, session = self._adapter, agent.observed.session
-        steady = agent.seen.state == "busy" and now < self._files_due
+        steady = agent.seen.state == "busy" and now < self._files_due and session.status != "idle"
         reading = self._read(target, None, now) if steady else None
         if reading is None or reading.state != "busy":
             reading, session = None, self._session(agent, running, now)
         entries, cursor = conversation.from_transcript(adapter, session.transcript, agent)
         reading = reading or self._read(target, session, cursor.failed or now)
+        if not adapter.takes_posts(agent.spec):
+            reading, cursor, ends = self._sources.settle(reading, session.status, cursor, self.screen, now)
+            entries += ends
+            self._sweep_due = now if self._sources.disagree else self._sweep_due
         if self._is_unconfirmed(agent, reading, session):
             reading = replace(agent.seen, accepts_text=False)
         elif not cursor.live and not adapter.takes_posts(agent.spec):

@@ -12,13 +12,14 @@ from msgspec.structs import replace
 from orcui.adapters.base import Adapter
 from orcui.model.agent import Agent
 from orcui.model.observation import Cursor, Entry, Heard, Reading, Spent, Turn
-from orcui.model.text import squeezed
+from orcui.model.text import clip, squeezed
 
 FIRST_READ_BYTES = 2_000_000  # of a conversation that was under way before orcui watched
 READ_BYTES = 20_000_000  # in one look
 BATCH_BYTES = 1_000_000  # in memory at once, besides the row that ends the batch
 ROW_BYTES = 8_000_000  # a longer row is passed over
 _REMEMBERED_CHARS = 300
+_NOTICE_CHARS = 1000
 
 
 def from_transcript(adapter: Adapter, path: str | None, agent: Agent) -> tuple[list[Entry], Cursor]:
@@ -49,6 +50,7 @@ def _read(adapter: Adapter, path: str | None, cursor: Cursor, *, begun: bool) ->
     if path != cursor.path or size < cursor.offset:
         start = max(0, size - FIRST_READ_BYTES) if begun and cursor.path is None else 0
         cursor = replace(cursor, since=max(cursor.since, cursor.last + 1e-6), path=path, offset=start, memo={})
+        cursor = replace(cursor, open=False, failure=None)
     entries, memo, whole = list[Entry](), cursor.memo, 0
     with open(path, "rb") as file:
         file.seek(cursor.offset)
@@ -63,7 +65,19 @@ def _read(adapter: Adapter, path: str | None, cursor: Cursor, *, begun: bool) ->
     last = max([cursor.last, *(entry.time for entry in entries)])
     live = cursor.live or bool(entries)
     cursor = replace(cursor, offset=cursor.offset + whole, memo=memo, last=last, live=live, failed=failed)
-    return [entry for entry in entries if entry.time >= cursor.since], cursor
+    entries = [entry for entry in entries if entry.time >= cursor.since]
+    return entries, _after(replace(cursor, overruled=None) if whole else cursor, entries)
+
+
+def _after(cursor: Cursor, entries: list[Entry]) -> Cursor:
+    last = next((entry for entry in reversed(entries) if not isinstance(entry, Spent)), None)
+    if isinstance(last, Turn):
+        failure = replace(last, reply=clip(last.reply, _NOTICE_CHARS)) if last.end == "failed" else None
+        return replace(cursor, open=False, failure=failure)
+    if last is None:
+        return cursor
+    marks = [entry for entry in entries if isinstance(entry, Heard | Turn)]
+    return replace(cursor, open=isinstance(marks[-1], Heard) if marks else cursor.open, failure=None)
 
 
 def _batch(file: BinaryIO) -> list[bytes]:

@@ -1,6 +1,7 @@
 """One look at an agent: its process, its own files and its screen, merged into a reading."""
 
 import json
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from orcui.adapters.base import Adapter, Running
 from orcui.engine.context import Host
+from orcui.engine.observe.sources import overruled
 from orcui.host.run import own_environment
 from orcui.host.tmux import Pane
 from orcui.model.durations import moment
@@ -73,4 +75,12 @@ def look(host: Host, target: Target) -> Look:
     if screen is None or not has_terminal(host, target, pane, screen):
         raise OrcuiError(f"{target.name} does not have its terminal")
     session = adapter.session(running(host, target))
-    return Look(pane, screen, read(adapter, target.spec, screen, session.status, host.time()), session)
+    reading = read(adapter, target.spec, screen, session.status, host.time())
+    if target.overruled and session.status in (None, target.overruled[1]) and session.transcript == target.transcript:
+        length, state = target.overruled
+        reading = overruled(reading, state if _length(session.transcript) == length else None)
+    return Look(pane, screen, reading, session)
+
+
+def _length(transcript: str | None) -> int:
+    return os.stat(transcript).st_size if transcript and os.path.exists(transcript) else 0
