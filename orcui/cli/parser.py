@@ -36,6 +36,7 @@ COMMANDS = {
     ),
     "work": ("send", "note", "assign", "goal", "merge"),
     "tasks": ("task",),
+    "pulls": ("pr",),
     "verify": ("verify",),
     "hook": ("hook",),
 }

@@ -72,7 +72,7 @@ def _lines(made: "Report") -> Iterator[str]:
     yield f"Time lost: {sleep} to sleep, {dialogs} to dialogs, {limits} to usage limits, {asked} to questions."
     yield from table(
         "Done",
-        [(t.id, t.outcome, t.assignee or "-", gist(t.title, 80)) for t in made.done],
+        [(t.id, t.outcome, t.assignee or "-", gist(t.title, 80), t.pull_request or "") for t in made.done],
     )
     yield from table(
         "Blocked",

@@ -53,6 +53,10 @@ def commander_for(paths: Paths, caller: Caller | None = None) -> InboxCommander:
 
 
 def give(project: Path | None, command: Command, as_json: bool = False) -> None:
+    show(submitted(project, command), as_json, quietly=isinstance(command, Down))
+
+
+def submitted(project: Path | None, command: Command) -> Reply:
     paths = locate(project)
     state = stored(paths)
     if (caller := caller_of(state)) and not ring(paths, quietly=True):
@@ -64,7 +68,7 @@ def give(project: Path | None, command: Command, as_json: bool = False) -> None:
         if sys.stderr.isatty() and not receipt.data.get("status"):
             print(plain(receipt.text), file=sys.stderr)
 
-    show(commander_for(paths, caller).submit(command, on_receipt), as_json, quietly=isinstance(command, Down))
+    return commander_for(paths, caller).submit(command, on_receipt)
 
 
 def show(reply: Reply, as_json: bool = False, *, quietly: bool = False) -> None:

@@ -102,6 +102,7 @@ def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -
     data["running_check"] = live and {"began": iso(live.began), "log": str(live.log)}
     data |= {key: getattr(found, key) for key in ("kept", "rejections", "follow_up")}
     data["notes"] = [item_json(note) for note in notes]
+    data["pull_request"] = found.pull and {"url": found.pull, "merged": found.merged}
     data["history"] = [msgspec.to_builtins(rung) | {"time": iso(rung.time)} for rung in found.rungs]
     print_json(data | {"created": iso(found.created)})
 
@@ -118,6 +119,7 @@ def _described(each: Task, live: LiveCheck | None, notes: list[InboxItem]) -> It
         "Rejected": each.rejections and counted(each.rejections, "time"),
         "Follow-up": each.follow_up,
         "Branch": each.branch,
+        "Pull request": each.pull and each.pull + " (merged)" * each.merged,
         "Check": f"{run.command}: {run.outcome}{score}" if run else each.check,
         "Waits for": each.parked and each.parked.waits_for,
         "Question": each.parked and each.parked.question,

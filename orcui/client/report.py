@@ -45,6 +45,7 @@ class TaskResult(Struct, frozen=True):
     summary: str
     result: str | None = None
     kept: bool = False
+    pull_request: str | None = None
 
     @property
     def outcome(self) -> str:
@@ -170,6 +171,7 @@ def _result(task: Task) -> TaskResult:
         task.summary,
         task.result,
         isinstance(task.phase, Done) and task.phase.kept,
+        task.pull,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from orcui.core import task_flow
+from orcui.core import pulls, task_flow
 from orcui.core.task_flow import Move
 from orcui.core.world import World
 from orcui.model.agent import Agent
@@ -194,6 +194,8 @@ def finish(world: World, task: Task, receipt: Receipt, *, landed: bool = False) 
         _note_check(world, task)
     text = receipt.result + (f". {task.summary}" if task.summary else "")
     task_flow.apply(world, task, Move.FINISH, text, result=receipt.result, verified=receipt.verified, unmerged=unmerged)
+    if landed:
+        pulls.landed(world, task)
     if worker and landed:
         task_flow.vacate(worker)
     team = world.team(task.team)

@@ -64,6 +64,7 @@ class Move(Enum):
     KEEP = "The human keeps it, or takes that back"
     REJECT = "The human rejects it, or one that it needs"
     FOLLOW_UP = "The human rejects it when it can no longer be taken back"
+    MERGE = "Its pull request is merged"
     SEEK = "orcui looks whether the human has merged work that they accepted"
 
 
@@ -100,6 +101,7 @@ ROWS: tuple[tuple[Move, _Phases, type[AnyPhase] | None], ...] = (
     (Move.KEEP, (Done,), None),
     (Move.REJECT, (Done,), Queued),
     (Move.FOLLOW_UP, (Done,), None),
+    (Move.MERGE, (Done,), None),
     (Move.SEEK, (Done,), None),
 )
 TABLE = {(old, move): new or old for move, olds, new in ROWS for old in olds}

@@ -126,12 +126,13 @@ class World:
             meta.news_at = self.clock
         meta.news.append((cause, text))
 
-    def may(self, agent: Agent, action: str) -> bool:
+    def may(self, agent: Agent | None, action: str) -> bool:
         """False in a dry run, which records, once, what a rule would have done."""
         meta = self.state.meta
         if not meta.dry_run or self.actor == HUMAN:
             return True
-        if (key := f"{agent.id}:{agent.generation}:{agent.conversation.finished_turns}:{action}") not in meta.rehearsed:
+        turn = f"{agent.id}:{agent.generation}:{agent.conversation.finished_turns}" if agent else ""
+        if (key := f"{turn}:{action}") not in meta.rehearsed:
             meta.rehearsed = [*meta.rehearsed[-999:], key]
             self.log("dry-run", f"would {action}", agent, rule="dry run")
         return False

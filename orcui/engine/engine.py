@@ -17,6 +17,7 @@ from orcui.model.effect import Outcome, Publish, Review, Withdraw
 from orcui.model.event import Attention, Event, Tally
 from orcui.model.job import Job
 from orcui.model.observation import Found, Observation
+from orcui.model.pull import SyncPull
 from orcui.model.secrets import Secrets
 from orcui.model.settings import Settings
 from orcui.model.state import State
@@ -176,7 +177,7 @@ class Engine:
         return (
             self.automatic
             or job.actor != RULE
-            or not isinstance(job.effect, Examine | AskVerdict | LandTasks | Review | Publish | Withdraw)
+            or not isinstance(job.effect, Examine | AskVerdict | LandTasks | Review | Publish | Withdraw | SyncPull)
         )
 
     def _explain(self, step: str, error: BaseException) -> str:

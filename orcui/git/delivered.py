@@ -64,7 +64,9 @@ def _named(top: Path, entries: Sequence[LandedTask], since: str, head: str) -> s
             repo.git(top, "rev-list", "-1", "--no-commit-header", "--format=%at", entry.commit),
         ) in marks
 
-    return {entry.commit for entry in entries if entry.placed in commits or (entry.task in tasks and marked(entry))}
+    return {
+        each.commit for each in entries if commits & {each.placed, each.merged} or (each.task in tasks and marked(each))
+    }
 
 
 def _brings(top: Path, commit: str, old: str, new: str) -> bool:

@@ -29,6 +29,7 @@ class LandedTask(Struct, frozen=True):
     onto: str = ""  # the team's branch just below it
     placed: str = ""  # the team's branch with it; the same as `onto` if it adds nothing there
     delivered: float | None = None  # when
+    merged: str = ""  # the commit by which a forge has merged it
 
 
 class Clash(Struct, frozen=True):

@@ -16,19 +16,20 @@ def is_wanted(checkout: Path) -> bool:
     return repo.git(checkout, "config", "--type=bool", "--get-all", "commit.gpgsign").split()[-2:-1] == ["true"]
 
 
-def signed(paths: Paths, checkout: Path, commit: str, parent: str) -> str:
-    """A signed copy of the commit, on that parent."""
+def signed(paths: Paths, checkout: Path, commit: str, *parents: str) -> str:
+    """A signed copy of the commit, on those parents."""
     wrapper = paths.state / "gpg-without-prompt"
     write_private(wrapper, _GPG_WITHOUT_PROMPT, 0o700)
     programs = repo.ask(checkout, "config", "--path", "--get-regexp", r"^gpg\.(openpgp\.)?program$")
     gpg = programs.splitlines()[-1].partition(" ")[2] if programs else "gpg"
     author, message = changes.authorship(checkout, commit)
     env = repo.identity(checkout) | author | {"ORCUI_GPG": gpg, "SSH_ASKPASS_REQUIRE": "never"}
-    command = ("-c", f"gpg.program={wrapper}", "commit-tree", "-S", f"{commit}^{{tree}}", "-p", parent)
+    links = (word for parent in parents for word in ("-p", parent))
+    command = ("-c", f"gpg.program={wrapper}", "commit-tree", "-S", f"{commit}^{{tree}}", *links)
     done = repo.attempt(checkout, *command, env=env, stdin=message)
     if done.status or done.cut:
         raise RefusedError(
             f"commit.gpgsign is on, and git could not sign: {gist(done.err, 300).rstrip('.')}. Nothing was changed.\n"
-            "orcui never asks for a passphrase. Unlock the key in ssh-agent or gpg-agent, then merge again."
+            "orcui never asks for a passphrase. Unlock the key in ssh-agent or gpg-agent, then try again."
         )
     return done.out.strip()

@@ -11,7 +11,7 @@ from orcui.git import repo, worktrees
 from orcui.host.files import read_json
 from orcui.host.paths import Paths, git_dir, main_checkout, write_private
 
-OWN_PREFIXES = ("orcui", "orcui-task", "orcui-saved")
+OWN_PREFIXES = ("orcui", "orcui-task", "orcui-saved", "orcui-pr")
 _MOST_DROPPED = 20
 
 

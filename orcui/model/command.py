@@ -208,6 +208,15 @@ class Merge(Command, frozen=True):
     dry_run: bool = False
 
 
+class PushPulls(Command, frozen=True):
+    tasks: tuple[str, ...] = ()  # one pull request for each; with none, one for the team's landed work
+    team: str | None = None
+
+
+class RepairPull(Command, frozen=True):
+    task: str
+
+
 class PhonePress(Command, frozen=True):
     """A button whose token was good."""
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Union
 from msgspec import Struct
 
 from orcui.model.effect import Effect
+from orcui.model.pull import SyncPull  # noqa: F401  # for the union below
 from orcui.model.work import LandTasks
 
 if TYPE_CHECKING:

@@ -14,6 +14,7 @@ from orcui.model.job import Job
 from orcui.model.ladder import Setback
 from orcui.model.message import Message
 from orcui.model.observation import Found
+from orcui.model.pull import Pull
 from orcui.model.settings import Config, Settings
 from orcui.model.task import Task
 from orcui.model.team import Team
@@ -25,7 +26,7 @@ class Wait(Struct, frozen=True):
     """A slow command whose final reply is still owed."""
 
     request: int
-    on: Literal["message", "agent", "task", "compaction", "down"]
+    on: Literal["message", "agent", "task", "compaction", "down", "pulls"]
     id: str
     since: float
 
@@ -120,6 +121,7 @@ class State(Struct):
     messages: dict[str, Message] = {}  # only those still on their way
     jobs: dict[str, Job] = {}
     attention: dict[str, Attention] = {}
+    pulls: dict[str, Pull] = {}  # by branch, until they are merged or closed
 
     @property
     def settings(self) -> Settings:
@@ -190,6 +192,7 @@ class State(Struct):
             *(task for job in self.jobs.values() for task in job.tasks),
             *(message.task for message in self.messages.values()),
             *(wait.id for wait in self.meta.waits),
+            *(task for pull in self.pulls.values() for task in pull.tasks),
             *(other for task in self.tasks.values() if task.open for other in self.unmet(task)),
         }
         return [self.tasks.pop(id) for id in closed if id not in in_use]

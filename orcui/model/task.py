@@ -72,6 +72,7 @@ class Task(Struct):
     rejections: int = 0
     rejected: str | None = None  # the change that was last rejected, as one commit
     follows_up: list[str] = []
+    pull: str | None = None  # the address of its pull request, which may since have been merged or closed
     tokens: int = 0  # spent on it since its budget was last granted
     dollars: float = 0
 
@@ -177,6 +178,11 @@ class Task(Struct):
     @property
     def follow_up(self) -> str | None:
         return self.phase.follow_up if isinstance(self.phase, Done) else None
+
+    @property
+    def merged(self) -> bool:
+        """On the forge."""
+        return isinstance(self.phase, Done) and self.phase.merged
 
     @property
     def irrevocable(self) -> bool:

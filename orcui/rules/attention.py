@@ -13,7 +13,7 @@ from orcui.model.phase import Working
 from orcui.model.task import Task, without_waiting
 from orcui.model.team import Team
 from orcui.model.text import gist
-from orcui.rules import accepted, faults, gate, limits, notices, progress
+from orcui.rules import accepted, faults, gate, limits, notices, progress, pull_repairs
 
 UNKNOWN_S = 60
 _IN_PLACE = "It has changed files in place, so it holds its worker; `worktree = true` would have freed it."
@@ -30,6 +30,7 @@ def run(world: World) -> None:
         *(item for task in state.tasks.values() if task.open for item in _of_task(world, task)),
         *_troubles(world),
         *accepted.attention(world),
+        *pull_repairs.attention(world),
     ]
     items += _held_messages(world, {item.agent for item in items})
     for team in state.teams.values():

@@ -16,6 +16,7 @@ _NEEDED = {
     "task": ("verification", "landing", "accepted"),
     "compaction": ("compaction",),
     "message": ("delivery",),
+    "pulls": ("pulls",),
 }
 
 

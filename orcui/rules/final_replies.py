@@ -9,7 +9,7 @@ from orcui.model.command import Reply
 from orcui.model.phase import Done, Merging
 from orcui.model.state import Wait
 from orcui.model.task import Task
-from orcui.rules import accepted
+from orcui.rules import accepted, pull_replies
 
 PATIENCE_S = 30  # for a message, or for a worker to take up a task
 
@@ -151,4 +151,5 @@ _READERS: dict[str, Callable[[World, Wait], Reply | None]] = {
     "task": _task,
     "compaction": _compaction,
     "down": _down,
+    "pulls": pull_replies.final_reply,
 }

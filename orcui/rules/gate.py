@@ -1,4 +1,4 @@
-"""The one gate that says whether a rule may act on an agent. Each function gives the reason why not, or nothing."""
+"""The one gate that says whether a rule may act on an agent. A text is the reason why not, or empty."""
 
 from orcui.core.world import World
 from orcui.model.agent import Agent
@@ -13,6 +13,12 @@ def paused(world: World, agent: Agent) -> str:
     if meta.paused or agent.paused or (agent.teamed and world.team(agent.spec.team).paused):
         return "paused"
     return ""
+
+
+def may_act_for(world: World, team: str, action: str) -> bool:
+    """On its work, where no agent is concerned."""
+    meta = world.state.meta
+    return not (meta.paused or meta.ending or world.team(team).paused) and world.may(None, action)
 
 
 def held(world: World, agent: Agent) -> str:

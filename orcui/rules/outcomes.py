@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from orcui.core.world import World
-from orcui.model import effect, work
+from orcui.model import effect, pull, work
 from orcui.model.command import Reply
 from orcui.model.effect import Effect, Failed, Outcome
 from orcui.model.job import Job
@@ -21,6 +21,8 @@ from orcui.rules import (
     parking,
     phone,
     progress,
+    pull_replies,
+    pulls,
     rejections,
     returns,
     saving,
@@ -85,6 +87,8 @@ _HANDLERS: dict[type[Effect], Callable[[World, Job, Any], None]] = {
     work.LandTasks: landing.landed,
     work.RemoveTask: rejections.removed,
     work.UpdateTask: landing.updated,
+    pull.ListLanded: pull_replies.listed,
+    pull.SyncPull: pulls.synced,
     effect.FindCommand: stalls.probed,
     effect.FindActivity: strikes.activity_found,
     work.FindChanges: parking.changes_found,

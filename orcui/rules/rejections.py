@@ -1,6 +1,7 @@
 """The end of a rejection, once the task has left the team's branch or was found to be beyond that."""
 
 from orcui.commands import review
+from orcui.core import pulls
 from orcui.core.world import World
 from orcui.model.command import Reply
 from orcui.model.effect import Failed
@@ -22,6 +23,7 @@ def removed(world: World, job: Job, result: Removal | Failed) -> None:
         reply = Reply(False, text, {"along": " ".join(result.unconfirmed)})
     elif result.commits:
         notices.take(world, task.team, result.notices)
+        pulls.sent_back(world, task, result.commits)
         reply = review.send_back(world, task, reason, result.commits, result.rest)
     else:
         reply = review.too_late(world, task, reason)

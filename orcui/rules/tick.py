@@ -28,6 +28,9 @@ from orcui.rules import (
     parking,
     phone,
     progress,
+    pull_repairs,
+    pull_replies,
+    pulls,
     reaper,
     reminders,
     roles,
@@ -59,9 +62,12 @@ RULES: dict[str, Callable[[World], None]] = {
     "reminders": reminders.run,
     "lifecycle": lifecycle.run,  # after all that may ask for a start or a stop
     "delivery": delivery.run,
+    "repairs": pull_repairs.run,
+    "pulls": pulls.run,
     "forge_trouble": forge_trouble.run,
     "ledger": hours.run,
     "final_replies": final_replies.run,
+    "refused_pulls": pull_replies.run,  # after the replies that tell of them
     "attention": attention.run,
     "notifications": notifications.run,
     "phone": phone.run,

@@ -15,6 +15,7 @@ from orcui.model.command import AnyCommand, Caller, Command, Reply, Request
 from orcui.model.event import Attention, Event, Tally
 from orcui.model.job import Job
 from orcui.model.message import Message
+from orcui.model.pull import Pull
 from orcui.model.settings import Config
 from orcui.model.state import Meta, Pulse, State
 from orcui.model.task import Task
@@ -24,7 +25,15 @@ from orcui.store.schema import FORMAT, TABLES
 
 # The fields of State, each stored as one record or as one record an entry.
 _SINGLE = {"meta": Meta, "pulse": Pulse, "config": Config}
-_MANY = {"agents": Agent, "teams": Team, "tasks": Task, "messages": Message, "jobs": Job, "attention": Attention}
+_MANY = {
+    "agents": Agent,
+    "teams": Team,
+    "tasks": Task,
+    "messages": Message,
+    "jobs": Job,
+    "attention": Attention,
+    "pulls": Pull,
+}
 Records = dict[str, dict[str, bytes]]  # by kind and id
 _encode = json.Encoder().encode
 

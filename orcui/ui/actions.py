@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingsMap, BindingType
 from textual.keys import Keys, format_key
 
 from orcui.model.errors import RefusedError
-from orcui.ui import agent_actions, remedies, roster_actions, task_actions
+from orcui.ui import agent_actions, pull_actions, remedies, roster_actions, task_actions
 from orcui.ui.dialog_specs import Step
 from orcui.ui.source import ActionTarget
 
@@ -99,6 +99,7 @@ GROUPS = {
         Action("dry_run", "D", "dry run", "Begin or end a dry run", agent_actions.dry_run),
         Action("goal", "O", "goal", "Set or close the team's goal", agent_actions.goal),
         Action("merge", "M", "merge", "Merge the team's verified work into your branch", agent_actions.merge),
+        Action("pr", "", "pull request", "Open or update a pull request for the team's work", pull_actions.push),
         Action("reload", "L", "reload", "Reload orcui.toml", agent_actions.reload),
         Action("supervise", "E", "engine", "Start an engine, if none supervises", agent_actions.supervise),
         Action("over_budget", "", "over budget", "Go over a spent budget", agent_actions.go_over_budget),

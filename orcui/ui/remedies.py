@@ -5,7 +5,7 @@ from itertools import pairwise
 from orcui.model import command as to
 from orcui.model.errors import RefusedError
 from orcui.model.event import Attention
-from orcui.ui import agent_actions, roster_actions, task_actions
+from orcui.ui import agent_actions, pull_actions, roster_actions, task_actions
 from orcui.ui.dialog_specs import Choose, Step
 from orcui.ui.source import ActionTarget, DataSource
 
@@ -64,6 +64,8 @@ def remedy(target: ActionTarget) -> Step:
         task, after = item.remedy[2], _values(item, "--after")
         waits = f"only for {', '.join(after)}" if after else "for nothing"
         return agent_actions.confirm(f"Let {task} wait {waits}", item.text, to.EditTask(task, after=after))
+    if verb == "pr":
+        return pull_actions.remedy(item)
     if verb == "spawn":
         return _spawn(source, item)
     if verb in _ON_AGENT and item.agent and item.remedy[0] != "task":

@@ -18,6 +18,8 @@ HUMAN_ONLY = [
     command.AddTask("New", check="true"),
     command.EditTask("t1", check=""),
     command.Merge(),
+    command.PushPulls(),
+    command.RepairPull("t1"),
     command.Answer("ann", "1"),
     command.Pause(),
     command.Resume(),

@@ -3,10 +3,12 @@
 import copy
 
 import pytest
+from msgspec.structs import replace
 
 from orcui.core import task_flow
 from orcui.core.task_flow import TABLE, IllegalMoveError, Move
-from orcui.model import command, effect, phase, work
+from orcui.model import command, effect, phase, pull, work
+from orcui.model.forge import PullRequest
 from orcui.model.receipt import Receipt
 from scripts.moves_table import moves_table
 from tests.rules.table import DIALOG, GIVES_UP, Table, check_run
@@ -209,10 +211,21 @@ def held_up_by_release_1():
     table.must(command.Send("ann", "Go on"))
 
 
+def merged_on_the_forge():
+    table = working()
+    table.state.settings.forge.pull_requests = "task"
+    request = PullRequest(1, "url", "open", "branch", "commit", "main")
+    table.answers[pull.SyncPull] = lambda it: pull.Synced(request, base="main", onto="main")
+    table.finishes("ann")
+    table.answers[pull.SyncPull] = lambda it: pull.Synced(replace(request, state="merged"), merged=("t1",))
+    table.wait(60)
+
+
 advising, accept = SCENES["advising"][1], by(None, command.AcceptTask("t1"))
 working_in_place = then(lambda: Table({"ann": {"permanent": False}}), lambda table: table.assign())
 resets = (holding(effect.Deliver), by(None, command.Reset("ann")))
 RARE = (
+    merged_on_the_forge,
     held_up_by_release_1,
     then(working, waiting(2 * 3600)),
     then(working, holding(work.SaveTask), waiting(2 * 3600), by(None, command.Assign("t1"))),

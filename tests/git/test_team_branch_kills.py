@@ -46,9 +46,9 @@ def files_before_each_command(folders, effect):
     return seen
 
 
-def repeats(repo, effect):
+def repeats(repo, effect, *others):
     """What the repeat returns after a whole run, and then after each kill, all from the same start."""
-    folders = {folder: repo.sandbox.root / f"copy-{folder.name}" for folder in (repo.top, repo.paths.state)}
+    folders = {folder: repo.sandbox.root / f"copy-{folder.name}" for folder in (repo.top, repo.paths.state, *others)}
     shutil.rmtree(repo.top / ".git/hooks")
 
     def start_again():

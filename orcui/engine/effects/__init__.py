@@ -18,6 +18,7 @@ from orcui.engine.effects import (
     follow_user,
     interrupt,
     land_tasks,
+    list_landed,
     list_uncommitted,
     merge_team,
     notify,
@@ -33,11 +34,12 @@ from orcui.engine.effects import (
     start,
     stop,
     survey,
+    sync_pull,
     tick_item,
     update_task,
 )
 from orcui.host.tmux import NoTmuxError, TmuxError
-from orcui.model import effect, work
+from orcui.model import effect, pull, work
 from orcui.model.effect import Effect, Failed
 from orcui.model.errors import LimitedError, OrcuiError, PassingError
 from orcui.model.forge import ForgeError
@@ -66,6 +68,8 @@ TABLE: dict[type[Effect], Callable[[Any, Context], object]] = {
     work.FindTask: find_task.find_task,
     effect.DropWorktree: drop_worktree.drop_worktree,
     effect.MergeTeam: merge_team.merge_team,
+    pull.ListLanded: list_landed.list_landed,
+    pull.SyncPull: sync_pull.sync_pull,
     effect.Interrupt: interrupt.interrupt,
     effect.FindCommand: find_command.find_command,
     effect.FindActivity: find_activity.find_activity,

@@ -166,6 +166,7 @@ def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
         ("After", ", ".join(task.after)),
         ("You added", "\n".join(task.amendments)),
         ("Branch", task.branch),
+        ("Pull request", task.pull and task.pull + " (merged)" * task.merged),
         (
             "Check",
             f"{run.command}: {run.outcome} in {format_duration(run.seconds)}{', flaky' * run.flaky}"

@@ -57,6 +57,7 @@ def report_rows(source: DataSource, report: Report, events: Mapping[int, Event],
             verdict = (task.reason, "bad") if task.reason else (task.outcome, "ok" if task.verified else "warn")
             line = spread(((task.id + " ", "bold"), (task.title, "")), (verdict,), width)
             rows.append(Row(line, ActionTarget(source, task_id=task.id), (source.label, task.id)))
+            rows += paragraph(task.pull_request, width, "muted") if task.pull_request else []
     rows += heading("What orcui did", width) if report.interventions else []
     for each in report.interventions[::-1][:LISTED]:
         left = (

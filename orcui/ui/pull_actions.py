@@ -1,0 +1,24 @@
+"""The actions on pull requests. Others will see what they do, so each asks first."""
+
+from orcui.model import command as to
+from orcui.model.errors import RefusedError
+from orcui.model.event import Attention
+from orcui.ui.agent_actions import confirm
+from orcui.ui.dialog_specs import Step
+from orcui.ui.source import ActionTarget
+
+
+def push(target: ActionTarget) -> Step:
+    if target.team is None:
+        raise RefusedError("Select a team first.")
+    text = "The team's landed work is checked on the remote's branch, and pushed to a pull request."
+    return confirm(f"Push {target.team}", text, to.PushPulls(team=target.team))
+
+
+def remedy(item: Attention) -> Step:
+    match item.remedy[1:]:
+        case ["--repair", task]:
+            return confirm(f"Have {task} mended", f"{item.text}\n\nThat goes to a worker.", to.RepairPull(task))
+        case [] | ["--team", _]:
+            return confirm(f"Push {item.team}", item.text, to.PushPulls(team=item.team))
+    return confirm(f"Push {', '.join(item.remedy[1:])}", item.text, to.PushPulls(item.remedy[1:]))
