@@ -74,7 +74,7 @@ def _link(world: World, items: Sequence[ListItem], known: dict[str, Task], new: 
 def _reworded(items: Sequence[ListItem], known: dict[str, Task]) -> list[str]:
     """An item that is known by its id may since have become another."""
     return [
-        f"{task.id} came from {gist(item.title, 60)!r}, and keeps its own text."
+        f"{gist(item.title, 60)!r} is not added: its place in the list is {task.id}, which has another title."
         for item in items
         if not item.done and (task := known.get(item.key)) and task.title != gist(item.title, TITLE_CHARS)
         if not task.title.endswith(item.title)

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterable
+from itertools import groupby
 from pathlib import Path
 
 from orcui.host.files import read_text
@@ -84,10 +84,10 @@ def _note_doubts(draft: Draft, tasks: dict[Entry, Item]) -> None:
         found = _STRUCK.match(item.title)
         if not item.done and found and len(found[0]) > len(item.title) / 2:
             item.done = True
-            struck.append(entry)
+            struck.append(entry.line)
         elif not item.done and entry.sign not in _USUAL_SIGNS:
             odd.append(f"[{entry.sign}] on line {entry.line}")
-    draft.note("Taken as done, as they are struck through", _lines(struck))
+    _note_lines(draft, "Taken as done, as they are struck through", struck)
     draft.note("Taken as open, as their marks are no ticks", odd)
 
 
@@ -95,27 +95,25 @@ def _note_the_rest(draft: Draft, text: str, document: Document, tasks: dict[Entr
     """A plan has sections of prose, whose bullets nobody takes for tasks."""
     places = {entry.headings for entry in tasks}
     heads = {above for entry in tasks for above in entry.above}
-    inside = {
-        line for each in document.sections if each in tasks for line in range(each.line, each.line + len(each.body) + 1)
-    }
+    inside = {each.line + at for each in document.sections if each in tasks for at in range(len(each.body) + 1)}
     rest = [
         entry
         for entry in document.items
         if not (entry in tasks or entry in heads or entry.done or entry.line in inside or tasks.keys() & entry.above)
     ]
-    bullets = _lines(entry for entry in rest if entry.mark is None and (entry.headings in places or not plan))
-    draft.note("Left out, as plain bullets that have no checkbox (give one to each that is a task)", bullets)
-    draft.note(
-        "Left out, as checkboxes with no task id", _lines(entry for entry in rest if entry.mark and entry.sign != "P")
-    )
+    bullets = [entry.line for entry in rest if entry.mark is None and (entry.headings in places or not plan)]
+    _note_lines(draft, "Left out, as bullets that need a checkbox to be tasks", bullets)
+    boxes = [entry.line for entry in rest if entry.mark is not None and entry.sign != "P"]
+    _note_lines(draft, "Left out, as checkboxes with no task id", boxes)
     seen = inside | {entry.line for entry in document.items}
     lines = enumerate(markdown.LINE.findall(text), 1)
-    hidden = (f"line {number}" for number, line in lines if number not in seen and _OPEN_BOX.match(line))
-    draft.note("Left out, as checkboxes with no text, or in a comment, code, a quote, a heading or a table", hidden)
+    hidden = [number for number, line in lines if number not in seen and _OPEN_BOX.match(line)]
+    _note_lines(draft, "Left out, as checkboxes with no text, or in a comment, code, quote, heading or table", hidden)
 
 
-def _lines(entries: Iterable[Entry]) -> list[str]:
-    return [f"line {entry.line}" for entry in entries]
+def _note_lines(draft: Draft, text: str, numbers: list[int]) -> None:
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda each: each[1] - each[0]))
+    draft.note(text, (f"lines {run[0]}-{run[-1]}" if run[1:] else f"line {run[0]}" for run in runs))
 
 
 def tick(path: Path, key: str, done: bool = True) -> bool:

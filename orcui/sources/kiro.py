@@ -11,7 +11,7 @@ BEGUN = "-"  # the mark of a task in progress
 _TITLE = re.compile(
     r"(?P<star>\\?\*\s+|\\?\*(?=\d))?(?:\*\*)?(?P<id>\d+(?:\.\d+)*)[a-z]?\.?(?P<late>\\?\*(?=\s))?[\s*]"
 )
-_REQUIREMENTS = re.compile(r"^[\s*-]*(?:[_*]\w[^\n:：]*[:：]|Requirements:)\D{0,12}\d+\.\d", re.MULTILINE)
+_REQUIREMENTS = re.compile(r"^[ \t>*-]*(?:_\w[^\n:：]*[:：]|Requirements\**:)\D{0,12}\d+\.\d", re.MULTILINE)
 _WAVES = re.compile(r'\{\s*"waves".*?(?=```|\Z)', re.DOTALL)
 
 

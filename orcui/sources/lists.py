@@ -121,25 +121,21 @@ def _finished(path: str, draft: Draft, *, tickable: bool, in_order: bool) -> Tas
     if sum(not item.done for item in draft.items) > OPEN_TASKS:
         raise RefusedError(f"{name} would make over {OPEN_TASKS:,} open tasks. Split it, and import one part.")
     for item in draft.items:
-        item.title = plain(item.title).strip()
+        item.key, item.title = plain(item.key), plain(item.title).strip()
         item.held = item.held if item.title else "they have no title"
     waits = arrange(name, draft, in_order=in_order)
     parts: dict[Item | None, list[str]] = defaultdict(list)
     for item in draft.items:
         parts[item.parent] += [gist(item.title, 100)] if item.id and not (item.held or item.optional) else []
-    items = tuple(
-        ListItem(
-            item.key,
-            item.title,
-            plain(paragraphs(item.detail, Its_parts_are_done_as_tasks_of_their_own="; ".join(parts[item])))
-            if item in waits
-            else "",
-            item not in waits,
-            tuple(other.key for other in waits.get(item, ())),
-            item.priority,
-            item.former_key,
-        )
-        for item in draft.items
-    )
+    for item in waits:
+        item.detail = plain(paragraphs(item.detail, Its_parts_are_done_as_tasks_of_their_own="; ".join(parts[item])))
+    items = tuple(_listed(item, waits.get(item)) for item in draft.items)
     order = {item.key: item.label for item in waits}
     return TaskList(path, items, order, tuple(map(plain, draft.notes)), tickable, in_order)
+
+
+def _listed(item: Item, after: list[Item] | None) -> ListItem:
+    if after is None:
+        return ListItem(item.key, item.title, done=True, former_key=item.former_key)
+    keys = tuple(other.key for other in after)
+    return ListItem(item.key, item.title, item.detail, False, keys, item.priority, item.former_key)

@@ -24,8 +24,8 @@ _RULE = re.compile(r"\s*([-*_])(?:\s*\1){2,}\s*")
 _FENCE = re.compile(rf"\s*(?:{_MARKER}\s+)?(`{{3,}}(?=[^`]*$)|~{{3,}})")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FRONT_MATTER = re.compile(r"---\s*\n[\w-]+:.*?\n---[^\S\n]*(?:\n|\Z)", re.DOTALL)
-_CALLOUT = re.compile(r"^(> ?\[![\w-]+\][^\r\n]*)((?:\r?\n>[^\r\n]*)+)", re.MULTILINE)
-_QUOTE = re.compile(r"(?<=\n)(?:> ?)+")
+_CALLOUT = re.compile(r"^( ?> ?\[![\w-]+\][^\r\n]*)((?:\r?\n ?>[^\r\n]*)+)", re.MULTILINE)
+_QUOTE = re.compile(r"(?<=\n) ?(?:> ?)+")
 _CODE_OR_OPENER = re.compile(r"`[^`]*`|<!--|%%")
 _HTML_COMMENT = r"<!--(?:(?!<!--).)*?-->"  # an opener that is never closed is only text
 # Obsidian's runs on to another line only with one of its signs at the start of a line. A printf format has them too.

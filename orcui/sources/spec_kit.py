@@ -18,15 +18,14 @@ def tasks_in(document: Document) -> list[Entry]:
     """None if it is no such file. Checkboxes in a section without ids are the plan's criteria, and no work."""
     numbered = [entry for entry in document.items if _ID.match(entry.title)]
     headed = [entry for entry in document.sections if _ID.match(entry.title)]
-    if boxes := [entry for entry in numbered if entry.mark is not None]:
-        places = {entry.headings for entry in boxes}
-        found = [
-            entry
-            for entry in document.items
-            if entry.mark is not None and entry.headings in places and (entry.sign != "P" or _ID.match(entry.title))
+    if places := {entry.headings for entry in numbered if entry.mark is not None}:
+        boxes = [
+            each for each in document.items if each.mark is not None and (each.sign != "P" or _ID.match(each.title))
         ]
-        others = sum(entry.mark is not None for entry in document.items) - len(found)
-        return found if _has_phases(found) or not others else []
+        found = [entry for entry in boxes if entry.headings in places]
+        if sum(1 if _ID.match(entry.title) else -1 for entry in found if not entry.above) < 0:
+            return []
+        return found if _has_phases(found) else boxes
     found = headed or [entry for entry in numbered if not any(map(_ABOUT_ORDER.search, entry.headings[1:]))]
     return found if _has_phases(found) else []
 
@@ -42,7 +41,7 @@ def _parallel(entry: Entry) -> bool:
 def apply(draft: Draft, tasks: dict[Entry, Item], document: Document) -> None:
     for entry, item in tasks.items():
         if found := _ID.match(item.title):
-            item.id = statements.normal(found["id"])
+            item.id = found["id"].upper()
         item.done = item.done or (entry.mark is None and bool(_FINISHED.search(item.title)))
     ids = [item.id for item in tasks.values() if item.id]
     by_id = {item.id: item for item in reversed(tasks.values()) if item.id}

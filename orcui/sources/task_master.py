@@ -52,7 +52,7 @@ def read(name: str, tags: dict[str, object], asked: str | None, current: str | N
     for tag, data in tags.items():
         try:
             lists[tag] = msgspec.convert(data, _Tag).tasks
-        except msgspec.ValidationError as error:
+        except (msgspec.ValidationError, RecursionError) as error:
             if tag == chosen:
                 raise UsageError(f"{name} is not as Task Master writes it: {error}.") from None
             draft.notes.append(f"The tag {tag} cannot be read: {error}.")
