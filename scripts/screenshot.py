@@ -41,14 +41,15 @@ def capture(folder: str) -> str:
         tmux("kill-server")
 
 
-def picture(screen: str) -> str:
+def picture(screen: str, title: str = "orcui demo") -> str:
     console = Console(file=io.StringIO(), record=True, width=COLUMNS, color_system="truecolor")
     console.print(Text.from_ansi(screen.rstrip("\n")), no_wrap=True, crop=True)
     palette = [MONOKAI.ansi_colors[number] for number in range(16)]
     frame = TerminalTheme((20, 22, 30), (215, 218, 230), palette[:8], palette[8:])
-    svg = console.export_svg(title="orcui demo", theme=frame)
+    svg = console.export_svg(title=title, theme=frame)
     # A README's image cannot load a font, so name those that readers have.
     svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL)
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)  # or some viewers drop the indents
     return svg.replace("Fira Code,", "Menlo, DejaVu Sans Mono, Consolas,")
 
 

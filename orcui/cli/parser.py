@@ -20,6 +20,7 @@ COMMANDS = {
     "status": ("status", "log"),
     "inbox": ("inbox",),
     "report": ("report",),
+    "review": ("review",),
     "explain": ("explain",),
     "agents": (
         "spawn",

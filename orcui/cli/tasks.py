@@ -26,6 +26,7 @@ from orcui.cli.options import (
 )
 from orcui.cli.overview import rows, status_of
 from orcui.cli.printing import iso, print_json, print_lines, table
+from orcui.cli.review import diff
 from orcui.cli.submit import commander_for, give, human_only, show, text_of
 from orcui.client.inbox import InboxItem, notes_on
 from orcui.client.reader import StoreReader
@@ -140,6 +141,9 @@ def _described(each: Task, live: LiveCheck | None, notes: list[InboxItem]) -> It
         "Receipt": receipt,
     }
     yield from (f"\n{name}:\n{text}" for name, text in (parts | {"History": history(each.rungs)}).items() if text)
+
+
+task.command()(diff)
 
 
 @task.command()

@@ -7,6 +7,7 @@ import codecs
 import os
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
@@ -15,7 +16,7 @@ _HIDDEN = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b\u2028\u2029\u202a-\u202
 _MODES = {"100755": "executable", "120000": "symbolic link", "160000": "submodule"}
 _ONLY_FOR_GIT = ("index ", "--- ", "+++ ", "similarity index ", "dissimilarity index ", "old mode ")
 
-RowKind = Literal["+", "-", " ", "hunk", "remark"]
+RowKind = Literal["+", "-", " ", "hunk", "remark"]  # a hunk's row stands for the unchanged lines above it
 
 
 class PatchRow(NamedTuple):
@@ -33,28 +34,43 @@ class FilePatch:
     added: int = 0
     removed: int = 0
     former_path: str = ""
+    crlf: bool = False  # every line in sight ends so, on both sides
+
+    @property
+    def status(self) -> str:
+        """Git's letter."""
+        return "R" if self.former_path else "A" if "new" in self.facts else "D" if "deleted" in self.facts else "M"
 
 
 def parse(patch: str) -> list[FilePatch]:
     files: list[FilePatch] = []
     file = FilePatch("")
-    old = new = 0
+    old, new, in_hunks = 0, 0, False
     # Not `splitlines`: a form feed or a lone carriage return ends no line for git.
     for line in patch.removesuffix("\n").split("\n"):
         sign = line[:1]
-        if file.rows and sign in ("+", "-", " ", ""):
+        if in_hunks and sign in ("+", "-", " ", ""):
             file.rows.append(PatchRow(sign or " ", line[1:], old, new))  # type: ignore[arg-type]
             old, new = old + (sign != "+"), new + (sign != "-")
             file.added += sign == "+"
             file.removed += sign == "-"
         elif line.startswith("diff --git "):
             files.append(file := FilePatch(_path_in_header(line.removeprefix("diff --git "))))
+            in_hunks = False
         elif hunk := _HUNK.match(line):
-            old, new = int(hunk[1]), int(hunk[2])
-            file.rows.append(PatchRow("hunk", hunk[3], old, new))
-        elif file.rows or not _take_header(file, line):
+            old, new, in_hunks = int(hunk[1]), int(hunk[2]), True
+            file.rows += [PatchRow("hunk", hunk[3], old, new)] if max(old, new) > 1 else []
+        elif in_hunks or not _take_header(file, line):
             file.rows.append(PatchRow("remark", line.removeprefix("\\ "), old, new))
+    for file in files if "\r" in patch else ():
+        file.crlf = _is_crlf(file.rows)
+        file.facts += ["CRLF"] * file.crlf
     return files
+
+
+def _is_crlf(rows: list[PatchRow]) -> bool:
+    ended = (row for row, after in pairwise([*rows, PatchRow(" ", "")]) if after.kind != "remark")
+    return {row.text.endswith("\r") for row in ended if row.kind in ("+", "-", " ")} == {True}
 
 
 def _take_header(file: FilePatch, line: str) -> bool:

@@ -11,7 +11,7 @@ from orcui.git import ledger, repo, task_diff
 from orcui.host.paths import Paths
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Tally
-from orcui.model.finished import DiffSize, FinishedTask, Place, ReviewList, TaskCost
+from orcui.model.finished import DiffSize, FinishedTask, ReviewList, TaskCost, Whereabouts
 from orcui.model.phase import Done
 from orcui.model.task import Task
 from orcui.model.work import Work
@@ -66,11 +66,13 @@ class ReviewReader:
         return tuple(event.evidence.get("reply") or event.text for event in events)
 
 
-def _place(task: Task, landed: set[str]) -> Place | None:
+def _place(task: Task, landed: set[str]) -> Whereabouts | None:
     """None once there is nothing left to decide."""
     done = task.phase
     if not isinstance(done, Done):
         return "waiting"
+    if done.follow_up or done.merged:
+        return None
     if task.id in landed:
         return "landed"
     if done.kept:

@@ -1,10 +1,14 @@
 """Showing a patch in the pager or the editor that git would choose. Each takes the terminal until it ends."""
 
 import os
+import shlex
+import signal
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from orcui.client.patch import for_terminal
@@ -23,7 +27,7 @@ def show_from_room(root: Path, task: str, patch: str, *, in_editor: bool) -> Non
             copy = Path(folder, f"{task}.diff")
             copy.write_bytes(patch.encode(errors="replace"))
             copy.chmod(0o400)
-            _edit(root, copy)
+            _run(root, "editor", f"{_chosen(root, 'editor')} {shlex.quote(str(copy))}", {})
         else:
             page(root, patch, less="R")
         # It has only printed, or has opened a window. The room would cover the one, and delete the file of the other.
@@ -36,14 +40,7 @@ def page(root: Path, patch: str, less: str = "FRX") -> None:
     """`less` is for a user who has not set the variable LESS."""
     command = repo.ask(root, "config", "pager.diff") or "true"
     command = {"true": _chosen(root, "pager"), "false": "cat"}.get(command, command)
-    env = {"LESS": less, "LV": "-c", **os.environ}
-    coloured = for_terminal(patch).encode(errors="replace")
-    _require_run("pager", command, subprocess.run(["/bin/sh", "-c", command], cwd=root, env=env, input=coloured))
-
-
-def _edit(root: Path, copy: Path) -> None:
-    command = _chosen(root, "editor")
-    _require_run("editor", command, subprocess.run(["/bin/sh", "-c", f'{command} "$@"', command, copy], cwd=root))
+    _run(root, "pager", command, {"LESS": less, "LV": "-c"}, for_terminal(patch).encode(errors="replace"))
 
 
 def _chosen(root: Path, what: str) -> str:
@@ -53,6 +50,20 @@ def _chosen(root: Path, what: str) -> str:
     return done.out.strip()
 
 
-def _require_run(what: str, command: str, done: subprocess.CompletedProcess[bytes]) -> None:
+def _run(root: Path, what: str, command: str, defaults: dict[str, str], text: bytes | None = None) -> None:
+    """The shell outlasts a ctrl+c that the program survives, or it would return while that still has the terminal."""
+    done = subprocess.run(
+        ["/bin/sh", "-c", f"trap : INT; {command}"], cwd=root, env=defaults | dict(os.environ), input=text
+    )
     if done.returncode in _NOT_FOUND:
-        raise OrcuiError(f"Your {what}, {command}, cannot be run. Set core.{what} in git's configuration.")
+        raise OrcuiError(f"Your {what} cannot be run: {command}. Set core.{what} in git's configuration.")
+
+
+@contextmanager
+def ignoring_interrupts() -> Iterator[None]:
+    """A pager leaves ctrl+c as a signal, which reaches us too. For the main thread."""
+    before = signal.signal(signal.SIGINT, lambda *_: None)  # not SIG_IGN, which the pager would inherit
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)

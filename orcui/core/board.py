@@ -118,6 +118,7 @@ def offer(world: World, task: Task) -> None:
 
 def claim(world: World, task: Task, report: Claim) -> None:
     task.summary = report.text
+    task.reported = report.text if report.kind == "done" else task.reported
     if report.by_human and (agent := world.holder(task)):
         end_review(world, agent)
     if report.kind != "block":

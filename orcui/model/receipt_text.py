@@ -19,7 +19,7 @@ _OUTCOMES = {"timeout": "timed out", "unrunnable": "could not be run", "no tests
 def lines(receipt: Receipt) -> list[str]:
     """The result and what it means, then a labelled row for each piece of evidence. Plain text, with no markup."""
     rows = [f"{receipt.result}: {meaning(receipt)}"]
-    for label, texts in _evidence(receipt):
+    for label, texts in evidence(receipt):
         shown = [gist(plain(text), 300) for text in texts[:_MOST_ROWS]]
         shown += [f"and {len(texts) - len(shown)} more"] if texts[_MOST_ROWS:] else []
         rows += (f"  {'' if at else label:<15}{text}" for at, text in enumerate(shown))
@@ -59,7 +59,7 @@ def doubt_line(doubt: Doubt) -> str:
     return f"{doubt.kind}{f' in {place}' if place else ''}: {doubt.text}"
 
 
-def _evidence(receipt: Receipt) -> Iterator[tuple[str, Sequence[str]]]:
+def evidence(receipt: Receipt) -> Iterator[tuple[str, Sequence[str]]]:
     run, review = receipt.run, receipt.review
     if receipt.commit:
         against = f" against {receipt.base[:8]}" if receipt.base else ""

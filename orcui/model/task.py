@@ -57,6 +57,7 @@ class Task(Struct):
     rushed_time: float = 0  # when it was assigned to be taken at once
     amendments: list[str] = []  # the human's words
     summary: str = ""  # the worker's last report, or why it is blocked
+    reported: str = ""  # the last report that it is done, which outlasts a block
     noted: bool = False
     ladder: Ladder = field(default_factory=Ladder)
     past_rungs: list[Rung] = []  # from before an unblock

@@ -43,3 +43,8 @@ def is_shell(program: str) -> bool:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def rounded(count: int) -> str:
+    """As 950, 12k or 1.3M."""
+    return f"{count / 1e6:.1f}M" if count >= 1e6 else f"{count / 1e3:.0f}k" if count >= 1e3 else str(count)

@@ -10,6 +10,7 @@ from textual.keys import Keys, format_key
 from orcui.model.errors import RefusedError
 from orcui.ui import agent_actions, pull_actions, remedies, roster_actions, task_actions
 from orcui.ui.dialog_specs import Step
+from orcui.ui.review.keys import REVIEW_KEYS
 from orcui.ui.source import ActionTarget
 
 
@@ -43,6 +44,7 @@ GROUPS = {
         Action("tasks", "2", "Tasks", "Show the task board"),
         Action("log", "3", "Log", "Show the event log"),
         Action("report", "4", "Report", "Show the report"),
+        Action("review", "5", "Review", "Review the finished tasks"),
         Action("filter", "/", "find", "Filter a list, or search text"),
         Action("next_match", "n", "next", "Go to the next match"),
         Action("previous_match", "N", "previous", "Go to the previous match"),
@@ -111,7 +113,7 @@ GROUPS = {
 ACTIONS = {action.name: action for group in GROUPS.values() for action in group}
 
 _NAMED_KEYS = {key.value for key in Keys}
-_NO_KEY = "no_key"  # Textual has no binding without a key, and reads an empty entry in a keymap as the default
+NO_KEY = "no_key"  # Textual has no binding without a key, and reads an empty entry in a keymap as the default
 
 
 def binding_action(name: str) -> str:
@@ -121,7 +123,7 @@ def binding_action(name: str) -> str:
 def _key_list(keys: Iterable[str]) -> str:
     """By Textual's names for them."""
     named = Binding.make_bindings((key.replace(",", "comma"), "") for key in keys)
-    return ",".join(binding.key for binding in named) or _NO_KEY
+    return ",".join(binding.key for binding in named) or NO_KEY
 
 
 # With priority, Textual runs each before it reads the next key, so typing ahead goes to the dialog that a key opens.
@@ -149,7 +151,8 @@ class Keymap:
     def __init__(self, own: Mapping[str, tuple[str, ...]], *, acting: bool) -> None:
         self.actions = {name: action for name, action in ACTIONS.items() if acting or not action.first_step}
         self.notices = [f"[keys] {name}: {fault}" for name, keys in own.items() if (fault := _fault(name, keys))]
-        good = {name: keys for name, keys in own.items() if name in self.actions and not _fault(name, keys)}
+        offered = self.actions.keys() | (REVIEW_KEYS.keys() - ACTIONS)
+        good = {name: keys for name, keys in own.items() if name in offered and not _fault(name, keys)}
         owners = {key: name for name, keys in good.items() for key in keys}  # the last to name a key has it
         self.changes = {name: _key_list(key for key in keys if owners[key] == name) for name, keys in good.items()}
         self._bindings = BindingsMap(BINDINGS)
@@ -161,11 +164,11 @@ class Keymap:
 
     def keys_of(self, name: str) -> list[str]:
         """As they are shown."""
-        return [format_key(key) for key, binding in self._bindings if binding.id == name and key != _NO_KEY]
+        return [format_key(key) for key, binding in self._bindings if binding.id == name and key != NO_KEY]
 
 
 def _fault(name: str, keys: tuple[str, ...]) -> str:
-    if name not in ACTIONS:
+    if name not in ACTIONS and name not in REVIEW_KEYS:
         return "there is no such action. The help lists them."
     return next((f'{key!r} is not a key. Write "x", "X", "ctrl+x" or "f5".' for key in keys if not _is_key(key)), "")
 

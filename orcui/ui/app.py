@@ -34,10 +34,11 @@ def run_room(
     engines: Engines | None = None,
     summary: bool = False,
     hands_over: bool = True,
+    view: str | None = None,
 ) -> Ending:
     """Returns once the engine has stopped. Only "background" asks the caller to start another."""
     app = ControlRoom(sources, commander, engine=engine, launches=launches, engines=engines, summary=summary)
-    app.hands_over = hands_over
+    app.hands_over, app.first_view = hands_over, view
     try:
         run_in_terminal(app.run, app.hang_up)
     finally:
@@ -50,6 +51,7 @@ def run_room(
 class ControlRoom(OrderedKeysApp, inherit_bindings=False):
     CSS_PATH: ClassVar[list[str | PurePath]] = ["room.tcss", "dialogs.tcss"]
     hands_over = True  # supervision can go on once the room has closed
+    first_view: str | None = None  # the action that shows it, if it is not the room
     ENABLE_COMMAND_PALETTE = False  # Textual's own entries can write a file
 
     def __init__(
@@ -100,6 +102,8 @@ class ControlRoom(OrderedKeysApp, inherit_bindings=False):
         self.set_interval(1, self.room.follow_page)
         for notice in (*self.preferences.notices, *self.room.keymap.notices):
             self.notify(notice, severity="warning", timeout=15)
+        if self.first_view:
+            await self.room.action_act(self.first_view)
         engine, launches = self._first
         if self.supervision.stopping:
             self.exit()
@@ -224,7 +228,7 @@ class ControlRoom(OrderedKeysApp, inherit_bindings=False):
 
         if self.supervision.ending != "background" or not self.hands_over or self.has_nothing_to_supervise:
             self.exit()
-        elif self.screen is self.room:
+        elif not self.screen.is_modal:
             options = [("Keep supervising in the background", "background"), ("Stop supervising", "stop")]
             await self._ask(
                 Choose("Quit the control room?", "The agents keep running either way.", options, start=0), chosen

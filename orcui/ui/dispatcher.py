@@ -24,7 +24,7 @@ Draft = tuple[str, dict[str, str]]  # a form's title, and what was typed in it
 
 class Dispatcher:
     def __init__(self, app: App[Any], commander: Commander, changed: Callable[[], None]) -> None:
-        self._app, self._commander, self._changed = app, commander, changed
+        self._app, self.commander, self._changed = app, commander, changed
         self.examine = commander.examine
         self._under_way: dict[object, tuple[str, float]] = {}
         self._drafts: dict[str, dict[str, str]] = {}  # by form title: what was typed for a command that failed
@@ -37,7 +37,7 @@ class Dispatcher:
 
     @property
     def attached(self) -> bool:
-        """tmux has the terminal, and nothing may be written to it."""
+        """Another program has the terminal, and nothing may be written to it."""
         return self._come_back is not None
 
     async def take(self, step: Step | None, typed: Draft | None = None) -> None:
@@ -92,8 +92,8 @@ class Dispatcher:
 
         def call() -> Reply:
             if isinstance(step, Call):
-                return step.run(self._commander)
-            return self._commander.submit(step, lambda reply: soon(lambda: received(reply)))
+                return step.run(self.commander)
+            return self.commander.submit(step, lambda reply: soon(lambda: received(reply)))
 
         context = copy_context()
         self._under_way[token] = "", time.monotonic()
@@ -123,16 +123,27 @@ class Dispatcher:
         )
 
     def _attach(self, pane: str) -> None:
-        if self._commander.attach_takes_terminal:
-            away = ExitStack()
-            try:
-                away.enter_context(self._app.suspend())
-            except SuspendNotSupported:
-                self._app.notify("This terminal cannot be handed to tmux. Run `orcui attach NAME`.", severity="error")
-                return
-            away.enter_context(self._app.batch_update())
-            self._come_back = away.close
-        in_background(self._app.post_message, lambda: self._commander.attach(pane), self.come_back)
+        if not self.commander.attach_takes_terminal or self._go_away("tmux. Run `orcui attach NAME`"):
+            in_background(self._app.post_message, lambda: self.commander.attach(pane), self.come_back)
+
+    def hand_over(self, run: Callable[[Commander], None]) -> None:
+        """To a program that takes the terminal until it ends."""
+        if self._go_away("another program"):
+            in_background(self._app.post_message, lambda: run(self.commander), self.come_back)
+
+    def _go_away(self, to: str) -> bool:
+        from orcui.client.viewers import ignoring_interrupts
+
+        away = ExitStack()
+        try:
+            away.enter_context(self._app.suspend())
+        except SuspendNotSupported:
+            self._app.notify(f"This terminal cannot be handed to {to}.", severity="error")
+            return False
+        away.enter_context(self._app.batch_update())
+        away.enter_context(ignoring_interrupts())
+        self._come_back = away.close
+        return True
 
     def come_back(self, error: OrcuiError | None = None) -> None:
         resume, self._come_back = self._come_back, None

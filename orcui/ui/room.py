@@ -112,6 +112,11 @@ class Room(PaneScreen, inherit_bindings=False):
         self.report = self._load(pages.report_page(self.context, self.period))
         self._show("report")
 
+    async def do_review(self) -> None:
+        from orcui.ui.review.screen import ReviewScreen
+
+        await self.app.push_screen(ReviewScreen(self.context, self.keymap, self._span_styles, self.dispatcher))
+
     def do_period(self) -> None:
         self.period = _after(self.period, list(PERIODS)) if self.view == "report" else self.period
         self.do_report()

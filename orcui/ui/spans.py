@@ -101,12 +101,12 @@ def rewrap(line: Line, width: int) -> Sequence[Line]:
     for piece in wrap(text, width - len(indent)):
         start = text.find(piece, at)
         at = start + len(piece)
-        parts.append(_between(line, start, at))
+        parts.append(between(line, start, at))
     worded = [part for part in parts if has_words(part)]
     return [worded[0], *(((indent, ""), *part) for part in worded[1:])] if worded else [line]
 
 
-def _between(line: Line, start: int, end: int) -> Line:
+def between(line: Line, start: int, end: int) -> Line:
     spans, at = [], 0
     for text, style in line:
         if part := text[max(0, start - at) : max(0, end - at)]:

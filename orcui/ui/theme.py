@@ -15,10 +15,11 @@ from orcui.client.preferences import Scheme
 from orcui.ui.spans import Line, clean, fit
 
 LEAST_CONTRAST = 0.4  # in brightness, from 0 to 1
+_TINT = 0.2  # of a colour, in a background on which it can still be read
 
 
 class SpanStyles:
-    """For each colour NAME there are the styles `NAME`, `on-NAME` and `chip-NAME`."""
+    """For each colour NAME there are the styles `NAME`, `on-NAME`, `tint-NAME` and `chip-NAME`."""
 
     def __init__(self, scheme: Scheme) -> None:
         colours = scheme.colors
@@ -29,6 +30,8 @@ class SpanStyles:
             self._words[name] = Style(color=colour)
             self._words[f"on-{name}"] = Style(bgcolor=colour)
             self._words[f"chip-{name}"] = Style(color=colours.background, bgcolor=colour, bold=True)
+            tint = Color.parse(colours.background).blend(Color.parse(colour), _TINT)
+            self._words[f"tint-{name}"] = Style(bgcolor=tint.rich_color)
 
     def strip(self, line: Line, width: int) -> Strip:
         segments = [Segment(text, self._style(style)) for text, style in fit(line, width, "") if text]

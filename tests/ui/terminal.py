@@ -19,7 +19,7 @@ class Terminal:
         # Its own server: a shared one would be leaving with its last terminal just as the next one opens.
         self.socket = box.root / f"terminal-{next(_SERVERS)}.sock"
         room = ["env", *(["-u", "TMUX"] * (where == "outside")), *env, sys.executable, "-P", "-m", "orcui", *args]
-        line = f"{shlex.join(room)}; echo ended with $?; sleep 600"
+        line = f"trap : INT; {shlex.join(room)}; echo ended with $?; sleep 600"
         if where == "inside":
             line = shlex.join(["env", "-u", "TMUX", "tmux", "-u", "-S", str(box.socket), "new", "-s", "outer", line])
         resize = ("resize-window", "-x", size[0], "-y", size[1])  # tmux 3.2a ignores a size given to `new`
