@@ -31,7 +31,7 @@ _ALL_STORIES = re.compile(r"(?:all|other|previous)\s+(?:user\s+)?stories", re.IG
 
 def _ids(text: str, known: list[str]) -> list[str]:
     """A range holds the tasks that the file has from its first to its last."""
-    found = []
+    found: list[str] = []
     for first, last, digits in _IDS.findall(text):
         ends = [id.upper() for id in (first, last or (digits and first[: -len(digits)] + digits)) if id]
         spans = len(ends) == 2 and all(id in known for id in ends)
