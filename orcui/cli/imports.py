@@ -12,13 +12,17 @@ from orcui.cli.printing import print_lines
 from orcui.cli.submit import commander_for, human_only, show
 from orcui.client.reader import StoreReader
 from orcui.host.paths import Paths, locate
+from orcui.model.errors import UsageError
 
 if TYPE_CHECKING:
     from orcui.sources.lists import TaskList
 
 
 def import_(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="Markdown, tasks.json, issues.jsonl, or - for stdin.")],
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="Markdown, tasks.json, issues.jsonl, or - for stdin.")
+    ] = "",
+    issues: Annotated[str | None, typer.Option(metavar="LABEL", help="Take the open issues with this label.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would be added, in order.")] = False,
     sync: Annotated[bool, typer.Option("--sync", help="Tick tasks in a Markdown file as they are done.")] = False,
     in_order: Annotated[bool, typer.Option("--in-order", help="Make each task wait for the one before.")] = False,
@@ -30,6 +34,13 @@ def import_(
     from orcui.sources.lists import STDIN, read_list, read_stream
 
     paths = locate(project)
+    if issues is not None and not (file or sync or tag):
+        from orcui.cli.issues import import_issues
+
+        import_issues(paths, issues, team, dry_run=dry_run, in_order=in_order)
+        return
+    if issues is not None or not file:
+        raise UsageError("Give a FILE, or --issues LABEL. --sync and --tag go only with a file.")
     if not dry_run:
         human_only(paths)
     if file == STDIN:

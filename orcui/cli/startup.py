@@ -62,6 +62,8 @@ def launches_of(config: Config) -> tuple[list[str], str]:
     lines += [f"{settings.forge.url}  # forge.url, which is sent your token and may give tasks"] * bool(
         settings.forge.url
     )
+    if label := settings.forge.label:
+        lines.append(f"{label}  # forge.label, whose issues become tasks")
     return lines, hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 

@@ -27,7 +27,7 @@ from orcui.cli.options import (
 from orcui.cli.overview import rows, status_of
 from orcui.cli.printing import iso, print_json, print_lines, table
 from orcui.cli.review import diff
-from orcui.cli.submit import commander_for, give, human_only, show, text_of
+from orcui.cli.submit import caller_of, commander_for, give, human_only, show, stored, text_of
 from orcui.client.inbox import InboxItem, notes_on
 from orcui.client.reader import StoreReader
 from orcui.host.paths import locate
@@ -93,6 +93,8 @@ def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -
         live, notes = reader.live_check(found), notes_on(reader, reader.open_work().state, found.id)
     if not json:
         print_lines(_described(found, live, notes))
+        if found.withheld and not caller_of(stored(locate(project))):
+            print_lines(["", "The issue, which no agent has seen:", found.withheld])
         return
     keys = ("detail", "check", "amendments", "summary", "trouble", "branch", "run")
     data = found.as_json() | {key: msgspec.to_builtins(getattr(found, key)) for key in keys}
@@ -116,6 +118,7 @@ def _described(each: Task, live: LiveCheck | None, notes: list[InboxItem]) -> It
         "Priority": each.priority,
         "Worker": each.assignee,
         "Role": each.role,
+        "Issue": each.source and each.source.issue and f"{each.source.path}/issues/{each.source.issue}",
         "After": ", ".join(each.after),
         "Rejected": each.rejections and counted(each.rejections, "time"),
         "Follow-up": each.follow_up,

@@ -1,6 +1,6 @@
 """Taking in the configuration, at a start or a reload, and saying what of it does not apply yet."""
 
-from orcui.core import agent_flow, board, task_flow
+from orcui.core import agent_flow, board, forge_trouble, task_flow
 from orcui.core.task_flow import Move
 from orcui.core.world import World
 from orcui.model import command
@@ -37,6 +37,7 @@ def configure(world: World, given: command.Configure) -> Reply:
     for name, spec in specs.items():
         _define(world, name, spec, start=given.start or (name not in state.agents and world.automatic))
     state.meta.faults.pop("roster", None)  # what was not saved has now been undone
+    forge_trouble.retry_now(world)
     for task in state.tasks.values():
         board.mend(world, task)
         if task.step == "check" and world.automatic and world.working_on(task):

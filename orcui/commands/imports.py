@@ -53,12 +53,17 @@ def _words(item: ListItem) -> tuple[str, str]:
 
 
 def _link(world: World, items: Sequence[ListItem], known: dict[str, Task], new: set[str], *, reorder: bool) -> None:
-    """What the human has made of the order of older tasks stands: a link that would close a cycle is left out."""
+    """What the human has made of the order of older tasks stands."""
     links: dict[tuple[str, str], bool] = {}  # whether the task that waits is new
     for item in items:
         if (task := known.get(item.key)) and task.status == "pending":
             others = (known[key].id for key in item.after if key in known and (reorder or {item.key, key} & new))
             links |= {(task.id, id): item.key in new for id in others if id not in task.after}
+    add_links(world, links)
+
+
+def add_links(world: World, links: dict[tuple[str, str], bool]) -> None:
+    """Each makes an open task wait for another. Of those in a cycle one is left out, first one that is False."""
     graph = {task.id: list(task.after) for task in world.state.tasks.values() if task.open}
     for id, other in links:
         graph[id].append(other)

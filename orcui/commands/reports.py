@@ -1,5 +1,7 @@
 """Commands that end a task, or bring it back."""
 
+from msgspec.structs import replace
+
 from orcui.commands import messages, notes, preconditions
 from orcui.core import board, budget, task_flow
 from orcui.core.task_flow import Move
@@ -97,6 +99,9 @@ def unblock(world: World, given: command.UnblockTask) -> Reply:
         return _grant(world, task, text)
     if not task.needs_human:
         raise RefusedError(f"{task.id} is {task.status}, and does not wait for you.")
+    if task.source and task.source.withheld:
+        task.title, _, task.detail = task.source.withheld.partition("\n")
+        task.source = replace(task.source, withheld="")
     board.renew_limits(task)
     board.note_for_pm(world, task, f"The human has unblocked {task.id}, and it is with a worker again.")
     task.amendments += [text] if text else []

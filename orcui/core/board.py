@@ -52,7 +52,7 @@ def task_text(world: World, agent: Agent, task: Task, *, resumed: bool = False) 
         "task",
         id=task.id,
         title=task.title,
-        detail=task.detail,
+        detail=_detail(world, agent, task),
         amendments="\n".join(f"- {words}" for words in task.amendments),
         history=history(task.rungs),
         resumed=task.id if resumed else "",
@@ -64,6 +64,14 @@ def task_text(world: World, agent: Agent, task: Task, *, resumed: bool = False) 
         by_line="" if agent.launched else task.id,
     )
     return f"{text}\n\n{task.handoff}".strip()
+
+
+def _detail(world: World, agent: Agent, task: Task) -> str:
+    """An issue is quoted, so that no line of it can pass for one of orcui's or the human's."""
+    if not (task.source and task.source.issue):
+        return task.detail
+    quoted = "\n".join(f"> {line}".rstrip() for line in task.detail.splitlines())
+    return world.text(agent, "issue", number=task.source.issue, quoted=quoted)
 
 
 def telling(world: World, task: Task) -> list[Message]:

@@ -37,7 +37,7 @@ def note(world: World, asker: str, result: object) -> bool:
 
 def retry_now(world: World) -> None:
     """The human may have mended it. Only time mends a rate limit."""
-    troubles = world.state.meta.forge_troubles
+    troubles, world.state.meta.issues.due_time = world.state.meta.forge_troubles, 0
     troubles |= {who: replace(each, retry_time=world.time) for who, each in troubles.items() if each.cause != "limit"}
 
 

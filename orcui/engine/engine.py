@@ -13,7 +13,7 @@ from orcui.engine.observe.fleet import FleetObserver
 from orcui.engine.world_setup import world_of
 from orcui.host.tmux import TmuxError
 from orcui.model.command import Reply, Request
-from orcui.model.effect import Outcome, Publish, Review, Withdraw
+from orcui.model.effect import Outcome, Publish, ReadIssues, Review, Withdraw
 from orcui.model.event import Attention, Event, Tally
 from orcui.model.job import Job
 from orcui.model.observation import Found, Observation
@@ -177,7 +177,9 @@ class Engine:
         return (
             self.automatic
             or job.actor != RULE
-            or not isinstance(job.effect, Examine | AskVerdict | LandTasks | Review | Publish | Withdraw | SyncPull)
+            or not isinstance(
+                job.effect, Examine | AskVerdict | LandTasks | Review | Publish | Withdraw | SyncPull | ReadIssues
+            )
         )
 
     def _explain(self, step: str, error: BaseException) -> str:

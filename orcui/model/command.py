@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Union
 
 from msgspec import Struct
 
+from orcui.model.issues import IssueListing
 from orcui.model.settings import Config, Kind
 from orcui.model.task import ListItem, Priority
 
@@ -148,6 +149,12 @@ class ImportTasks(Command, frozen=True):
     team: str | None = None
     notes: tuple[str, ...] = ()  # what the reader left out or guessed
     reorder: bool = False  # tasks that an earlier import added take the items' order too, if they have not begun
+
+
+class ImportIssues(Command, frozen=True):
+    listing: IssueListing
+    in_order: bool = False
+    team: str | None = None
 
 
 class EditTask(Command, frozen=True):

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from orcui.model.conversation import Note
 from orcui.model.forge import Cause
+from orcui.model.issues import IssueQuery
 from orcui.model.observation import Process, Seen, Tokens
 from orcui.model.settings import AgentSpec, Kind
 
@@ -213,6 +214,12 @@ class SaveRoster(Effect, frozen=True):
 
     name: str
     table: dict[str, str | bool | list[str]] | None
+
+
+class ReadIssues(Effect, frozen=True):
+    """Returns an IssueListing."""
+
+    query: IssueQuery
 
 
 class Notify(Effect, frozen=True):

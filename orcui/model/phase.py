@@ -8,7 +8,7 @@ from orcui.model.ladder import Setback
 from orcui.model.receipt import Receipt, Result
 
 Status = Literal["pending", "assigned", "in_progress", "checking", "done", "cancelled", "blocked"]
-BlockReason = Literal["retries", "reported", "doubted", "moved"]
+BlockReason = Literal["retries", "reported", "doubted", "moved", "consent", "dependency"]
 ParkReason = Literal["question", "limited", "stalled", "budget"]
 CheckStep = Literal["commit", "check", "review", "land", "update"]
 

@@ -10,6 +10,7 @@ from orcui.model.effect import Target
 from orcui.model.errors import RefusedError
 from orcui.model.event import Attention
 from orcui.model.forge import ForgeTrouble
+from orcui.model.issues import IssueWatch
 from orcui.model.job import Job
 from orcui.model.ladder import Setback
 from orcui.model.message import Message
@@ -97,6 +98,7 @@ class Meta(Struct):
     woken_at: float = 0
     phone: Phone | None = None
     forge_troubles: dict[str, ForgeTrouble] = {}  # by who asked
+    issues: IssueWatch = field(default_factory=IssueWatch)
     questions: int = 0  # how many have waited for the human since `questions_at`
     questions_at: float = 0
     notes: list[UnreadNote] = []

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from orcui.model.checks import CheckRun
+from orcui.model.issues import reference
 from orcui.model.ladder import Ladder, Rung, Setback
 from orcui.model.phase import (
     AnyPhase,
@@ -27,11 +28,13 @@ PRIORITIES: tuple[Priority, ...] = ("critical", "high", "medium", "low")
 
 
 class Source(Struct, frozen=True):
-    """The checklist item that a task came from."""
+    """The checklist item or the issue that a task came from."""
 
     path: str
     key: str
     sync: bool = False
+    label: str = ""  # of an issue: the one that it was taken for
+    withheld: str = ""  # an issue's text, which no agent is to see until the human agrees
     issue: int | None = None  # its number, if it is an issue; `path` is then the address of its repository
 
 
@@ -84,6 +87,14 @@ class Task(Struct):
     @property
     def run(self) -> CheckRun | None:
         return self.receipt.run if self.receipt else None
+
+    @property
+    def issue_reference(self) -> str | None:
+        return reference(self.source.path, self.source.issue) if self.source and self.source.issue else None
+
+    @property
+    def withheld(self) -> str:
+        return self.source.withheld if self.source else ""
 
     @property
     def words(self) -> str:

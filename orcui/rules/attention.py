@@ -193,6 +193,9 @@ def _of_task(world: World, task: Task) -> Iterator[Attention]:
             "unblock",
             task.id,
         )
+    elif task.reason == "consent":  # of a kind for which the phone has no button, since it does not show the text
+        text = f"{task.summary} Read it with `orcui task show {task.id}`. Unblock {task.id} to agree, or cancel it."
+        yield about("consent", text, "task", "unblock", task.id)
     elif task.needs_human:
         text = f"{task.id} ({gist(task.title, 60)}) is blocked: {gist(task.summary or task.reason or '', 400)}"
         if task.reason == "doubted":

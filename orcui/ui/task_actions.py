@@ -143,7 +143,7 @@ def unblock(target: ActionTarget) -> Step:
     if not task.needs_human and f"task budget:{task.id}" not in target.state.attention:
         raise RefusedError(f"{task.id} does not wait for you.")
     field = Field("text", "Guidance", hint="optional; the next worker is told", long=True)
-    text = f"{task.title}\n{task.summary}"
+    text = f"{task.title}\n{task.summary}\n\n{task.withheld}".strip()
     return Form(f"Unblock {task.id}", [field], lambda given: to.UnblockTask(task.id, given["text"]), text)
 
 

@@ -3,6 +3,7 @@ import pytest
 
 from orcui.commands import TABLE
 from orcui.model import command
+from orcui.model.issues import IssueListing
 from orcui.model.settings import Config
 from tests.rules.table import TEAM, Table
 
@@ -34,6 +35,7 @@ HUMAN_ONLY = [
     command.ReadNotes(),
     command.Unpause(),
     command.ImportTasks("/shop/todo.md", ()),
+    command.ImportIssues(IssueListing("https://forge.example/owner/shop", "orcui")),
     command.Spawn("new", permanent="role.md"),
     command.SetGoal("Rest"),
 ]

@@ -12,14 +12,18 @@ from orcui.phone.topic import Topic
 _LOCAL = ("localhost", "127.0.0.1", "::1")
 
 
+def unencrypted(topic: str, url: str, what: str) -> Iterator[Diagnosis]:
+    if url.startswith("http:") and urlsplit(url).hostname not in _LOCAL:
+        text = f"With http, the token and {what} cross the network unencrypted."
+        yield Diagnosis("warning", topic, text, "Use https, unless that network is private.")
+
+
 def phone(project: str, url: str | None, *, test: bool) -> Iterator[Diagnosis]:
     if not url:
         if test:
             yield Diagnosis("fault", "phone", "There is no phone to test.", "Set url under [phone] in orcui.toml.")
         return
-    if url.startswith("http:") and urlsplit(url).hostname not in _LOCAL:
-        text = "With http, the token and the questions cross the network unencrypted."
-        yield Diagnosis("warning", "phone", text, "Use https, unless that network is private.")
+    yield from unencrypted("phone", url, "the questions")
     topic = Topic(url)
     try:
         access = topic.access()

@@ -154,7 +154,7 @@ def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
     verdict = (task.outcome * (task.status == "done"), "ok" if task.verified else "warn")
     status = [status_span(task), (task.reason or "", "bad"), verdict, score_span(task), (task.priority, "muted")]
     rows = [*paragraph(f"{task.id} {task.title}", width, "bold"), Row(joined(status))]
-    rows += paragraph(task.detail, width) if task.detail else []
+    rows += paragraph(detail, width) if (detail := task.withheld or task.detail) else []
     pairs = [
         ("Result", meaning(task.shown_receipt) if task.shown_receipt else None),
         ("Waits for", task.parked.waits_for if task.parked else None),
