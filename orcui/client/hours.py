@@ -1,6 +1,7 @@
 """Every hour of every worker. docs/report.md says what each use means."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import get_args
 
 from msgspec import Struct
@@ -31,6 +32,13 @@ class Hours(Struct, frozen=True):
     seconds: dict[str, float]  # by use, each of them
 
 
+@cache
+def use_of(what: str) -> str:
+    """Of a tally of time."""
+    _, seen, *use = what.split(":")
+    return use[0] if use and use[0] in USES else _OF_STATE.get(seen, "other")
+
+
 def unrecorded(state: State, since: float) -> list[Tally]:
     """The spans that the engine has begun, and not yet written."""
     now, clock, meta = state.pulse.time, state.pulse.clock, state.meta
@@ -51,12 +59,12 @@ def account(state: State, by_agent: Mapping[str, Sequence[Tally]], period: float
     """Each worker's row has the same sum: what was not recorded of it was spent asleep or stopped."""
     rows = {}
     for name, tallies in sorted(by_agent.items()):
-        spans = [(tally.what.split(":")[1:], tally.amount) for tally in tallies if tally.what.startswith("time:")]
+        spans = [tally for tally in tallies if tally.what.startswith("time:")]
         agent = state.agents.get(name)
-        if (agent and agent.spec.takes_tasks) or any(use for (_, *use), _ in spans):
+        if (agent and agent.spec.takes_tasks) or any(span.what.count(":") > 1 for span in spans):
             rows[name] = seconds = dict.fromkeys(USES, 0.0)
-            for (seen, *use), amount in spans:
-                seconds[use[0] if use and use[0] in seconds else _OF_STATE.get(seen, "other")] += amount
+            for span in spans:
+                seconds[use_of(span.what)] += span.amount
     period = max([period, *(sum(seconds.values()) for seconds in rows.values())])
     for seconds in rows.values():
         rest = period - sum(seconds.values())

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol, Unpack
 
+from orcui.client.timeline import Lanes
 from orcui.model.command import Command, Configure, Reply
 from orcui.model.errors import RefusedError
 from orcui.model.event import Event, EventFilter, Tally
@@ -25,6 +26,9 @@ class Reader(Protocol):
         """Those that were closed since then, and that a snapshot may lack."""
 
     def tallies(self, since: float) -> list[Tally]: ...
+
+    def lanes(self, since: float) -> Lanes:
+        """The stretches of each agent's time that were recorded after then."""
 
     def output(self, pane: str, history: int = 0) -> str:
         """A pane's screen with colour codes, after that many lines of scrollback."""

@@ -25,6 +25,7 @@ from orcui.store.store import Store
 
 if TYPE_CHECKING:
     from orcui.client.review import ReviewReader
+    from orcui.client.timeline import Lanes
     from orcui.model.finished import ReviewList
 
 CLOSED_SHOWN = 200
@@ -38,6 +39,7 @@ class StoreReader:
         self._state: State | None = None
         self._secrets = Secrets()
         self._latest: tuple[object, list[Task]] = None, []
+        self._ordered: tuple[object, dict[str, Task]] = None, {}
         self._closed: tuple[object, list[Task]] = None, []  # all of them, for the review
         self.events = self._store.events
 
@@ -49,7 +51,9 @@ class StoreReader:
         now = self.open_work()
         if (mark := (self._store.last_closed(), self._secrets.values)) != self._latest[0]:
             self._latest = mark, self._store.closed_tasks(limit=CLOSED_SHOWN, mask=self._secrets.mask_json)
-        now.state.tasks = _in_order(self._latest[1], now.state)
+        if (parts := (self._latest[1], now.state.tasks)) != (known := self._ordered)[0]:
+            self._ordered = known = parts, _in_order(parts[0], now.state)
+        now.state.tasks = known[1].copy()
         return now
 
     def open_work(self) -> Snapshot:
@@ -63,7 +67,8 @@ class StoreReader:
         return Snapshot(state, now, running, self._store.last_seq(), running and is_suspended(state.pulse))
 
     def _masker(self, state: State) -> Callable[[str], str] | None:
-        self._secrets = Secrets.of(state)
+        if (secrets := Secrets.of(state)).values != self._secrets.values:  # or the store would mask each task again
+            self._secrets = secrets
         return self._secrets.mask_json if self._secrets.values else None
 
     def _known(self) -> State:
@@ -92,6 +97,11 @@ class StoreReader:
 
     def tallies(self, since: float) -> list[Tally]:
         return self._store.tallies(since)
+
+    def lanes(self, since: float) -> "Lanes":
+        from orcui.client.timeline import lanes_of
+
+        return lanes_of(self._store.spans(since))
 
     def output(self, pane: str, history: int = 0) -> str:
         """Only of a pane that orcui supervises or has listed, so that a watcher sees no other."""

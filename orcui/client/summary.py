@@ -10,6 +10,7 @@ from typing import Any, TypeVar, Unpack
 from msgspec import Struct, structs
 
 from orcui.client.interface import Reader
+from orcui.client.timeline import Lanes
 from orcui.model import phase
 from orcui.model.agent import Agent
 from orcui.model.checks import CheckRun
@@ -120,6 +121,9 @@ class SummaryReader:
 
     def finished(self) -> ReviewList:
         return _keep(self._whole.finished())
+
+    def lanes(self, since: float) -> Lanes:
+        return self._whole.lanes(since)
 
     def output(self, pane: str, history: int = 0) -> str:
         return NOTICE

@@ -49,7 +49,8 @@ class EventFilter(TypedDict, total=False):
 class Tally(Struct, frozen=True):
     """An amount for the report.
 
-    `what` is `time:STATE` in seconds, or for a worker `time:STATE:USE`; `tokens:FIELD` for a field of Tokens;
+    `what` is `time:STATE` in seconds, or for a worker `time:STATE:USE`, with `:parked` after it while it has nothing
+    to do but a parked task; `tokens:FIELD` for a field of Tokens;
     `cost` in dollars; or the seconds that `questions` waited, or that a failover `saved`.
     `agent` is a name, `reviewer`, or `orcui` for `time:asleep` and `questions`.
     """

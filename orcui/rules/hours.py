@@ -25,9 +25,12 @@ _BY_STATE: dict[str, Use] = {
 def run(world: World) -> None:
     state, clock = world.state, world.clock
     with_work = cache(lambda: _with_ready_work(state))
+    with_parked = cache(lambda: {task.assignee for task in state.tasks.values() if type(task.phase) is Parked})
     for agent in state.agents.values():
         now, seen = agent.state, agent.observed
-        use = _use(world, agent, now, with_work) if now != "stopped" and agent.spec.takes_tasks else ""
+        use: str = _use(world, agent, now, with_work) if now != "stopped" and agent.spec.takes_tasks else ""
+        if use == "idle" and agent.name in with_parked():
+            use = "idle:parked"
         span = clock - seen.tallied_at
         if now == seen.tallied_as and use == seen.tallied_for and (now == "stopped" or not _is_due(world, span)):
             continue

@@ -4,6 +4,7 @@ from orcui.core import agent_flow, board
 from orcui.core.world import RULE, World
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
+from orcui.model.resets import reset_reason
 from orcui.rules import gate
 
 FINISHED_REST_S = 2
@@ -23,7 +24,7 @@ def run(world: World) -> None:
 
 def _tend(world: World, agent: Agent) -> None:
     spent = _spent(world, agent) if agent.ephemeral else _relieved(world, agent) if agent.spec.standby else ""
-    stale = _stale(world, agent) if agent.permanent else ""
+    stale = reset_reason(agent, world.settings.reset, world.clock)
     full = _full(world, agent)
     if not (spent or stale or full) or gate.closed(world, agent) or not gate.at_rest(world, agent):
         return
@@ -52,23 +53,6 @@ def _relieved(world: World, agent: Agent) -> str:
     rested = idle >= FINISHED_REST_S if served else bool(most) and idle >= most
     done_lately = world.clock - agent.conversation.left_at < FINISHED_REST_S
     return "it is a standby, and is not needed now" if rested and not done_lately else ""
-
-
-def _stale(world: World, agent: Agent) -> str:
-    if not (
-        agent.lifecycle.tasks_since_start or agent.conversation.finished_turns > (agent.conversation.heard == "brief")
-    ):
-        return ""
-    if agent.is_pm or agent.adopted or agent.spec.kind in ("loop", "generic"):
-        return ""
-    after = world.settings.reset
-    if after.after_tasks and agent.lifecycle.tasks_since_start >= after.after_tasks:
-        return f"{agent.lifecycle.tasks_since_start} tasks since its last start"
-    if after.after and world.clock - agent.lifecycle.started_at >= after.after:
-        return f"{format_duration(after.after)} since its last start"
-    if after.after_compactions and agent.compaction.count >= after.after_compactions:
-        return f"{agent.compaction.count} compactions since its last start"
-    return "the task that needed its deepest reasoning is over" if agent.lifecycle.deep else ""
 
 
 def _full(world: World, agent: Agent) -> bool:

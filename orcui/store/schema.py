@@ -27,5 +27,8 @@ TABLES: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX closed_by_time ON closed_tasks (time)",
         "CREATE INDEX closed_by_source ON closed_tasks (source) WHERE source IS NOT NULL",
         "CREATE INDEX closed_in_order ON closed_tasks (number, public)",
+        # One row, which tells a reader whether it needs to read the open tasks again.
+        "CREATE TABLE task_writes (count INTEGER NOT NULL)",
+        "INSERT INTO task_writes VALUES (0)",
     ),
 )

@@ -22,6 +22,7 @@ from orcui.model.task import Task
 from orcui.model.team import Team
 from orcui.store.database import connect, format_of, keep_copy, plain_errors, transaction
 from orcui.store.schema import FORMAT, TABLES
+from orcui.store.task_cache import Hide, TaskCache
 
 # The fields of State, each stored as one record or as one record an entry.
 _SINGLE = {"meta": Meta, "pulse": Pulse, "config": Config}
@@ -35,6 +36,7 @@ _MANY = {
     "pulls": Pull,
 }
 Records = dict[str, dict[str, bytes]]  # by kind and id
+_ALL_BUT_TASKS = "SELECT kind, id, data FROM records WHERE kind < 'tasks' OR kind > 'tasks' ORDER BY +rowid"  # by index
 _encode = json.Encoder().encode
 
 
@@ -67,6 +69,7 @@ def _write(db: sqlite3.Connection, before: Records, now: Records) -> None:
         )
         if kind == "tasks":  # a task is in one place or the other
             db.executemany("DELETE FROM closed_tasks WHERE id = ?", [(id,) for id in records.keys() - old])
+            db.execute("UPDATE task_writes SET count = count + 1")
 
 
 def _close(db: sqlite3.Connection, tasks: Sequence[Task]) -> None:
@@ -83,6 +86,8 @@ class Store:
         self._db: sqlite3.Connection | None = None
         self._lock = Lock()
         self._saved: Records = {}
+        self._fetched: tuple[object, Sequence[str]] = None, ()
+        self._tasks = TaskCache()
 
     def close(self) -> None:
         with self._lock:
@@ -123,26 +128,40 @@ class Store:
             _close(db, state.pop_closed())
             _write(db, {}, _encoded(state))
 
-    def load(self, mask: Callable[[State], Callable[[str], str] | None] | None = None) -> State:
+    def load(self, mask: Callable[[State], Hide] | None = None) -> State:
         """`mask` may give a function through which each record's JSON then passes."""
         rows: list[tuple[str, str, str]] = []
+        tasks: Sequence[str] | None = None
         with self._open() as db:
             if db:
                 with transaction(db, write=False):
-                    rows = _records(db, self.path)
+                    if self._write or format_of(db, self.path) == 1:
+                        rows = _records(db, self.path)
+                    else:
+                        rows, tasks = db.execute(_ALL_BUT_TASKS).fetchall(), self._task_records(db)
         state = self._decode(rows)
-        if mask and (hide := mask(state)):
-            return self._decode([(kind, id, hide(data)) for kind, id, data in rows])
-        if self._write:
+        if hide := mask(state) if mask else None:
+            state = self._decode([(kind, id, hide(data)) for kind, id, data in rows])
+        elif self._write:
             self._saved = {}
             for kind, id, data in rows:
                 self._saved.setdefault(kind, {})[id] = data.encode()
+        if tasks is not None:
+            with plain_errors(self.path):
+                state.tasks = self._tasks.decoded(tasks, hide)
         return state
 
     def pulse(self) -> Pulse:
         rows = self._rows("SELECT data FROM records WHERE kind = 'pulse'")
         with plain_errors(self.path):
             return json.decode(rows[0][0], type=Pulse) if rows else Pulse()
+
+    def _task_records(self, db: sqlite3.Connection) -> Sequence[str]:
+        """The same list for as long as none has been written."""
+        if (revision := db.execute("SELECT count FROM task_writes").fetchall()) != self._fetched[0]:
+            rows = db.execute("SELECT data FROM records WHERE +kind = 'tasks' ORDER BY rowid")
+            self._fetched = revision, [data for (data,) in rows]
+        return self._fetched[1]
 
     def _decode(self, rows: Sequence[tuple[str, str, str]]) -> State:
         state = State()
@@ -274,6 +293,11 @@ class Store:
         query = """SELECT max(time), agent, what, sum(amount), task, generation FROM ledger
             WHERE time >= ? AND task IS NOT NULL GROUP BY task, agent, generation, what"""
         return [Tally(*row) for row in self._rows(query, since)]
+
+    def spans(self, after: float) -> Iterator[Tally]:
+        """The tallies of time alone."""
+        query = "SELECT time, agent, what, amount FROM ledger WHERE time > ? AND what GLOB 'time:*' ORDER BY time"
+        return (Tally(*row) for row in self._rows(query, after))
 
     def prune(self, before: float, inbox_before: float) -> None:
         """A bounded bite, so that no tick waits long for it."""

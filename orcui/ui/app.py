@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import PurePath
 from typing import Any, ClassVar
 
+from textual import events
+
 from orcui.client.interface import Commander, Reader
 from orcui.client.preferences import Preferences, load_preferences, save_theme
 from orcui.model.errors import OrcuiError
@@ -100,8 +102,8 @@ class ControlRoom(OrderedKeysApp, inherit_bindings=False):
             poller.start()
         self.set_interval(1, self._check_silence)
         self.set_interval(1, self.room.follow_page)
-        for notice in (*self.preferences.notices, *self.room.keymap.notices):
-            self.notify(notice, severity="warning", timeout=15)
+        if notices := (*self.preferences.notices, *self.room.keymap.notices):
+            self.notify("\n".join(notices), severity="warning", timeout=15)
         if self.first_view:
             await self.room.action_act(self.first_view)
         engine, launches = self._first
@@ -118,8 +120,14 @@ class ControlRoom(OrderedKeysApp, inherit_bindings=False):
         for poller in self._pollers.values():
             poller.end()
 
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown | events.MouseScrollDown | events.MouseScrollUp):
+            self.room.past.absence.touch()
+        await super().on_event(event)
+
     def notify(self, message: str, **options: Any) -> None:
-        """As text: a reply may quote an agent."""
+        """One at a time, and as text: a reply may quote an agent."""
+        self.clear_notifications()
         options["markup"] = False
         super().notify(clip(plain(message), 600), **options)
 

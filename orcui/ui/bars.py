@@ -1,6 +1,4 @@
-"""The header, the banner under it, and the footer."""
-
-from pathlib import PurePath
+"""The banner under the header, the progress lines, and the footer."""
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -12,15 +10,13 @@ from orcui.model.durations import format_duration
 from orcui.model.text import gist
 from orcui.ui.actions import Keymap, binding_action, why_not
 from orcui.ui.content import RoomContext
+from orcui.ui.header import Part
 from orcui.ui.remedies import verb_of
-from orcui.ui.source import ActionTarget, DataSource
-from orcui.ui.spans import Line, Span, fit, width_of, wrap
+from orcui.ui.source import ActionTarget
+from orcui.ui.spans import Line, fit, wrap
 from orcui.ui.symbols import clock
 from orcui.ui.theme import SpanStyles
 
-Part = tuple[Line, str]  # and the action that a click on it runs
-
-VIEWS = ("room", "tasks", "log", "report")
 ALWAYS_OFFERED = ("palette", "help", "quit")
 BANNER_LINES = 4
 STARTING = "The engine is starting."
@@ -28,8 +24,10 @@ _ON_AGENT = "answer start send assign attach pause reset kill open"
 _ON_TASK = "unblock open assign diff check edit accept"
 _OFFERS = {  # by pane, the most useful first
     "attention": "remedy open attention attach send",
-    "team": f"adopt adopt_session {_ON_AGENT} filter sort spawn",
-    "strikes": "open send attach pause goal",
+    "team": f"adopt adopt_session {_ON_AGENT} filter sort spawn promote remove",
+    "away": "open back timeline report",
+    "timeline": "open earlier_mark later_mark farther closer filter zoom",
+    "inbox": "answer send open attach diff filter next_pane",
     "ladders": f"{_ON_TASK} send attach",
     "live": "filter zoom answer send attach",
     "activity": "open filter zoom",
@@ -39,61 +37,6 @@ _OFFERS = {  # by pane, the most useful first
     "report": "period open filter",
     "page": "back filter remedy unblock answer diff check accept send attach",
 }
-
-
-def _size(parts: list[Part]) -> int:
-    return sum(width_of(line) for line, _ in parts)
-
-
-def header(context: RoomContext, keymap: Keymap, view: str, width: int, *, acting: bool) -> list[Part]:
-    sources = context.sources
-    count = sum(len(source.state.attention) for source in sources)
-    need: Span = (f" ◆ {count} need{'s' * (count == 1)} you ", "chip-warn") if count else ("✓ all clear ", "ok")
-    glyph, word, tone = _health(sources)
-    if not count and word not in ("supervising", "paused", "dry run"):
-        need = ("", "")
-    mode = "" if acting else "summary" if context.summary else "read-only"
-    project = (
-        PurePath(sources[0].state.meta.root).name or sources[0].label
-        if len(sources) == 1
-        else f"{len(sources)} projects"
-    )
-    left: list[Part] = []
-    right: list[Part] = []
-    for detail in (3, 2, 1, 0):  # the fullest that fits
-        left = [(((" orcui ", "chip-accent"),), "help")] if detail else []
-        left.append((((f" {gist(project, 24)} " if detail == 3 else "", "bold"),), ""))
-        for name in VIEWS:
-            key, label = context.keys[name], keymap.actions[name].label
-            if name == view:
-                left.append((((f" {key} {label} ", "bold accent on-selection"),), name))
-            elif detail:
-                left.append((((f" {key}", "accent"), (f" {label} " if detail > 1 else " ", "muted")), name))
-        right = [
-            (((f"{mode} " if mode else "", "special"),), ""),
-            ((need,), "attention"),
-            (((f" {glyph} {word} " if detail > 1 and (width >= 90 or not mode) else f" {glyph} ", tone),), ""),
-        ]
-        if _size(left + right) <= width:
-            break
-    parts = [*left, (((" " * (width - _size(left + right)), ""),), ""), *right]
-    return [(tuple((text, f"on-surface {style}") for text, style in line), action) for line, action in parts]
-
-
-def _health(sources: list[DataSource]) -> tuple[str, str, str]:
-    if any(source.stale for source in sources):
-        return "▲", "stale", "bold bad"
-    if not all(source.loaded for source in sources):
-        return "◌", "reading", "muted"
-    if not sources or not all(source.snapshot.running for source in sources):
-        return "■", "stopped", "bold bad"
-    if any(source.state.meta.paused for source in sources):
-        return "‖", "paused", "bold warn"
-    if any(source.state.meta.dry_run for source in sources):
-        return "◇", "dry run", "bold special"
-    if not any(source.state.agents for source in sources):
-        return "○", "no agents" if not any(source.state.meta.found for source in sources) else "only looking", "muted"
-    return "●", "supervising", "ok"
 
 
 def banner(context: RoomContext, engine_note: str, width: int) -> list[Line]:
@@ -133,6 +76,8 @@ def footer(keymap: Keymap, pane: str, target: ActionTarget | None, width: int, *
     def label(name: str) -> str:
         if name == "remedy" and target and target.item:
             return verb_of(target.item)
+        if name == "open" and pane == "inbox":
+            return "open"
         paused = name == "pause" and target and target.agent and target.agent.paused
         return "resume" if paused else keymap.actions[name].label
 

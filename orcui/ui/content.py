@@ -1,11 +1,22 @@
 """What a pane is given to show, and what it is drawn from."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from orcui.client.health import Health, health
+from orcui.model.state import Snapshot
 from orcui.ui.source import ActionTarget, DataSource
 from orcui.ui.spans import Line, wrap
+from orcui.ui.task_index import TaskIndex
+
+
+class Spot(NamedTuple):
+    """A place within a row on which the cursor can rest, such as a mark on a lane."""
+
+    column: int
+    target: ActionTarget
+    key: Hashable
 
 
 class Row(NamedTuple):
@@ -14,9 +25,11 @@ class Row(NamedTuple):
     line: Line = ()
     target: ActionTarget | None = None
     key: Hashable = None
+    draw: Callable[[], Line] | None = None  # in place of `line` in a long list: called only when the row is in sight
+    spots: tuple[Spot, ...] = ()
 
 
-@dataclass
+@dataclass(eq=False)
 class PaneContent:
     title: str
     rows: list[Row] = field(default_factory=list)
@@ -28,6 +41,7 @@ class PaneContent:
     tail: bool = False  # it starts at its end, and stays there
     newest_first: bool = False  # a cursor on its first row stays on the first row
     start: Hashable = None  # the key on which the cursor begins
+    heading: tuple[Line, ...] = ()  # above the rows, however far they are scrolled
 
 
 @dataclass
@@ -36,6 +50,24 @@ class RoomContext:
     summary: bool = False
     sort: str = "role"
     keys: dict[str, str] = field(default_factory=dict)  # how to press each action that is on offer
+    _indexes: dict[DataSource, TaskIndex] = field(default_factory=dict)
+    _judged: tuple[list[Snapshot], Health] = field(default_factory=lambda: ([], Health()))
+
+    @property
+    def health(self) -> Health:
+        """Of the projects that have been read. It is worked out once for each snapshot."""
+        snapshots = [source.snapshot for source in self.sources if source.loaded]
+        if list(map(id, snapshots)) != list(map(id, self._judged[0])):
+            self._judged = snapshots, health(*snapshots)
+        return self._judged[1]
+
+    def index(self, source: DataSource) -> TaskIndex:
+        """The same object for as long as no task changes."""
+        known = self._indexes.get(source)
+        if known is None or (known.tasks is not source.state.tasks and known.tasks != source.state.tasks):
+            known = self._indexes[source] = TaskIndex(source.state)
+        known.tasks = source.state.tasks
+        return known
 
     def titled(self, source: DataSource, name: str) -> str:
         return f"{source.label}/{name}" if len(self.sources) > 1 else name
@@ -46,6 +78,15 @@ class RoomContext:
 
     def hint(self, action: str, text: str) -> str:
         return f" Press {self.keys[action]} {text}." if self.keys.get(action) else ""
+
+    def offers(self, tone: str = "accent", **words: str) -> Line:
+        """For a pane's border: the key of each of those actions, with a word."""
+        pairs = [(self.keys[name], word) for name, word in words.items() if self.keys.get(name)]
+        return tuple(
+            span
+            for at, (key, word) in enumerate(pairs)
+            for span in (("  " * bool(at) + key, f"bold {tone}"), (f" {word}", "muted"))
+        )
 
 
 def matches(search_text: str, *fields: str | None) -> bool:

@@ -107,6 +107,16 @@ class Dispatcher:
         else:
             await self.take(approval("Reload, with these commands?", asked.new, "Reload", asked.command, asked.known))
 
+    def submit_quietly(self, command: Command) -> None:
+        """For a command that the human did not ask for by name. Only a failure is told."""
+
+        def replied(result: Reply | OrcuiError) -> None:
+            if isinstance(result, OrcuiError) or not result.ok:
+                self._app.notify(result.text if isinstance(result, Reply) else str(result), severity="error")
+            self._changed()
+
+        in_background(self._app.post_message, lambda: self._commander.submit(command), replied)
+
     def _progress(self, token: object, text: str) -> None:
         if token in self._under_way:
             known, began = self._under_way[token]

@@ -43,7 +43,7 @@ class Page:
 
 
 def evidence_page(context: RoomContext, target: ActionTarget) -> Page:
-    live = not target.event and target.refs is None
+    live = not target.event and target.refs is None and not target.events
     return Page(
         evidence.title_of(target), lambda: evidence.fetch(target), target, LEFT_OUT * context.summary, live=live
     )

@@ -8,9 +8,9 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from orcui.ui.content import PaneContent, Row, paragraph
+from orcui.ui.content import PaneContent, Row, Spot, paragraph
 from orcui.ui.source import ActionTarget
-from orcui.ui.spans import Line, fit, highlight, joined, text_of
+from orcui.ui.spans import Line, fit, highlight, joined, marked_at, text_of
 from orcui.ui.theme import SpanStyles
 
 GUTTERS = 2  # columns: one for the cursor, and one for the scroll bar
@@ -34,10 +34,11 @@ class PaneView(ScrollView, can_focus=False):
         self.auto_links = self.display = False
         self.span_styles = span_styles
         self.content = PaneContent("")
-        self.active = self.tiled = False
+        self.active = False
         self.search_text = ""
         self._rows: list[Row] = []
         self._drawn: dict[int, object] = {}  # by row, what it was last drawn from
+        self._laid: dict[int, Line] = {}  # by row, of those that are laid out only when in sight
         self._frame: object = None
         self.rewind()
 
@@ -46,11 +47,12 @@ class PaneView(ScrollView, can_focus=False):
         self.cursor: int | None = None
         self.from_end = 0  # for a tail: how far it is scrolled back
         self._key: Hashable = None
+        self._spot_key: Hashable = None  # with none, the cursor is on its row's last spot
         self._match: int | None = None
 
     @property
     def rows_shown(self) -> int:
-        return max(1, self.container_size.height)
+        return max(1, self.container_size.height - len(self.content.heading))
 
     @property
     def text_width(self) -> int:
@@ -67,10 +69,24 @@ class PaneView(ScrollView, can_focus=False):
 
     @property
     def target(self) -> ActionTarget | None:
+        if spot := self.spot:
+            return spot.target
         return None if self.cursor is None else self.content.rows[self.cursor].target
 
+    @property
+    def spot(self) -> Spot | None:
+        spots = () if self.cursor is None else self.content.rows[self.cursor].spots
+        return next((each for each in spots if each.key == self._spot_key), spots[-1] if spots else None)
+
+    @property
+    def rows_needed(self) -> int:
+        """With its frame."""
+        content = self.content
+        empty = len(paragraph(content.empty, self.text_width)) if not content.rows else 0
+        return (len(content.rows) + len(content.heading) + empty + 2) * self.has_content
+
     def fill(self, content: PaneContent) -> None:
-        self.content = content
+        self.content, self._laid = content, {}
         stops = self._stops()
         # A filter that hides the selected row puts the cursor on its first match.
         wanted = (
@@ -96,6 +112,14 @@ class PaneView(ScrollView, can_focus=False):
         elif self.cursor is not None:
             self._rest_on(stops[max(0, min(len(stops) - 1, stops.index(self.cursor) + steps))])
 
+    def move_across(self, step: int) -> bool:
+        """To the next spot of the row, if there is one."""
+        if (spot := self.spot) is None or self.cursor is None:
+            return False
+        keys = [each.key for each in self.content.rows[self.cursor].spots]
+        self._spot_key = keys[max(0, min(len(keys) - 1, keys.index(spot.key) + step))]
+        return True
+
     def find(self, step: int) -> bool:
         """Scroll to the next match in that direction, wrapping round."""
         search_text = self.search_text.casefold()
@@ -117,15 +141,17 @@ class PaneView(ScrollView, can_focus=False):
         """Only the lines that changed are sent to the terminal."""
         empty = f"Nothing matches “{self.search_text}”." if self.search_text else self.content.empty
         self._rows = self.content.rows or paragraph(empty, self.text_width, "muted")
+        pinned = len(self.content.heading)
+        size = Size(0, len(self._rows) + pinned)
         if self._following:  # it has no scroll bar, so the screen needs no new layout
-            self.set_reactive(PaneView.virtual_size, Size(0, len(self._rows)))
+            self.set_reactive(PaneView.virtual_size, size)
         else:
-            self.virtual_size = Size(0, len(self._rows))
+            self.virtual_size = size
         self._draw_frame()
         self._settle(len(self._rows))
         self.scroll_to(y=self.top, animate=False, force=True)
         old = self._drawn
-        self._drawn = {index: self._line(index) for index in range(self.top, self.top + self.rows_shown)}
+        self._drawn = {self.top + y: self._line(y, self.top) for y in range(pinned + self.rows_shown)}
         for index, line in self._drawn.items():
             if line != old.get(index):
                 self.refresh_line(index)
@@ -137,7 +163,7 @@ class PaneView(ScrollView, can_focus=False):
         foot = joined([(f"/{self.search_text}" * bool(self.search_text), "bold warn")])
         foot += (("  " * bool(foot and content.foot), ""), *content.foot)
         classes = ["-active"] * self.active + [f"-{content.tone}"] * bool(content.tone)
-        classes += ["-following"] * self._following + ["-tiled"] * self.tiled
+        classes += ["-following"] * self._following
         frame = title, foot, classes, self.span_styles
         if frame != self._frame:  # setting any of these repaints the whole pane
             self._frame = frame
@@ -145,15 +171,24 @@ class PaneView(ScrollView, can_focus=False):
             if self.classes != set(classes):
                 self.set_classes(classes)
 
-    def _line(self, index: int) -> tuple[Line, bool, bool]:
+    def _line(self, y: int, top: int) -> tuple[Line, bool, bool]:
         """With whether it has the cursor, and whether it is the current match."""
-        line = self._rows[index].line if index < len(self._rows) else ()
+        heading = self.content.heading
+        if y < len(heading):
+            return heading[y], False, False
+        index = top + y - len(heading)
+        row = self._rows[index] if index < len(self._rows) else Row()
+        if row.draw and index not in self._laid:
+            self._laid[index] = row.draw()
+        line, selected = self._laid.get(index, row.line), index == self.cursor and self.active
         if self.search_text and self.content.prose:
             line = highlight(line, self.search_text)
-        return line, index == self.cursor and self.active, index == self._match
+        if selected and (spot := self.spot):
+            line = marked_at(line, spot.column)
+        return line, selected, index == self._match
 
     def render_line(self, y: int) -> Strip:
-        line, selected, found = self._line(self.scroll_offset.y + y)
+        line, selected, found = self._line(y, self.scroll_offset.y)
         line = (*fit(line, self.text_width, "" if self.content.tail else "…"), (" ", ""))
         if selected:
             line = (("▌", "accent on-selection"), *((text, f"on-selection {style}") for text, style in line))
@@ -195,10 +230,12 @@ class PaneView(ScrollView, can_focus=False):
 
     def on_click(self, event: events.Click) -> None:
         rows, inside = self.content.rows, event.get_content_offset(self)
-        index = self.top + inside.y if inside else len(rows)
-        hit = index < len(rows) and bool(rows[index].target)
-        if hit:
+        index = self.top + inside.y - len(self.content.heading) if inside else len(rows)
+        hit = self.top <= index < len(rows) and bool(rows[index].target)
+        if hit and inside:
             self._rest_on(index)
+            nearest = min(rows[index].spots, key=lambda spot: abs(spot.column + 1 - inside.x), default=None)
+            self._spot_key = nearest and nearest.key
         self.post_message(self.Touched(str(self.id), opened=hit and event.chain == 2))
 
     def _scrolled(self, message: Message, steps: int) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from inspect import isawaitable
 from typing import TypeVar
 
+from orcui.model.command import ReadNotes
 from orcui.model.errors import OrcuiError, RefusedError
 from orcui.ui import actions, pages
 from orcui.ui.content import RoomContext
@@ -62,10 +63,11 @@ class Room(PaneScreen, inherit_bindings=False):
         pane.move(steps)
         if pane.id == "live" and steps:
             self.scrollback = steps < 0 or bool(pane.from_end)
-        elif pane.id in ("tasks", "log"):
+        elif pane.id == self.view:
             self.panes["detail"].rewind()
         self.redraw(only=("live", "detail"))
         self._picked = self._subject
+        self._mark_read()
 
     def do_down(self) -> None:
         self._move(1)
@@ -116,6 +118,37 @@ class Room(PaneScreen, inherit_bindings=False):
         from orcui.ui.review.screen import ReviewScreen
 
         await self.app.push_screen(ReviewScreen(self.context, self.keymap, self._span_styles, self.dispatcher))
+
+    def do_timeline(self) -> None:
+        self._show("timeline")
+
+    def do_closer(self, step: int = -1) -> None:
+        self.past.zoom(step)
+        if self.panes["timeline"].display:
+            self.redraw()
+        else:
+            self.do_timeline()
+
+    def do_farther(self) -> None:
+        self.do_closer(1)
+
+    def do_earlier_mark(self, step: int = -1) -> None:
+        if not self.pane.move_across(step):
+            raise RefusedError("Select a lane with marks on it." + self.context.hint("timeline", "for the timeline"))
+        self._move(0)
+
+    def do_later_mark(self) -> None:
+        self.do_earlier_mark(1)
+
+    def do_inbox(self) -> None:
+        self._show("inbox")
+        self._mark_read()
+
+    def _mark_read(self) -> None:
+        """Only after a key or a click, so that a note which arrives in an open inbox stays unread."""
+        target = self.panes["inbox"].target if self.view == "inbox" else None
+        if self.dispatcher and target and target.note and target.note.unread and target.note.id:
+            self.dispatcher.submit_quietly(ReadNotes((target.note.id,)))
 
     def do_period(self) -> None:
         self.period = _after(self.period, list(PERIODS)) if self.view == "report" else self.period
@@ -196,6 +229,8 @@ class Room(PaneScreen, inherit_bindings=False):
         elif self.zoomed:
             self.do_zoom()
         else:
+            if self.view == "room":
+                self.past.absence.dismiss()
             self.scrollback = False
             self.panes["live"].rewind()
             self._show(self.view if self.current != HOME[self.view] else "room")

@@ -1,4 +1,4 @@
-"""The screen that holds the panes: which are shown, and with what in them. room.tcss says where they go."""
+"""The screen that holds the panes: which are shown, and with what in them. layout.py says how tall they are."""
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
@@ -9,64 +9,66 @@ from textual.containers import Container
 from textual.screen import Screen
 
 from orcui.model.bounds import CAPTURE_LINES
-from orcui.ui import bars
+from orcui.ui import bars, header, layout
 from orcui.ui.actions import Keymap
 from orcui.ui.content import PaneContent, RoomContext, Row
 from orcui.ui.dispatcher import Dispatcher
+from orcui.ui.history import Recalled
 from orcui.ui.pages import Page
 from orcui.ui.pane import PaneView
 from orcui.ui.panes import evidence
 from orcui.ui.panes.attention import attention_content
+from orcui.ui.panes.away import away_content
 from orcui.ui.panes.board import board_content
+from orcui.ui.panes.inbox import inbox_content
 from orcui.ui.panes.ladders import ladders_content
-from orcui.ui.panes.live import TIGHT_BELOW, live_content, live_rows
+from orcui.ui.panes.live import TIGHT_BELOW, has_footer, live_content, live_rows, without_footer
 from orcui.ui.panes.log import activity_content, log_content
-from orcui.ui.panes.strikes import strikes_content
 from orcui.ui.panes.team import team_content
+from orcui.ui.panes.timeline import timeline_content
+from orcui.ui.past import Past
 from orcui.ui.pollers import Captured, OutputPoller
 from orcui.ui.source import ActionTarget
 from orcui.ui.spans import Line
 from orcui.ui.theme import SpanStyles
+from orcui.ui.title import TerminalTitle
 
 _LISTS: dict[str, Callable[[RoomContext, int, str], PaneContent]] = {
     "attention": attention_content,
     "team": team_content,
-    "strikes": strikes_content,
     "ladders": ladders_content,
     "activity": activity_content,
     "tasks": board_content,
     "log": log_content,
 }
+_PANES = (
+    *("attention", "away", "team", "timeline", "tasks", "log", "inbox"),
+    *("ladders", "activity", "live", "detail", "report", "page"),
+)
 _FOLLOWERS = ("live", "detail")  # they show what is selected in another pane
-_RANKED = ("strikes", "ladders", "activity")  # the most pressing is first, and shown unless they have the keys
-WIDTHS, HEIGHTS = [(0, "-narrow"), (72, "-medium"), (120, "-wide")], [(0, "-short"), (40, "-tall")]
-_FITTED = ("team", "strikes", "ladders")
-_VIEWS = {
-    "room": ("attention", "team", "strikes", "ladders", "live", "activity"),
-    "tasks": ("tasks", "detail"),
-    "log": ("log", "detail"),
-    "report": ("report",),
-}
-HOME = {"room": "team", "tasks": "tasks", "log": "log", "report": "report"}
+_RANKED = ("ladders", "activity")  # the most pressing is first, and shown unless they have the keys
+WIDE = 120  # columns, from which panes stand side by side
+HOME = {"room": "team"} | {view: view for view in ("tasks", "log", "report", "timeline", "inbox")}
 
 
 class PaneScreen(Screen[None]):
-    HORIZONTAL_BREAKPOINTS = WIDTHS
-    VERTICAL_BREAKPOINTS = HEIGHTS
-
     def __init__(
         self, context: RoomContext, keymap: Keymap, span_styles: SpanStyles, dispatcher: Dispatcher | None
     ) -> None:
         super().__init__()
         self.context, self.keymap, self.dispatcher = context, keymap, dispatcher
-        self.panes = {name: PaneView(name, span_styles) for name in ("live", *_LISTS, "detail", "report", "page")}
+        self.panes = {name: PaneView(name, span_styles) for name in _PANES}
         self._span_styles = span_styles
         self._header, self._banner, self._progress = (bars.Bar(id=name) for name in ("header", "banner", "progress"))
-        panes = self.panes
-        self._pair = Container(panes["strikes"], panes["ladders"], id="pair")
-        others = (pane for name, pane in panes.items() if name not in ("attention", "team", "strikes", "ladders"))
-        self._body = Container(panes["team"], self._pair, *others, id="body")
-        self._area = Container(panes["attention"], self._body, id="panes")
+        panes = list(self.panes.values())
+        self._side = Container(self.panes["ladders"], self.panes["activity"], id="side")
+        self._lower = Container(self._side, self.panes["live"], id="lower")
+        above, below = panes[: _PANES.index("ladders")], panes[_PANES.index("detail") :]
+        self._area = Container(*above, self._lower, *below, id="panes")
+        self._tiles: list[str] = []
+        self._made_from: dict[str, object] = {}  # by pane, for those that are dear to fill
+        self._title = TerminalTitle(lambda codes: self.app._driver.write(codes) if self.app._driver else None)
+        self.past = Past(context.sources, self.post_message, self.redraw, acting=dispatcher is not None)
         self._offered: dict[str, str] = {}
         self.view, self.current, self.zoomed = "room", "team", False
         self.pages: list[Page] = []
@@ -86,12 +88,22 @@ class PaneScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self.output.start()
+        self.past.start()
 
     def on_unmount(self) -> None:
         self.output.end()
+        self.past.end()
+        self._title.restore()
 
     def on_resize(self) -> None:
-        self.call_later(self.redraw)  # once Textual has set the classes of the breakpoints
+        self.call_later(self.redraw)
+
+    def on_screen_resume(self) -> None:
+        self.redraw()
+
+    def on_recalled(self, message: Recalled) -> None:
+        self.past.take(message)
+        self.redraw(only=("timeline", "away", "inbox", "detail"))
 
     def on_pane_view_resized(self, message: PaneView.Resized) -> None:
         self.redraw(only=(message.name,))
@@ -138,56 +150,75 @@ class PaneScreen(Screen[None]):
 
     def tiles(self) -> list[str]:
         """The view's panes, in the order in which Tab visits them."""
-        names = _VIEWS[self.view]
-        if self.has_class("-wide"):
-            return sorted(names, key=lambda name: name in _FOLLOWERS)
-        return [name for name in names if name != "activity" or self.has_class("-tall")]
+        return self._tiles
 
     def redraw(self, only: Collection[str] | None = None) -> None:
         """`only` names the panes whose contents may have changed. The rest keep theirs."""
+        self.past.absence.notice()
         if self.dispatcher and self.dispatcher.attached:
-            return None
+            return self._title.forget()
+        self._title.show(header.title(self.context))
+        if not self.is_current:  # another screen hides every pane
+            self.past.follow()
+            return self.output.follow(None)
         for source in self.context.sources:
             source.task_filter = self.panes["tasks"].search_text if self.view == "tasks" else ""
-        names = ["page"] if self.pages else [self.current] if self.zoomed else self.tiles()
-        for name in sorted(names, key=lambda name: name in _FOLLOWERS):
-            if only is None or name in only or not self.panes[name].display:
+        asked: set[str] = set()
+
+        def need(name: str) -> int:
+            if name not in asked and (only is None or name in only or not self.panes[name].display):
                 self._fill(name)
-        if not self.pages and self.current != HOME[self.view] and not (self.current in names and self.pane.has_content):
+            asked.add(name)
+            pane = self.panes[name]
+            return pane.rows_needed * bool(pane.content.rows or name != "timeline" or self.view == name)
+
+        heights = self._heights(self.app.size.height - self._draw_bars() - 1, need)
+        if not self.pages and self.current != HOME[self.view] and self.current not in heights:
             self.current, self.zoomed = HOME[self.view], False
             return self.redraw()
-        for name, pane in self.panes.items():
-            pane.display, pane.active = name in names and pane.has_content, pane is self.pane
-            pane.tiled = len(names) > 1
-            if pane.display:
-                pane.draw()
-        if "live" not in names:
+        self._place(heights)
+        if "live" not in heights:
             self.output.follow(None)
-        self._fit_heights(tiled=len(names) > 1)
-        self._draw_bars()
+        self.past.follow(timeline="timeline" in asked, away="away" in asked, notes="inbox" in asked)
         return None
 
-    def _fit_heights(self, *, tiled: bool) -> None:
-        """What CSS cannot say: a share of the height, but no more than a pane's rows need."""
-        panes, beside = self.panes, self.has_class("-medium")
-        needs = {name: (panes[name].virtual_size.height + 2) * panes[name].display for name in _FITTED}
-        pair = (max if beside else sum)((needs["strikes"], needs["ladders"]))
-        # "100%" and not None, which Textual answers with a new layout even if nothing has changed.
-        for name, need in needs.items():
-            panes[name].styles.max_height = need if tiled and (name == "team" or not beside) else "100%"
-        self._pair.styles.max_height = pair if tiled else "100%"
-        self._pair.set_class(self.current in ("strikes", "ladders"), "-active")
-        for group in (self._pair, self._body):
-            group.display = any(child.display for child in group.children)
+    def _heights(self, height: int, need: layout.Need) -> layout.Heights:
+        wide = self.app.size.width >= WIDE
+        if self.pages or self.zoomed or self.view == "report":
+            name = "page" if self.pages else self.current
+            return {name: None} if need(name) else {}
+        if self.view == "room":
+            agents = sum(len(source.state.agents) for source in self.context.sources)
+            heights = layout.room_heights(height, need, wide=wide, agents=agents, current=self.current)
+        else:
+            heights = layout.list_heights(self.view, height, need, beside=wide and self.view != "timeline")
+        self._tiles = sorted(heights, key=_PANES.index)
+        return heights if None in heights.values() else heights | {self._tiles[-1]: None}
 
-    def _draw_bars(self) -> None:
+    def _place(self, heights: layout.Heights) -> None:
+        for name, pane in self.panes.items():
+            pane.display, pane.active = name in heights, pane is self.pane
+            if pane.display:
+                pane.styles.height = heights[name] or "1fr"
+                pane.draw()
+        side = [heights[name] for name in _RANKED if name in heights]
+        stacked = None not in side
+        self._side.display, self._lower.display = bool(side), bool(side) or "live" in heights
+        self._side.styles.height = sum(filter(None, side)) if stacked else "100%"
+        self._lower.set_class("live" in heights and not stacked, "-beside")
+        self._area.set_class("detail" in heights and heights.get(self.view, 0) is None, "-beside")
+
+    def _draw_bars(self) -> int:
+        """Returns the rows that they take, the footer aside."""
         width, styles = self.app.size.width, self._span_styles
-        header = bars.header(self.context, self.keymap, self.view, width, acting=self.dispatcher is not None)
-        self._header.show([header], styles)
-        self._banner.show([[(line, "")] for line in bars.banner(self.context, self.engine_note, width)], styles)
-        under_way = self.dispatcher.under_way if self.dispatcher else []
-        self._progress.show([[(line, "")] for line in bars.progress(under_way, width)], styles)
+        top = header.header_parts(self.context, self.keymap, self.view, width, acting=self.dispatcher is not None)
+        banner = bars.banner(self.context, self.engine_note, width)
+        progress = bars.progress(self.dispatcher.under_way if self.dispatcher else [], width)
+        self._header.show([top], styles)
+        self._banner.show([[(line, "")] for line in banner], styles)
+        self._progress.show([[(line, "")] for line in progress], styles)
         self.app.call_later(self._draw_footer)  # behind the keys that wait, since Textual builds it anew at each change
+        return 1 + len(banner) + len(progress)
 
     def _draw_footer(self) -> None:
         width, pane = self.app.size.width, self.pane
@@ -198,20 +229,36 @@ class PaneScreen(Screen[None]):
             self._offered = offered
             self.refresh_bindings()
 
-    def _fill(self, name: str) -> None:
+    def _is_filled(self, name: str, *inputs: object) -> bool:
+        """From these very inputs."""
         pane = self.panes[name]
-        inner = pane.text_width
+        before, self._made_from[name] = self._made_from.get(name), (pane.text_width, pane.search_text, *inputs)
+        return before == self._made_from[name]
+
+    def _fill(self, name: str) -> None:
+        pane, context, past = self.panes[name], self.context, self.past
+        inner, search_text = pane.text_width, pane.search_text
+        if name == "tasks" and self._is_filled(name, *((context.index(s), s.left_out) for s in context.sources)):
+            return
         if name in _LISTS:
             if name in _RANKED and name != self.current:
                 pane.rewind()
-            pane.fill(_LISTS[name](self.context, inner, pane.search_text))
+            pane.fill(_LISTS[name](context, inner, search_text))
+        elif name == "timeline":
+            if not self._is_filled(name, *past.histories.values(), past.span, context.sort):
+                pane.fill(timeline_content(context, past.histories, past.span, inner, search_text))
+        elif name == "away":
+            pane.fill(away_content(context, past.histories, past.absence.since, search_text))
+        elif name == "inbox":
+            pane.fill(inbox_content(context, past.histories, inner, search_text))
         elif name == "live":
             self._follow()
             lines, fault = self._live
-            tight = pane.outer_size.height < TIGHT_BELOW
-            if self._laid[0] != (lines, inner, tight):
-                self._laid = (lines, inner, tight), live_rows(lines, inner, tight=tight)
-            pane.fill(live_content(self.context, self._subject, self._laid[1], fault, frozen=self.scrollback))
+            tight = pane.outer_size.height < TIGHT_BELOW and not self.zoomed
+            cropped = tight and not self.scrollback and has_footer(self._subject)
+            if self._laid[0] != (inputs := (lines, inner, tight, cropped)):
+                self._laid = inputs, live_rows(without_footer(lines) if cropped else lines, inner, tight=tight)
+            pane.fill(live_content(context, self._subject, self._laid[1], fault, frozen=self.scrollback))
         elif name == "detail":
             chosen = self.panes[self.view].target
             rows = evidence.describe(chosen, inner) if chosen else []

@@ -3,6 +3,8 @@
 import time
 from dataclasses import dataclass, field
 
+from orcui.client.health import SILENT_S
+from orcui.client.inbox import InboxItem
 from orcui.client.interface import Reader
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
@@ -35,13 +37,16 @@ class DataSource:
         return self.snapshot.time
 
     @property
+    def unheard(self) -> str:
+        """Why its reader gives nothing new, if so."""
+        return self.error or "it does not answer" * (time.monotonic() - self.heard > STALE_S)
+
+    @property
     def stale(self) -> str:
         """Why its data cannot be trusted, if so."""
-        if self.error:
-            return self.error
-        if time.monotonic() - self.heard > STALE_S:
-            return "it does not answer"
-        if self.snapshot.running and self.now - self.state.pulse.time > STALE_S:
+        if self.unheard:
+            return self.unheard
+        if self.snapshot.running and self.now - self.state.pulse.time > SILENT_S:
             return f"the engine has not ticked for {format_duration(self.now - self.state.pulse.time)}"
         return ""
 
@@ -57,8 +62,10 @@ class ActionTarget:
     found_pane: str | None = None
     item: Attention | None = None
     event: Event | None = None
+    note: InboxItem | None = None
     refs: tuple[str, ...] | None = None  # the stories behind a strike or a ladder
-    about: str = ""  # what those stories are
+    events: tuple[Event, ...] = ()  # several of one kind
+    about: str = ""  # what those stories or events are
 
     @property
     def state(self) -> State:

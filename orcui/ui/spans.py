@@ -6,6 +6,7 @@ Nothing here is markup, and `clean` stands between every span and the terminal.
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import groupby
 
 from rich.ansi import AnsiDecoder
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -65,6 +66,11 @@ def spread(left: Line, right: Line, width: int) -> Line:
 def joined(parts: Iterable[Span], gap: str = " · ") -> Line:
     spans = [span for part in parts if part[0] for span in ((gap, "muted"), part)]
     return tuple(spans[1:])
+
+
+def runs(cells: Iterable[Span]) -> Line:
+    """With neighbours of one style made one span."""
+    return tuple(("".join(text for text, _ in same), style) for style, same in groupby(cells, lambda each: each[1]))
 
 
 def wrap(text: str, width: int) -> list[str]:
@@ -152,11 +158,12 @@ def highlight(line: Line, search_text: str) -> Line:
     if not marked:
         return line
     letters = ((letter, style) for text, style in line for letter in text)
-    spans: list[Span] = []
-    for index, (letter, own) in enumerate(letters):
-        style = "chip-warn" if index in marked else own
-        if spans and spans[-1][1] == style:
-            spans[-1] = (spans[-1][0] + letter, style)
-        else:
-            spans.append((letter, style))
-    return tuple(spans)
+    return runs((letter, "chip-warn" if index in marked else own) for index, (letter, own) in enumerate(letters))
+
+
+def marked_at(line: Line, column: int) -> Line:
+    """With one cell reversed, which shows with no colour too."""
+    text = text_of(line)
+    at = len(set_cell_size(text, column))
+    marked = tuple((letter, f"bold reverse {style}") for letter, style in between(line, at, at + 1))
+    return (*between(line, 0, at), *marked, *between(line, at + 1, len(text)))

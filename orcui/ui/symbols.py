@@ -30,6 +30,41 @@ STATUSES = {  # in the board's order
     "done": ("✓", "ok"),
     "cancelled": ("–", "muted"),
 }
+USES = {  # of an agent's time, in the timeline and the report. The last stands for the rest too.
+    "working": ("▆", "ok", "busy"),
+    "checking": ("▒", "accent", "checking"),
+    "waiting": ("▚", "warn", "waiting for you"),
+    "limited": ("≈", "special", "limited"),
+    "parked": ("═", "info", "parked"),
+    "idle": ("·", "muted", "idle"),
+    "idle_with_work": ("▁", "bad", "idle, work ready"),
+    "other": ("-", "muted", "other"),
+}
+MARKS = {  # the events that the timeline marks, the gravest first
+    "failed": ("✕", "bad", "blocked or failed"),
+    "blocked": ("✕", "bad", "blocked or failed"),
+    "replace": ("↻", "bad", "reset"),
+    "restart": ("↻", "bad", "reset"),
+    "strike": ("▲", "warn", "strike"),
+    "parked": ("‖", "info", "task parked"),
+    "done": ("✓", "ok", "task done"),
+    "rung": ("◆", "warn", "rung"),
+    "reset": ("↻", "info", "reset"),
+}
+_KIND_WORDS = {
+    "attention": "needs you",
+    "lifecycle": "agent",
+    "replace": "replaced",
+    "spin": "paused",
+    "setback": "stuck",
+    "letter": "note",
+    "wake": "woken",
+    "notify": "notified",
+    "human": "you",
+    "failover": "handover",
+    "dry-run": "dry run",
+    "interrupt": "stalled",
+}
 _KINDS = {  # of events; any other is routine, and muted
     "bad": "attention replace restart blocked failed fault spin error",
     "warn": "strike rung nudge interrupt warning refused dropped",
@@ -39,6 +74,11 @@ _KINDS = {  # of events; any other is routine, and muted
     "accent": "human command goal letter note",
 }
 EVENT_TONES = {kind: tone for tone, kinds in _KINDS.items() for kind in kinds.split()}
+
+
+def kind_words(kind: str) -> str:
+    """Of an event."""
+    return _KIND_WORDS.get(kind, kind)
 
 
 def state_span(state: str, width: int = 0) -> Span:

@@ -126,6 +126,8 @@ def later(target: ActionTarget) -> Step:
 def answer(target: ActionTarget) -> Step:
     """The question of a task, parked or not; else the dialog that its agent shows."""
     id = target.task.id if target.task else None
+    if f"question:{target.agent_name}" in target.state.attention and not (target.task_id or _at_dialog(target)):
+        return agent_actions.send(target)  # one with no task, such as a PM, is answered by a message
     if (item := target.state.attention.get(f"question:{id}")) is None or _at_dialog(target):
         return agent_actions.answer(target)
     field = Field("text", "Answer", required=True, long=True)

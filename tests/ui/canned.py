@@ -4,14 +4,17 @@ import copy
 import threading
 from collections import Counter
 
+from orcui.client.timeline import lanes_of
 from orcui.model.checks import CheckRun
 from orcui.model.command import Reply
+from orcui.model.conversation import Note
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Attention, Event, Tally
 from orcui.model.ladder import Ladder, Rung
 from orcui.model.message import Message
 from orcui.model.observation import Choice, Found, Process, Reading
 from orcui.model.phase import Blocked, Done, Working
+from orcui.model.profile import Profile
 from orcui.model.receipt import Doubt, Receipt
 from orcui.model.settings import AgentSpec
 from orcui.model.state import Meta, Pulse, Snapshot, State
@@ -210,6 +213,7 @@ class CannedReader:
         self.state, self.log, self.screen = state, list(events), screen
         self.running, self.fault, self.scrollback, self.text = True, "", "", DIFF
         self.captured, self.threads = [], set()
+        self.spans, self.now = [], NOW
 
     def _called(self):
         self.threads.add(threading.current_thread())
@@ -218,7 +222,7 @@ class CannedReader:
 
     def snapshot(self):
         self._called()
-        return Snapshot(copy.deepcopy(self.state), NOW, self.running, len(self.log))
+        return Snapshot(copy.deepcopy(self.state), self.now, self.running, len(self.log))
 
     def events(self, *, after=0, limit=200, since=0, agent=None, task=None, ref=None, kinds=()):
         self._called()
@@ -229,7 +233,7 @@ class CannedReader:
             each
             for each in wanted
             if agent in (None, each.agent) and task in (None, each.task) and ref in (None, each.ref)
-        ][-limit:]
+        ][-limit if limit > 0 else 0 :]
 
     def closed_tasks(self, since):
         return []
@@ -251,6 +255,15 @@ class CannedReader:
                 Tally(NOW, name, "cost", spent[name][0] / 1000),
             ]
         return tallies
+
+    def lanes(self, since):
+        self._called()
+        return lanes_of(each for each in self.spans if each.time > since)
+
+    def profile(self, name):
+        self._called()
+        notes = (Note(NOW - 600, "Money is kept in cents, as integers."),)
+        return Profile(f"roles/{self.state.agent(name).spec.role}.md", "You own this part of the shop.", notes)
 
     def output(self, pane, history=0):
         self._called()

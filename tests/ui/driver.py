@@ -76,6 +76,7 @@ class RoomDriver:
         room = self.app.room
         await self.until(lambda: all(source.loaded or source.error for source in room.context.sources))
         await self.until(lambda: all(page.layout for page in [*room.pages, room.report] if page))
+        await self.until(lambda: room.past.is_read)
         await self.pilot.pause()  # Textual lays the panes out a moment later
         await self.loses("Reading…")
         await self.loses("Nothing is on its screen yet")

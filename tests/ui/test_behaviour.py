@@ -135,7 +135,7 @@ async def test_a_filter_finds_one_of_a_hundred_agents():
 @slow
 @in_loop
 async def test_tab_reaches_the_live_output_of_the_selected_agent_past_other_panes():
-    async with open_room() as room:
+    async with open_room(size=(130, 30)) as room:
         await room.press("G", "tab", "tab", "tab", "p")
         await room.sees("┏━ docs")
         await room.gave(to.Pause("docs"))
@@ -146,11 +146,11 @@ async def test_tab_reaches_the_live_output_of_the_selected_agent_past_other_pane
 async def test_live_output_scrolls_back_searches_and_zooms():
     async with open_room() as room:
         room.reader.scrollback = "".join(f"old line {number}\n" for number in range(300))
-        await room.press("shift+tab", "shift+tab", "z", "/", *"e 170", "enter")
+        await room.press("tab", "z", "/", *"e 170", "enter")
         await room.sees("old line 171", "scrollback")
-        assert "Retry ladders" not in room.screen
+        assert "Needs you" not in room.screen
         await room.press("escape", "escape")
-        await room.sees("Running the tests", "Retry ladders")
+        await room.sees("Running the tests", "Needs you")
 
 
 @slow
@@ -264,7 +264,7 @@ async def test_whichever_pane_has_the_keys_every_pane_has_a_row_and_none_is_cut_
         for _ in panes:
             await room.press("tab")
             await room.settle()
-            assert sum(map(room.screen.count, "╯┛")) == len(panes) >= 5
+            assert sum(map(room.screen.count, "╯┛")) == len(panes) >= 3
             assert all(pane.size.height for pane in panes), room.screen
 
 

@@ -11,9 +11,15 @@ from orcui.model.phase import Advising
 from orcui.ui.app import ControlRoom
 from tests.ui.canned import NOW, CannedReader, RecordingCommander, crowd, history, project, shop, unconfigured
 from tests.ui.driver import RoomDriver
+from tests.ui.scenes import SCENES, parked_question, quiet, rung_4
 
-SMALL, WIDE, PHONE = (80, 24), (150, 42), (40, 36)
+SMALL, WIDE, PHONE = (80, 24), (170, 48), (40, 36)
+SIZES = {"80x24": SMALL, "170x48": WIDE}
 slow = pytest.mark.slow
+
+
+def themed(theme):
+    return replace(load_preferences(), theme=theme)
 
 
 @pytest.fixture
@@ -40,7 +46,7 @@ VIEWS = {
     "tasks": "2 j",
     "log": "3 j",
     "report": "4",
-    "evidence": "tab enter",
+    "evidence": "3 j enter",
     "agent": "j j enter",
     "diff": "j d",
     "help": "?",
@@ -71,9 +77,9 @@ def test_dialog(matches_snapshot, keys):
 
 
 @slow
-@pytest.mark.parametrize("theme", ["light", "high-contrast", "colour-blind"])
+@pytest.mark.parametrize("theme", ["high-contrast", "colour-blind"])
 def test_theme(matches_snapshot, theme):
-    assert matches_snapshot(SMALL, "j", preferences=replace(load_preferences(), theme=theme))
+    assert matches_snapshot(SMALL, "j", preferences=themed(theme))
 
 
 @slow
@@ -92,8 +98,39 @@ def test_no_config(matches_snapshot):
 
 
 @slow
-def test_a_hundred_agents(matches_snapshot):
-    assert matches_snapshot(WIDE, state=crowd())
+@pytest.mark.parametrize("theme", ["dark", "light"])
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("scene", SCENES)
+def test_scene(matches_snapshot, scene, size, theme):
+    keys = "" if scene == "strike-2" else "j"
+    assert matches_snapshot(SIZES[size], keys, sources={"shop": SCENES[scene]()}, preferences=themed(theme))
+
+
+@slow
+@pytest.mark.parametrize(("size", "theme"), [("80x24", "dark"), ("170x48", "light")])
+@pytest.mark.parametrize(("view", "keys"), [("timeline", "6 j h h h h"), ("inbox", "7")], ids=["timeline", "inbox"])
+def test_night(matches_snapshot, view, keys, size, theme):
+    reader = rung_4() if view == "timeline" else parked_question()
+    assert matches_snapshot(SIZES[size], keys, sources={"shop": reader}, preferences=themed(theme))
+
+
+@slow
+def test_timeline_with_no_color(matches_snapshot, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert matches_snapshot(SMALL, "6 j j", sources={"shop": parked_question()})
+
+
+@slow
+def test_coming_back(matches_snapshot):
+    reader = quiet()
+    reader.now = reader.state.pulse.time = NOW - 8 * 3600
+
+    async def come_back(room):
+        reader.now = reader.state.pulse.time = NOW
+        await room.poll()
+        await room.settle()
+
+    assert matches_snapshot((120, 40), sources={"shop": reader}, then=come_back)
 
 
 def test_read_only(matches_snapshot):

@@ -10,6 +10,7 @@ import msgspec
 from orcui.client.interface import Reader
 from orcui.client.ssh import wire
 from orcui.client.ssh.link import Link, ssh_command
+from orcui.client.timeline import Lanes
 from orcui.model.bounds import CAPTURE_LINES
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Event, EventFilter, Tally
@@ -44,6 +45,9 @@ class RemoteReader:
 
     def tallies(self, since: float) -> list[Tally]:
         return self._ask(wire.Tallies(since), list[Tally])
+
+    def lanes(self, since: float) -> Lanes:
+        return self._ask(wire.Stretches(since), Lanes)
 
     def output(self, pane: str, history: int = 0) -> str:
         return self._ask(wire.Output(pane, min(history, CAPTURE_LINES)), str)

@@ -83,6 +83,8 @@ class Stream:
                 return reader.events(**msgspec.structs.asdict(call))
             case wire.Tallies(since):
                 return condense(reader.tallies(since), since)
+            case wire.Stretches(since):
+                return reader.lanes(since)
             case wire.Closed(since):
                 return reader.closed_tasks(since)
             case wire.Output(pane, history):

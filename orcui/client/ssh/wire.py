@@ -59,6 +59,10 @@ class Tallies(Struct, tag="tallies", frozen=True):
     since: float
 
 
+class Stretches(Struct, tag="lanes", frozen=True):
+    since: float
+
+
 class Closed(Struct, tag="closed_tasks", frozen=True):
     since: float
 
@@ -84,7 +88,7 @@ class ProfileOf(Struct, tag="profile", frozen=True):
     agent: str
 
 
-Call = Events | Tallies | Closed | Output | ToReview | ProfileOf | Diff | CheckOutput
+Call = Events | Tallies | Stretches | Closed | Output | ToReview | ProfileOf | Diff | CheckOutput
 
 
 class WatchQuestion(Struct, omit_defaults=True):

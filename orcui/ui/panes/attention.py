@@ -18,12 +18,5 @@ def attention_content(context: RoomContext, width: int, search_text: str) -> Pan
         right += ((f"{age(source.now - item.time, 10):>4}", "muted"),) if width >= 60 and item.time else ()
         target = ActionTarget(source, item.agent, item.task, item.team, item=item)
         rows.append(Row(spread(left, right, width), target, (source.label, item.key)))
-    offers = [("attention", "next"), ("remedy", "settle"), ("open", "why")]
-    foot = [
-        span
-        for name, word in offers
-        if context.keys.get(name)
-        for span in ((context.keys[name], "bold warn"), (f" {word}  ", "muted"))
-    ]
-    foot[-1:] = [(text.rstrip(), style) for text, style in foot[-1:]]
-    return PaneContent("Needs you", rows, note=((str(len(items)), "bold warn"),), foot=tuple(foot), tone="warn")
+    foot = context.offers("warn", attention="next", remedy="settle", open="why")
+    return PaneContent("Needs you", rows, note=((str(len(items)), "bold warn"),), foot=foot, tone="warn")

@@ -1,11 +1,13 @@
 """The task board."""
 
 from collections import Counter
+from functools import partial
 
 from orcui.model.ladder import LAST_ATTEMPT
 from orcui.model.state import State
 from orcui.model.task import Task
 from orcui.model.text import counted
+from orcui.model.wording import reason_words, step_words
 from orcui.ui.content import PaneContent, RoomContext, Row
 from orcui.ui.source import ActionTarget
 from orcui.ui.spans import Line, Span, cell, joined, spread, width_of
@@ -23,7 +25,7 @@ def board_content(context: RoomContext, width: int, search_text: str) -> PaneCon
         state = source.state
         counts.update(open=sum(task.open for task in state.tasks.values()))
         counts.update(done=state.closed("done"), cancelled=state.closed("cancelled"))
-        tasks = [task for task in state.tasks.values() if task_matches(search_text, task)]
+        tasks = [task for task in state.tasks.values() if not search_text or task_matches(search_text, task)]
         id_width = max((len(task.id) for task in tasks), default=0)
         teams = sorted({task.team for task in tasks})
         for team in teams:
@@ -35,13 +37,8 @@ def board_content(context: RoomContext, width: int, search_text: str) -> PaneCon
             )
             closed = sorted((task for task in own if not task.open), key=lambda task: -task.changed)
             for task in opened + closed:
-                rows.append(
-                    Row(
-                        _line(state, task, id_width, width),
-                        ActionTarget(source, task_id=task.id),
-                        (source.label, task.id),
-                    )
-                )
+                draw = partial(_line, state, task, id_width, width)
+                rows.append(Row((), ActionTarget(source, task_id=task.id), (source.label, task.id), draw))
         earlier = source.left_out if search_text and source.left_out is not None else count_earlier(state)
         if earlier > 0:
             rows.append(Row(((f"and {earlier} closed earlier; `orcui task list` shows them", "muted"),)))
@@ -60,8 +57,8 @@ def _line(state: State, task: Task, id_width: int, width: int) -> Line:
         _PRIORITIES[task.priority],
         (" " + task.title, "" if task.open else "muted"),
     )
-    right = joined(_remarks(state, task), " ")
-    right = right if width_of(right) <= width // 4 else right[:1]
+    right = joined(_remarks(state, task))
+    right = right if width_of(right) <= width // 3 else right[:1]
     return spread(left, (*right, (" " + cell(task.assignee or "", 13), "muted")) if width >= 70 else right, width)
 
 
@@ -74,10 +71,10 @@ def _remarks(state: State, task: Task) -> list[Span]:
         return []
     unmet, rungs = state.unmet(task), task.ladder.rungs
     return [
-        score_span(task),
-        (task.reason or "", "bad" if task.needs_human else "info"),
-        (task.step or "", "info"),
+        (reason_words(task), "bad" if task.needs_human else "info"),
+        (step_words(task), "info"),
         (f"rung {rungs[-1].attempt}/{LAST_ATTEMPT}" if rungs and not task.needs_human else "", "warn"),
+        score_span(task),
         doubts,
         (f"after {' '.join(unmet[:3])}" if unmet else "", "muted"),
     ]

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Iterable
 
-from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.event import Event, EvidenceKey
 from orcui.model.receipt import Receipt
 from orcui.model.receipt_text import doubt_line, meaning
 from orcui.model.task import Task
+from orcui.model.wording import reason_words, step_words
 from orcui.ui.content import Row, facts, heading, paragraph
+from orcui.ui.panes.agent_page import agent_rows, profile_rows
+from orcui.ui.panes.inbox import note_rows
 from orcui.ui.panes.ladders import subject_rows
-from orcui.ui.panes.log import event_row
+from orcui.ui.panes.log import event_row, event_words
 from orcui.ui.source import ActionTarget, DataSource
 from orcui.ui.spans import Line, joined, rewrap, screen_lines
-from orcui.ui.symbols import EVENT_TONES, age, clock, score_span, state_span, status_span
+from orcui.ui.symbols import EVENT_TONES, clock, kind_words, score_span, state_span, status_span
 
 LEFT_OUT = "This is a summary: screens, replies and diffs are left out."
 _PARTS: dict[EvidenceKey, str] = {
@@ -28,7 +30,9 @@ Layout = Callable[[int], list[Row]]
 
 def title_of(target: ActionTarget) -> str:
     if target.event:
-        return f"Evidence: {target.event.kind}"
+        return f"Evidence: {kind_words(target.event.kind)}"
+    if target.note:
+        return f"{'Question' if target.item else 'Note'} from {target.note.sender}"
     if target.item:
         return "Needs you"
     return target.about or target.task_id or target.agent_name or target.team_name or target.found_pane or ""
@@ -43,13 +47,18 @@ def fetch(target: ActionTarget) -> Layout:
         story = [event for events in told for event in events]
         story = story or ([target.event] if target.event else [])
         return lambda width: story_rows(source, story, width)
+    if target.events:
+        return lambda width: [event_row(source, event, width) for event in reversed(target.events)]
     recent = []
     if target.task_id or target.agent_name:
         recent = reader.events(task=target.task_id, agent=None if target.task_id else target.agent_name, limit=40)
+    named = not (target.task_id or target.note) and target.agent
+    profile = reader.profile(named.name) if named else None
 
     def rows(width: int) -> list[Row]:
         listed = [event_row(source, event, width) for event in reversed(recent)]
-        return describe(target, width) + (heading("Recent events", width) + listed if listed else [])
+        own = profile_rows(target, target.agent, profile, width) if profile and target.agent else []
+        return describe(target, width) + own + (heading("Recent events", width) + listed if listed else [])
 
     return rows
 
@@ -67,9 +76,11 @@ def story_rows(source: DataSource, events: list[Event], width: int) -> list[Row]
     rows: list[Row] = []
     for event in events:
         about = [(event.agent or "", ""), (event.task or "", ""), (f"by {event.actor}", "muted")]
-        chip = (f" {event.kind} ", f"chip-{EVENT_TONES.get(event.kind, 'muted')}")
+        chip = (f" {kind_words(event.kind)} ", f"chip-{EVENT_TONES.get(event.kind, 'muted')}")
         rows += [Row(), Row((chip, (f" {clock(event.time, source.now)}  ", "muted"), *joined(about)))]
-        rows += paragraph(event.text, width, "bold") if event.kind != "message" or not event.evidence else []
+        rows += (
+            paragraph(event_words(event.text), width, "bold") if event.kind != "message" or not event.evidence else []
+        )
         for key, label in _PARTS.items():
             if text := event.evidence.get(key):
                 rows += [Row(((label, "accent"),)), *_quoted(row.line for row in paragraph(text, width - 2))]
@@ -84,13 +95,15 @@ def describe(target: ActionTarget, width: int) -> list[Row]:
     """What the snapshot alone says of a target."""
     if target.event:
         return story_rows(target.source, [target.event], width)
+    if target.note:
+        return note_rows(target, target.note, width)
     rows: list[Row] = []
     if item := target.item:
         rows += [*paragraph(item.text, width, "bold warn"), *facts([("Remedy", item.command)], width), Row()]
     if target.task_id and target.task:
         return rows + _task_rows(target, target.task, width)
     if target.agent:
-        return rows + _agent_rows(target, target.agent, width)
+        return rows + agent_rows(target, target.agent, width)
     if found := target.found:
         pairs = [
             ("Kind", found.kind),
@@ -117,42 +130,18 @@ def describe(target: ActionTarget, width: int) -> list[Row]:
     return rows or paragraph("It is gone.", width, "muted")
 
 
-def _agent_rows(target: ActionTarget, agent: Agent, width: int) -> list[Row]:
-    source, seen, spec, task = target.source, agent.seen, agent.spec, target.task
-    tenure = "adopted" if agent.adopted else "permanent" if agent.permanent else "ephemeral"
-    context = agent.observed.session.context_percent
-    waiting = source.state.waiting_for(agent)
-    present = source.state.human_present(agent, source.now)
-    pairs = [
-        ("Read as", f"{seen.state}: {seen.why}" if seen.why else None),
-        ("Dialog", "\n".join([seen.question, *(f"{n}. {each.label}" for n, each in enumerate(seen.choices, 1))])),
-        ("Notice", seen.notice),
-        ("Resets", (agent.limits.resets_time and f"{clock(agent.limits.resets_time, source.now)}") or None),
-        ("Trouble", "\n".join(agent.troubles.values())),
-        ("Rules", "paused" if agent.paused else "held, since you typed in its pane" if present else None),
-        ("Draft", seen.draft),
-        (
-            "Asked",
-            f"{agent.conversation.question.to}: {agent.conversation.question.text}"
-            if agent.conversation.question
-            else None,
-        ),
-        ("Task", f"{task.id} {task.title}" if task else None),
-        ("Messages", "\n".join(f"{each.id} from {each.sender}, {each.status}. {each.why}" for each in waiting)),
-        ("Agent", f"{tenure} {spec.kind} {spec.role}" + f" in team {spec.team}" * agent.teamed),
-        ("Runs in", ", ".join(filter(None, [agent.pane, agent.folder, f"generation {agent.generation}"]))),
-        ("Context", None if context is None else f"{context:.0f}% full"),
-        ("Last reply", agent.conversation.last_reply[-1200:]),
-    ]
-    lasted = f" for {age(source.now - agent.observed.since_time)}" if agent.observed.since_time else ""
-    return [Row(((agent.name + "  ", "bold"), state_span(agent.state), (lasted, "muted"))), *facts(pairs, width)]
-
-
 def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
     run = task.run
     receipt = task.receipt or Receipt()
     verdict = (task.outcome * (task.status == "done"), "ok" if task.verified else "warn")
-    status = [status_span(task), (task.reason or "", "bad"), verdict, score_span(task), (task.priority, "muted")]
+    status = [
+        status_span(task),
+        (reason_words(task), "bad"),
+        (step_words(task), "info"),
+        verdict,
+        score_span(task),
+        (task.priority, "muted"),
+    ]
     rows = [*paragraph(f"{task.id} {task.title}", width, "bold"), Row(joined(status))]
     rows += paragraph(detail, width) if (detail := task.withheld or task.detail) else []
     pairs = [
@@ -180,6 +169,7 @@ def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
         ("Doubts", "\n".join(map(doubt_line, receipt.doubts))),
         ("Review", f"{receipt.review.verdict}\n{receipt.review.text}".strip() if receipt.review else None),
         ("Notes", "\n".join(receipt.notes)),
+        ("Unread", "\n".join(f"{n.sender}: {n.text}" for n in target.state.meta.notes if n.task == task.id)),
     ]
     rows += [Row(), *facts(pairs, width)]
     if task.ladder.rungs:

@@ -27,7 +27,7 @@ def help_rows(keymap: Keymap, width: int) -> list[Row]:
     legend = [Row(tuple(states[start : start + across])) for start in range(0, len(states), across)]
     legend += [
         Row((("★ ", "warn"), ("permanent agent", ""))),
-        Row((*rung_marks(5), ("advice, ultrathink, blocked", ""))),
+        Row((*rung_marks(5), ("rungs: advice, think harder, blocked", ""))),
     ]
     columns: list[list[Row]] = [[] for _ in range(count)]
     for block in [*blocks, heading("Glyphs", own) + legend]:

@@ -8,14 +8,22 @@ from orcui.ui.spans import Line, joined, spread, wrap
 from orcui.ui.symbols import rung_marks, score_span, status_span
 
 CLOSED_SHOWN_S = 600
-_STAGES = {ULTRATHINK: "ultrathink", LAST_ATTEMPT: "blocked"}
+_STAGES = {ULTRATHINK: "told to think harder", LAST_ATTEMPT: "blocked"}
+_CAUSES = {
+    "unclear": "unclear reply",
+    "blocked": "said it was stuck",
+    "silent": "stopped with no report",
+    "check": "check failed",
+    "audit": "work refused",
+    "conflict": "merge conflict",
+}
 
 
 def ladders_content(context: RoomContext, width: int, search_text: str) -> PaneContent:
     ladders: list[tuple[bool, float, ActionTarget, Ladder]] = []
     for source in context.sources:
-        for task in source.state.tasks.values():
-            if (task.ladder.rungs or task.setback) and (task.open or source.now - task.changed < CLOSED_SHOWN_S):
+        for task in context.index(source).laddered:
+            if task.open or source.now - task.changed < CLOSED_SHOWN_S:
                 ladders.append(
                     (not task.open, _latest(task.ladder), ActionTarget(source, task_id=task.id), task.ladder)
                 )
@@ -61,6 +69,16 @@ def _latest(ladder: Ladder) -> float:
     return ladder.rungs[-1].time if ladder.rungs else float("inf")
 
 
+def _stage(ladder: Ladder, last: Rung) -> str:
+    return _STAGES.get(ladder.attempts(last.subject)) or _CAUSES.get(last.cause, last.cause)
+
+
+def latest_line(ladder: Ladder) -> Line:
+    """For under its worker's row."""
+    last = ladder.rungs[-1]
+    return (*rung_marks(last.attempt), *joined([(" " + gist(last.subject, 60), ""), (_stage(ladder, last), "muted")]))
+
+
 def subject_rows(owner: ActionTarget, ladder: Ladder, width: int) -> list[Row]:
     subjects: dict[str, list[Rung]] = {}
     for rung in ladder.rungs:
@@ -68,7 +86,7 @@ def subject_rows(owner: ActionTarget, ladder: Ladder, width: int) -> list[Row]:
     rows, solved = [], bool(owner.task_id and owner.task and owner.task.verified)
     for subject, rungs in subjects.items():
         attempts = len(rungs)
-        stage = "solved" if solved else _STAGES.get(attempts, rungs[-1].cause)
+        stage = "solved" if solved else _stage(ladder, rungs[-1])
         left = (*rung_marks(attempts), (f"{attempts}/{LAST_ATTEMPT} ", "bold"), (subject, ""))
         refs = tuple(rung.ref for rung in rungs if rung.ref)
         target = ActionTarget(owner.source, owner.agent_name, owner.task_id, refs=refs, about=f"Ladder for {subject}")

@@ -10,29 +10,22 @@ from orcui.client.usage import Usage
 from orcui.model.durations import format_duration
 from orcui.model.event import Event
 from orcui.model.text import gist
+from orcui.model.wording import REASONS
 from orcui.ui.content import Row, facts, heading, paragraph
+from orcui.ui.panes.log import event_words
 from orcui.ui.source import ActionTarget, DataSource
 from orcui.ui.spans import Line, cell, joined, spread
-from orcui.ui.symbols import EVENT_TONES, clock
+from orcui.ui.symbols import EVENT_TONES, USES, clock, kind_words
 
 LISTED = 100
 _TONES = {"complete": "ok", "open": "accent", "blocked": "bad", "failing": "bad", "nothing done": "muted"}
-# By use. The last takes the rest.
-_SHADES = {
-    "working": ("█", "ok"),
-    "checking": ("▓", "accent"),
-    "waiting": ("▚", "warn"),
-    "limited": ("▒", "special"),
-    "idle": ("░", "muted"),
-    "idle_with_work": ("▁", "bad"),
-    "other": ("·", "muted"),
-}
+_SHADES = {use: (glyph, tone) for use, (glyph, tone, _) in USES.items() if use in WORDS}
 
 
 def report_rows(source: DataSource, report: Report, events: Mapping[int, Event], width: int) -> list[Row]:
     """`events` are those behind the latest interventions, by `seq`."""
     rows = paragraph(report.headline, width, f"bold {_TONES[report.standing]}")
-    rows += _questions(source, report, width)
+    rows += _questions(source, report, width) + _notes(source, report, width)
     lost = structs.asdict(report.lost)
     rows += facts(
         [
@@ -45,7 +38,11 @@ def report_rows(source: DataSource, report: Report, events: Mapping[int, Event],
     rows += _time(report, width)
     rows += heading("Parked", width) if report.parked else []
     for parked in report.parked[:LISTED]:
-        line = spread(((parked.id + " ", "bold"), (parked.title, "")), ((parked.reason, "warn"),), width)
+        line = spread(
+            ((parked.id + " ", "bold"), (parked.title, "")),
+            ((REASONS.get(parked.reason, parked.reason), "warn"),),
+            width,
+        )
         rows.append(Row(line, ActionTarget(source, task_id=parked.id), (source.label, parked.id)))
         rows += paragraph(f"Waits for {parked.waits_for}", width, "muted")
     rows += heading("Failovers", width) if report.failovers else []
@@ -54,7 +51,11 @@ def report_rows(source: DataSource, report: Report, events: Mapping[int, Event],
     for title, results in (("Blocked", report.blocked), ("Done", report.done)):
         rows += heading(title, width) if results else []
         for task in results[::-1][:LISTED]:
-            verdict = (task.reason, "bad") if task.reason else (task.outcome, "ok" if task.verified else "warn")
+            verdict = (
+                (REASONS.get(task.reason, task.reason), "bad")
+                if task.reason
+                else (task.outcome, "ok" if task.verified else "warn")
+            )
             line = spread(((task.id + " ", "bold"), (task.title, "")), (verdict,), width)
             rows.append(Row(line, ActionTarget(source, task_id=task.id), (source.label, task.id)))
             rows += paragraph(task.pull_request, width, "muted") if task.pull_request else []
@@ -62,9 +63,9 @@ def report_rows(source: DataSource, report: Report, events: Mapping[int, Event],
     for each in report.interventions[::-1][:LISTED]:
         left = (
             (clock(each.time, report.until) + " ", "muted"),
-            (cell(each.kind, 8), EVENT_TONES.get(each.kind, "info")),
+            (cell(kind_words(each.kind), 10), EVENT_TONES.get(each.kind, "info")),
             (f"{each.agent}: " if each.agent and each.agent not in each.text else "", "muted"),
-            (gist(each.text), ""),
+            (gist(event_words(each.text)), ""),
         )
         line = spread(left, ((each.outcome, "muted"),) if width >= 70 else (), width)
         target = ActionTarget(source, each.agent, each.task, event=events[each.seq]) if each.seq in events else None
@@ -83,6 +84,17 @@ def _questions(source: DataSource, report: Report, width: int) -> list[Row]:
         target = ActionTarget(source, each.agent, each.task)
         rows.append(Row(line, target, (source.label, f"question {who}")))
         rows += [*paragraph(each.text, width), *paragraph(each.command, width, "accent")]
+    return [*rows, Row()] if rows else []
+
+
+def _notes(source: DataSource, report: Report, width: int) -> list[Row]:
+    rows = heading("Notes", width) if report.notes else []
+    for each in report.notes[::-1][:LISTED]:
+        who = " on ".join(filter(None, (each.sender, each.task)))
+        when = joined([("unread" * each.unread, "info"), (clock(each.time, report.until), "muted")])
+        target = ActionTarget(source, each.sender, each.task, note=each)
+        rows.append(Row(spread(((who, "bold"),), when, width), target, (source.label, "note", each.id, each.time)))
+        rows += paragraph(gist(each.text, 600), width)
     return [*rows, Row()] if rows else []
 
 

@@ -1,17 +1,14 @@
-"""Each PM's strike clock: a countdown, a time axis, and the latest marks."""
-
-from itertools import groupby
+"""A PM's strike clock: in words for its row, as an axis under it, and with its latest marks on its page."""
 
 from orcui.model.durations import format_duration
-from orcui.model.settings import Deadlines
 from orcui.model.team import Team
-from orcui.ui.content import PaneContent, RoomContext, Row, matches
+from orcui.ui.content import Row
 from orcui.ui.source import ActionTarget, DataSource
-from orcui.ui.spans import Line, Span
+from orcui.ui.spans import Line, Span, joined, runs
 from orcui.ui.symbols import clock
 
-_NEXT = ("strike 1", "strike 2", "replacement")
-_TONES = ("info", "warn", "bad")
+_NEXT = ("strike 1", "strike 2", "replaced")
+_TONES = ("muted", "warn", "bad")
 _MARKS = {
     "strike 1": ("▲", "warn"),
     "strike 2": ("▲", "bad"),
@@ -19,67 +16,56 @@ _MARKS = {
     "extended": ("+", "info"),
     "cleared": ("✓", "ok"),
 }
-MARKS_SHOWN = 4
 
 
-def strikes_content(context: RoomContext, width: int, search_text: str) -> PaneContent:
-    led = [
-        (source, team, lead.name)
-        for source in context.sources
-        for team in source.state.teams.values()
-        if (lead := source.state.pm(team.name)) and matches(search_text, team.name, lead.name, source.label)
-    ]
-    rows = []
-    for source, team, pm in sorted(led, key=lambda each: (-each[1].strikes.level, bool(each[1].standing))):
-        deadlines = source.state.settings.strikes.deadlines
-        refs = tuple(mark.ref for mark in team.marks[-MARKS_SHOWN:] if mark.ref)
-        target = ActionTarget(source, pm, team_name=team.name, refs=refs, about=f"Strikes of {pm}")
-        line = ((context.titled(source, pm) + "  ", "bold"), _countdown(source, team, deadlines))
-        rows.append(Row(line, target, (source.label, team.name)))
-        if len(led) == 1 or team.strikes.elapsed or not team.standing:
-            rows += [Row(each) for each in _axis(team, deadlines, width)]
-        for mark in team.marks[::-1][: MARKS_SHOWN if len(led) == 1 else 1]:
-            glyph, tone = _MARKS[mark.kind]
-            line_of_mark = (
-                (clock(mark.time, source.now) + " ", "muted"),
-                (f"{glyph} {mark.kind}", tone),
-                (f" at {format_duration(mark.elapsed)}", "muted"),
-            )
-            story = ActionTarget(source, pm, refs=(mark.ref,) if mark.ref else (), about=f"{pm}: {mark.kind}")
-            rows.append(Row(line_of_mark, story, (source.label, team.name, mark)))
-    return PaneContent("PM strikes", rows)
+def strike_spans(source: DataSource, team: Team) -> list[Span]:
+    """Nothing while it has no strike and its clock stands."""
+    strikes, level = team.strikes, min(team.strikes.level, 2)
+    has = (f"▲ strike {strikes.level}" * bool(level), f"bold {_TONES[level]}")
+    if _standing(source, team):
+        return [has]
+    left = strikes.due(source.state.settings.strikes.deadlines) - strikes.elapsed
+    when = f"in {format_duration(left)}" if left > 0 and strikes.level < 3 else "now"
+    return [has, (f"{_NEXT[level]} {when}", _TONES[level])]
 
 
-def _countdown(source: DataSource, team: Team, deadlines: Deadlines) -> Span:
-    standing = team.standing if source.snapshot.running else "nothing is supervising"
-    if standing:
-        return f"‖ {standing}", "muted"
-    level = min(team.strikes.level, 2)
-    left = team.strikes.due(deadlines) - team.strikes.elapsed
-    return f"{_NEXT[level]} {f'in {format_duration(left)}' if left > 0 else 'is due'}", f"bold {_TONES[level]}"
+def _standing(source: DataSource, team: Team) -> str:
+    return team.standing if source.snapshot.running else "nothing is supervising"
 
 
-def _axis(team: Team, deadlines: Deadlines, width: int) -> tuple[Line, Line]:
-    strikes = team.strikes
+def clock_line(source: DataSource, team: Team, width: int) -> Line:
+    strikes, deadlines = team.strikes, source.state.settings.strikes.deadlines
     stops = [each + strikes.extension for each in (deadlines.first, deadlines.second, deadlines.replace)]
-    level = min(strikes.level, 2)
+    level, standing = min(strikes.level, 2), _standing(source, team)
     stops[level] = strikes.due(deadlines)
     for mark in team.marks:  # a strike that has fallen stands where it fell; the latest of each kind is this round's
         if mark.kind in _NEXT[:level]:
             stops[_NEXT.index(mark.kind)] = mark.elapsed
-    width = max(width, 2)
+    length = max(2, min(width // 2, 30))
 
     def column(seconds: float) -> int:
-        return min(width - 1, round(seconds / (max(stops) or 1) * (width - 1)))
+        return min(length - 1, round(seconds / (max(stops) or 1) * (length - 1)))
 
     run = column(strikes.elapsed) + bool(strikes.elapsed)
-    cells = [("━", "muted" if team.standing else _TONES[level])] * run + [("─", "border")] * (width - run)
-    labels = "0"
+    cells: list[Span] = [("━", "muted" if standing else _TONES[level])] * run
+    cells += [("─", "border")] * (length - run)
     for index, stop in enumerate(stops):
         passed = index < strikes.level
         cells[column(stop)] = (("▲▲✕" if passed else "△△✕")[index], _TONES[min(index + 1, 2)] if passed else "muted")
-        label = format_duration(stop)
-        start = min(column(stop) - len(label) // 2, width - len(label))
-        labels = labels.ljust(start) + label if start > len(labels) else labels
-    axis = tuple(("".join(glyph for glyph, _ in same), tone) for tone, same in groupby(cells, lambda each: each[1]))
-    return axis, ((labels, "muted"),)
+    idle = f"its team has idled {format_duration(strikes.elapsed)} of {format_duration(max(stops))}"
+    return (*runs(cells), (f"  the clock stands: {standing}" if standing else f"  {idle}", "muted"))
+
+
+def strike_rows(source: DataSource, team: Team, pm: str, width: int) -> list[Row]:
+    now = joined(strike_spans(source, team))
+    rows = [*([Row(now)] if now else []), Row(clock_line(source, team, width))]
+    for mark in reversed(team.marks):
+        glyph, tone = _MARKS[mark.kind]
+        line = (
+            (clock(mark.time, source.now) + " ", "muted"),
+            (f"{glyph} {mark.kind}", tone),
+            (f" at {format_duration(mark.elapsed)}", "muted"),
+        )
+        story = ActionTarget(source, pm, refs=(mark.ref,) if mark.ref else (), about=f"{pm}: {mark.kind}")
+        rows.append(Row(line, story, (source.label, team.name, mark)))
+    return rows

@@ -3,11 +3,11 @@
 from textual.binding import Binding, BindingsMap, BindingType
 from textual.keys import format_key
 
-from orcui.ui import bars
 from orcui.ui.actions import ACTIONS, NO_KEY, Keymap, binding_action
+from orcui.ui.header import VIEWS
 from orcui.ui.review.keys import REVIEW_KEYS
 
-TO_THE_ROOM = (*(name for name in bars.VIEWS if name != "review"), "attention")
+TO_THE_ROOM = (*(name for name in VIEWS if name != "review"), "attention")
 _KEYS = {name: ACTIONS[name].keys.split() for name in TO_THE_ROOM}
 _KEYS |= {name: (key.keys or ACTIONS[name].keys).split() for name, key in REVIEW_KEYS.items()}
 BINDINGS: list[BindingType] = [

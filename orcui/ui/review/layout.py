@@ -12,6 +12,7 @@ from orcui.ui import bars
 from orcui.ui.actions import Keymap
 from orcui.ui.content import RoomContext, heading
 from orcui.ui.dispatcher import Dispatcher
+from orcui.ui.header import Part, header_parts
 from orcui.ui.panes.evidence import LEFT_OUT
 from orcui.ui.review import bindings, brief, diff_lines
 from orcui.ui.review.document import TaskDocument
@@ -224,8 +225,8 @@ class ReviewLayout(Screen[None]):
         names = ["back"] if self.helping else [name for name, holds in applies.items() if holds]
         return [name for name in names if self.dispatcher or not REVIEW_KEYS[name].acts]
 
-    def _footer(self, width: int) -> list[bars.Part]:
-        def part(name: str) -> bars.Part:
+    def _footer(self, width: int) -> list[Part]:
+        def part(name: str) -> Part:
             keys = self._keys[name]
             line = (
                 ((f" {keys[0]} ", "bold accent on-surface"), (f"{REVIEW_KEYS[name].label} ", "on-surface"))
@@ -252,7 +253,7 @@ class ReviewLayout(Screen[None]):
         progress = bars.progress(dispatcher.under_way if dispatcher else [], width)
         progress += [((f" ◌ {self.busy}", "info"),)] * bool(self.busy)
         shown = {
-            "header": [bars.header(self.context, self.keymap, "review", width, acting=dispatcher is not None)],
+            "header": [header_parts(self.context, self.keymap, "review", width, acting=dispatcher is not None)],
             "banner": [[(line, "")] for line in banner],
             "progress": [[(line, "")] for line in progress],
             "keys": [self._footer(width)],
