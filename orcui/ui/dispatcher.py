@@ -115,7 +115,7 @@ class Dispatcher:
                 self._app.notify(result.text if isinstance(result, Reply) else str(result), severity="error")
             self._changed()
 
-        in_background(self._app.post_message, lambda: self._commander.submit(command), replied)
+        in_background(self._app.post_message, lambda: self.commander.submit(command), replied)
 
     def _progress(self, token: object, text: str) -> None:
         if token in self._under_way:
