@@ -69,7 +69,7 @@ def _item(issue: _Issue) -> Item:
         issue.description, Design=issue.design, Acceptance_criteria=issue.acceptance_criteria, Notes=issue.notes
     )
     item = Item(issue.id, " ".join(issue.title.split()), detail, issue.status in _DONE, issue.id)
-    item.priority = _PRIORITIES.get(str(issue.priority).lstrip("Pp"), "medium")
+    item.priority = _PRIORITIES.get(str(issue.priority).lstrip("Pp")[:1], "medium")
     no_work = issue.is_template or issue.issue_type in _NO_WORK
     item.held = "templates or beads' own records" if no_work else _HELD.get(issue.status or "", "")
     item.blocked = issue.status == "blocked"

@@ -131,7 +131,8 @@ def tick(path: Path, key: str, done: bool = True) -> bool:
             return True
         at = entry.offset + (entry.mark.index(entry.sign) if entry.sign else len(entry.mark) // 2)
         end = at + (len(entry.mark.strip()) or bool(entry.mark))
-        _rewrite(path, text[at:].encode(), (b"x" if done else b" ") + text[end:].encode(), entry.title)
+        rest = re.sub(r"\A\](?=[(\[:])", "] ", text[end:])  # or the ticked box would be a link
+        _rewrite(path, text[at:].encode(), (b"x" if done else b" ") + rest.encode(), entry.title)
         return True
 
 
@@ -143,7 +144,7 @@ def _rewrite(path: Path, old: bytes, new: bytes, title: str) -> None:
             if not data.endswith(old):
                 raise OrcuiError(f"{path} was edited while orcui ticked it. Tick {gist(title, 60)!r} by hand.")
             file.seek(len(data) - len(old))
-            file.write(new[:1] if len(new) == len(old) else new)
+            file.write(new[:1] if new[1:] == old[1:] else new)
             if len(new) < len(old):
                 file.truncate()
     except OSError as error:

@@ -7,8 +7,9 @@ import hashlib
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from orcui.model.errors import UsageError
 from orcui.model.text import gist
@@ -32,6 +33,7 @@ _HTML_COMMENT = r"<!--(?:(?!<!--).)*?-->"  # an opener that is never closed is o
 _PERCENT_COMMENT = r"%%[^\r\n]*?%%|(?<![^\r\n])%%.*?%%|%%(?:(?!%%).)*?[\r\n][ \t]*%%(?=[ \t]*(?:[\r\n]|\Z))"
 _DONE = frozenset("xX✓✔-✅☑☒✗✘×")
 _DEEPEST = 20
+_NO_WIDTH = "\x1f"  # white space to a pattern, and no indentation
 LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 
 _Line = tuple[int, int, str, bool]  # its number, its offset, its text without comments, and whether it is fenced
@@ -41,11 +43,27 @@ _Line = tuple[int, int, str, bool]  # its number, its offset, its text without c
 class Syntax:
     boxes: tuple[re.Pattern[str], ...]
     comment: re.Pattern[str]
-    callouts: bool
+    clean: Callable[[str], str]  # keeps the text's length, and so each checkbox's offset
 
 
-CURRENT = Syntax((_USUAL_BOX, _OTHER_BOX), re.compile(f"{_HTML_COMMENT}|{_PERCENT_COMMENT}", re.DOTALL), True)
-RELEASE_1 = Syntax((_USUAL_BOX,), re.compile(_HTML_COMMENT, re.DOTALL), False)  # stored tasks have its keys
+def _blanked(pattern: re.Pattern[str], filler: str, text: str) -> str:
+    return pattern.sub(lambda found: filler * len(found[0]), text)
+
+
+def _unquoted(callout: re.Match[str]) -> str:
+    """One that holds checkboxes becomes a list of its own, under a rule."""
+    body = _blanked(_QUOTE, " ", callout[2])
+    return "*" * len(callout[1]) + body if any(map(_USUAL_BOX.match, body.split("\n"))) else callout[0]
+
+
+def _cleaned(text: str) -> str:
+    """A list that was copied from a terminal has colour codes."""
+    return _CALLOUT.sub(_unquoted, _blanked(_COLOUR, _NO_WIDTH, re.sub(r"\r(?!\n)", "\n", text)))
+
+
+CURRENT = Syntax((_USUAL_BOX, _OTHER_BOX), re.compile(f"{_HTML_COMMENT}|{_PERCENT_COMMENT}", re.DOTALL), _cleaned)
+# Stored tasks have the keys that this gives.
+RELEASE_1 = Syntax((_USUAL_BOX,), re.compile(_HTML_COMMENT, re.DOTALL), partial(_blanked, _COLOUR, " "))
 
 
 @dataclass(eq=False)
@@ -107,11 +125,13 @@ def _entries(lines: list[_Line], syntax: Syntax, *, boxed: bool) -> tuple[list[E
     stack: list[Entry] = []
     previous, block = "", 0
     for number, offset, line, fenced in lines:
-        wide = line.expandtabs(4)
+        wide = line.replace(_NO_WIDTH, "").expandtabs(4)
         indent = len(wide) - len(wide.lstrip())
         rule = not fenced and _RULE.fullmatch(line)
         item = None if fenced or rule else _first_match((*syntax.boxes, _BULLET), line)
-        heading = None if fenced or (stack and indent) else _heading(line, "" if stack else previous)
+        heading = (
+            None if fenced or (stack and indent) else _heading(line.replace(_NO_WIDTH, ""), "" if stack else previous)
+        )
         if heading:
             under = {level: each for level, each in under.items() if level < heading[0]}
         for _, section in under.values():
@@ -158,20 +178,8 @@ def _heading(line: str, previous: str) -> tuple[int, str] | None:
     return None
 
 
-def _blank(found: re.Match[str]) -> str:
-    """Spaces in its place, so that each checkbox keeps its offset."""
-    return " " * len(found[0])
-
-
-def _unquoted(callout: re.Match[str]) -> str:
-    """One that holds checkboxes becomes a list of its own, under a rule."""
-    body = _QUOTE.sub(_blank, callout[2])
-    return "*" * len(callout[1]) + body if any(map(_USUAL_BOX.match, body.split("\n"))) else callout[0]
-
-
 def _lines(name: str, text: str, syntax: Syntax) -> Iterator[_Line]:
-    text = _COLOUR.sub(_blank, text)  # as in a list copied from a terminal
-    text = _CALLOUT.sub(_unquoted, text) if syntax.callouts else text
+    text = syntax.clean(text)
     front = _FRONT_MATTER.match(text)
     fence, opened, comment_end = "", 0, 0
     for number, found in enumerate(LINE.finditer(text), 1):

@@ -35,6 +35,16 @@ def test_a_checkbox_that_is_no_task_is_named_by_its_line(read, hidden):
     assert (list(found.items), found.notes.endswith(f": line {line}.")) == (["One", "Two"], True)
 
 
+def test_a_box_right_before_a_bracket_does_not_become_a_link(read):
+    found = read("- [ ](soon) One\n")
+    assert tick(found.path, found.items["(soon)"].key)
+    assert found.path.read_text() == "- [x] (soon) One\n"
+
+
+def test_a_colour_code_nests_nothing(read):
+    assert read("- [ ] One\n\x1b[32m- [ ] Two\x1b[0m\n").after == {"One": set(), "Two": set()}
+
+
 def test_percent_signs_in_titles_hide_nothing(read):
     found = read("- [ ] Escape %% in formats\n- [ ] Two %%later%%\n- [ ] Print 50%%\n")
     assert [item.title for item in found.items.values()] == ["Escape %% in formats", "Two", "Print 50%%"]
