@@ -10,7 +10,7 @@ from msgspec import to_builtins
 
 from orcui.cli.options import JsonOption, ProjectOption, TaskId
 from orcui.cli.printing import print_json, print_lines, table
-from orcui.cli.submit import commander_for, human_only
+from orcui.cli.submit import human_only
 from orcui.client.reader import StoreReader
 from orcui.host.paths import locate
 from orcui.model.text import counted, gist
@@ -29,11 +29,12 @@ def review(project: ProjectOption = None, json: JsonOption = False) -> None:
         elif not (sys.stdin.isatty() and sys.stdout.isatty()):
             print_lines(_listed(reader.finished()))
         else:
+            from orcui.cli.room_engine import RoomCommander
             from orcui.ui.app import run_room
 
             human_only(paths)
             # With no engine of its own, so it starts no agent. Each decision is served as a command's would be.
-            run_room({paths.root.name: reader}, commander_for(paths), view="review")
+            run_room({paths.root.name: reader}, RoomCommander(paths), view="review")
 
 
 def _as_json(item: "FinishedTask") -> dict[str, object]:

@@ -201,17 +201,17 @@ async def test_the_cursor_stays_on_its_task_as_others_finish_and_a_fault_is_show
 @slow
 @in_loop
 async def test_the_room_leads_there_and_back_and_own_keys_and_the_mouse_work():
-    own = replace(load_preferences(), keys={"keep": ("a",), "next_doubt": ("x",)})
+    own = replace(load_preferences(), keys={"keep": ("f5",), "next_doubt": ("f6",)})
     async with open_review(size=(170, 48), preferences=own) as review:
         await review.press("2")
         await review.loses("6 to read")
         await review.press("5")
-        await review.sees("6 to read", "a keep", "x doubt")
+        await review.sees("6 to read", "f5 keep", "f6 doubt")
         await review.click_on("Export orders")
         await review.on("t4")
         await review.click_on("A docs/refund.png")
         await review.sees("file 2 of 3")
-        await review.press("V", "a")
+        await review.press("V", "f5")
         await review.gave(KeepTasks(("t4",)))
         await review.press("escape")
         await review.loses("to read")
