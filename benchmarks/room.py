@@ -10,13 +10,14 @@ import subprocess
 import sys
 import termios
 import time
+from contextlib import contextmanager
 
 import psutil
 
 from benchmarks.fleet import cpu_seconds, name
 
 
-def _read_until(terminal, text, seconds):
+def read_until(terminal, text, seconds):
     began, seen = time.monotonic(), b""
     while (left := began + seconds - time.monotonic()) > 0:
         if select.select([terminal], [], [], left)[0]:
@@ -27,28 +28,39 @@ def _read_until(terminal, text, seconds):
     return seconds
 
 
-def measure(crew, seconds):
-    """Seconds to the first frame that lists agents, percent of a core, and milliseconds from a key to its redraw."""
+def timed_key(terminal, key, text):
+    """Milliseconds until the text is drawn."""
+    os.write(terminal, key)
+    delay = 1000 * read_until(terminal, text, 10)
+    read_until(terminal, "", 0.37)
+    return delay
+
+
+@contextmanager
+def opened(box, *args):
+    """The program, and its terminal."""
     terminal, inner = pty.openpty()
     fcntl.ioctl(inner, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 200, 0, 0))
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), inner)
-    argv = [sys.executable, "-P", "-m", "orcui"]
-    room = subprocess.Popen(argv, cwd=crew.box.project, env=crew.box.env, start_new_session=True, **streams)
+    argv = [sys.executable, "-P", "-m", "orcui", *args]
+    room = subprocess.Popen(argv, cwd=box.project, env=box.env, start_new_session=True, **streams)
     try:
-        first_frame = _read_until(terminal, name(3), 30)
-        _read_until(terminal, "", 3)
-        process = psutil.Process(room.pid)
-        before = cpu_seconds(process)
-        _read_until(terminal, "", seconds)
-        percent = 100 * (cpu_seconds(process) - before) / seconds
-        delays = []
-        for number in range(1, 16):
-            os.write(terminal, b"j")
-            delays.append(1000 * _read_until(terminal, name(number), 10))
-            _read_until(terminal, "", 0.37)
-        return first_frame, percent, statistics.median(delays)
+        yield room, terminal
     finally:
         room.kill()
         room.wait()
         os.close(terminal)
         os.close(inner)
+
+
+def measure(crew, seconds):
+    """Seconds to the first frame that lists agents, percent of a core, and milliseconds from a key to its redraw."""
+    with opened(crew.box) as (room, terminal):
+        first_frame = read_until(terminal, name(3), 30)
+        read_until(terminal, "", 3)
+        process = psutil.Process(room.pid)
+        before = cpu_seconds(process)
+        read_until(terminal, "", seconds)
+        percent = 100 * (cpu_seconds(process) - before) / seconds
+        delays = [timed_key(terminal, b"j", name(number)) for number in range(1, 16)]
+        return first_frame, percent, statistics.median(delays)
