@@ -119,6 +119,14 @@ def test_a_host_that_cannot_be_watched_says_why(connect, command, why):
     assert why in fault(connect(*command))
 
 
+def test_a_call_that_an_older_host_lacks_says_so_at_once(shop, connect):
+    class Newer(msgspec.Struct, tag="newer", frozen=True):
+        pass
+
+    with pytest.raises(OrcuiError, match="far: its orcui is too old"):
+        connect(*WATCH, "--json")._ask(Newer(), str)
+
+
 def test_what_has_not_changed_is_not_sent_again(shop):
     out = io.BytesIO()
     with closing(WatchedProject(locate())) as reader:

@@ -55,6 +55,7 @@ class Link:
         self._heard = 0.0
         self._ids = itertools.count(1)
         self._waiting: dict[int, Future[wire.WatchAnswer]] = {}
+        self._calls: dict[int, object] = {}  # the name of each that waits
         self._answers: dict[tuple[str, wire.Call], wire.WatchAnswer] = {}
         self._thread = Thread(target=self._keep_up, name=f"ssh {name}", daemon=True)
 
@@ -86,7 +87,7 @@ class Link:
         with self._lock:
             self._require(project)
             number, child, known = next(self._ids), self._child, self._answers.get((project, call))
-            self._waiting[number] = future
+            self._waiting[number], self._calls[number] = future, call.__struct_config__.tag
         assert child and child.stdin
         question = wire.WatchQuestion(number, project, call, known.digest if known else "")
         try:
@@ -98,7 +99,7 @@ class Link:
             raise OrcuiError(f"{self.name}: no answer came.") from None
         finally:
             with self._lock:
-                del self._waiting[number]
+                del self._waiting[number], self._calls[number]
         if answer.error is not None:
             raise OrcuiError(f"{self.name}: {gist(plain(answer.error), 300)}")
         if known and answer.digest == known.digest:
@@ -190,6 +191,11 @@ class Link:
 
     def _follow(self, line: wire.Line) -> None:
         match line:
+            case wire.WatchAnswer(id=0, error=str(error)):  # an older orcui, which quotes the call that it lacks
+                for number, asked in self._waiting.items():
+                    if repr(self._calls[number]) in error and not asked.done():
+                        asked.set_result(wire.WatchAnswer(number, error="its orcui is too old for this. Upgrade it."))
+                return
             case wire.WatchAnswer():
                 if (future := self._waiting.get(line.id)) and not future.done():
                     future.set_result(line)
