@@ -89,12 +89,13 @@ async def test_rejecting_too_late_says_that_nothing_is_reverted():
 )
 @in_loop
 async def test_a_keep_that_does_more_than_mark_asks_first(item, question, given):
-    async with open_review(MorningReader([item])) as review:
+    async with open_review(MorningReader([item, finished(2, "Next")])) as review:
         await review.press("V")
         await review.sees(question, "› Cancel")
         assert not review.commander.given
         await review.press("down", "enter")
         await review.gave(*given)
+        await review.on("t2")
 
 
 @slow

@@ -67,6 +67,7 @@ def _facts(item: FinishedTask) -> Iterator[tuple[str, Sequence[str], str]]:
         yield "Waits because", [task.summary], ""
     yield "Its report", [item.report], ""
     yield "Its notes", item.notes, ""
+    yield "Shared", ["Other tasks worked in its folder, so its diff may hold their edits too." * task.shared], "warn"
     yield "Cost", [" · ".join(filter(None, (item.cost.words, task.assignee)))], ""
     yield "Where", [", ".join((item.where, *(f"checked as {each.split()[0].rstrip(',')}" for each in commit)))], ""
 

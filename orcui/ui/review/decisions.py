@@ -1,37 +1,40 @@
 """The questions that come before a decision which one key must not make. Each starts on Cancel."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
 
 from orcui.client.interface import Commander
 from orcui.model import command as to
 from orcui.model.command import Reply
 from orcui.model.errors import RefusedError
 from orcui.model.receipt_text import doubt_line
-from orcui.ui.agent_actions import confirm
 from orcui.ui.dialog_specs import Call, Choose, Field, Form, Step
 from orcui.ui.review.listing import Listed
 
 
-def accept(listed: Listed) -> Step:
-    """Keeping work that waits overrides its doubts."""
-    task = listed.item.task
+def keep(listed: Listed, kept: Callable[[Listed], None]) -> Step | None:
+    """None where keeping only marks the task."""
+    task, waits = listed.item.task, listed.item.place == "waiting"
 
-    def accept_and_keep(commander: Commander) -> Reply:
-        accepted = commander.submit(to.AcceptTask(task.id))
-        if accepted.ok:
-            commander.submit(to.KeepTasks((task.id,)))  # refused if it could not land, and then it is listed again
-        return accepted
+    def give(commander: Commander) -> Reply:
+        accepted = commander.submit(to.AcceptTask(task.id)) if waits else None
+        if accepted and not accepted.ok:
+            return accepted
+        reply = commander.submit(to.KeepTasks((task.id,)))
+        if reply.ok:
+            kept(listed)
+        return replace(accepted, ok=reply.ok) if accepted else reply  # if it could not land, the first reply says why
 
-    lands = " It lands on the team's branch, with no further check." * task.accepting_lands
-    doubts = "\n".join(f"◆ {doubt_line(each)}" for each in listed.item.receipt.doubts)
-    text = "\n\n".join(filter(None, (task.title, f"You accept it unverified.{lands}", doubts)))
-    return Choose(f"Accept and keep {task.id}?", text, [(f"Accept and keep {task.id}", Call(accept_and_keep))])
-
-
-def keep_unchanged(listed: Listed) -> Step:
-    task = listed.item.task
-    text = f"{task.title}\n\nIt changed nothing. Once kept, it counts as finished, and may be ticked in its list."
-    return confirm(f"Keep {task.id}", text, to.KeepTasks((task.id,)))
+    if waits:
+        lands = " It lands on the team's branch, with no further check." * task.accepting_lands
+        doubts = "\n".join(f"◆ {doubt_line(each)}" for each in listed.item.receipt.doubts)
+        verb, text = "Accept and keep", f"You accept it unverified.{lands}\n\n{doubts}"
+    elif listed.item.place == "nowhere":
+        verb, text = "Keep", "It changed nothing. Once kept, it counts as finished, and may be ticked in its list."
+    else:
+        return None
+    return Choose(f"{verb} {task.id}?", f"{task.title}\n\n{text}", [(f"{verb} {task.id}", Call(give))])
 
 
 def reject(listed: Listed, commander: Commander) -> Step:

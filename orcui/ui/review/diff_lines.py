@@ -1,6 +1,6 @@
 """How the rows of a patch look."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, chop_cells
 
@@ -45,9 +45,10 @@ def file_heading(file: FilePatch, width: int) -> list[Line]:
 def doubt_lines(doubt: Doubt, margin: int, width: int, *, current: bool) -> list[Line]:
     inner = width - margin - 2
     texts = wrap(f"Doubt, {doubt.kind}: {doubt.text}", inner)
-    style = "chip-warn" if current else "warn tint-warn"
+    style = "warn tint-warn" + " bold" * current
     return [
-        ((" " * margin, ""), (cell(f"{' ' if at else '◆'} {text}", inner + 2), style)) for at, text in enumerate(texts)
+        ((" " * margin, ""), (cell(f"{' ' if at else '›' if current else '◆'} {text}", inner + 2), style))
+        for at, text in enumerate(texts)
     ]
 
 
@@ -66,11 +67,21 @@ def row_lines(file: FilePatch, at: int, width: int, *, doubted: bool) -> list[Li
     first = (("◆", "warn"), (number, "bold warn")) if doubted else ((f" {number}", "muted"),)
     lines: list[Line] = []
     start = 0
-    for piece in chop_cells(text_of(code), max(4, width - margin - 2)) or [""]:
+    for piece in _folded(text_of(code), max(4, width - margin - 2)):
         lead = ((f"{'↪':>{margin - 1}} ", "muted"),) if start else first
         lines.append((*lead, (f"{row.kind} ", tone), *between(code, start, start + len(piece))))
         start += len(piece)
     return lines
+
+
+def _folded(text: str, width: int) -> Iterator[str]:
+    """After a space where one is near, and with no character dropped, since spaces can be the change."""
+    while cell_len(text) > width:
+        piece = chop_cells(text[: 4 * width], width)[0]
+        end = piece.rfind(" ", 2 * len(piece) // 3) + 1 or len(piece)
+        yield text[:end]
+        text = text[end:]
+    yield text
 
 
 def _shown(file: FilePatch, row: PatchRow) -> str:

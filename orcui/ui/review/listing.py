@@ -14,7 +14,7 @@ from orcui.model.errors import OrcuiError
 from orcui.model.finished import FinishedTask, ReviewList
 from orcui.model.phase import Done
 from orcui.ui.content import RoomContext
-from orcui.ui.pollers import Post, in_background
+from orcui.ui.pollers import CallDone, Post, in_background
 from orcui.ui.review.document import TaskDocument
 from orcui.ui.source import DataSource
 
@@ -90,15 +90,22 @@ class Listing:
             if isinstance(result, OrcuiError):
                 self.faults[source] = str(result)
             else:
-                self.faults.pop(source, None)
-                self.lists[source] = result
-                self._sort([Listed(own, item) for own, each in self.lists.items() for item in each.tasks])
-                self._changes = {key: each for key, each in self._changes.items() if not each.fault or key == self._key}
+                self._take(source, result)
             self._changed()
 
         seq = source.snapshot.last_seq
         self._reading.add(source)
         in_background(self._post, source.reader.finished, taken)
+
+    def _take(self, source: DataSource, found: ReviewList) -> None:
+        self.faults.pop(source, None)
+        self.lists[source] = found
+        self._sort([Listed(own, item) for own, each in self.lists.items() for item in each.tasks])
+        keys = {each.key for each in self.rows}
+        # One that landed and is no longer listed has been merged or rejected, so its keep is past taking back.
+        self.kept_here = [each for each in self.kept_here if each.item.place != "landed" or each.key in keys]
+        # A diff that could not be read is tried again when it is next selected.
+        self._changes = {key: each for key, each in self._changes.items() if not each.fault or key == self._key}
 
     @property
     def _key(self) -> object:
@@ -131,6 +138,21 @@ class Listing:
         self._loading = True
         in_background(self._post, read, taken)
 
+    def _after(self, listed: Listed) -> Listed:
+        """The next to read, or that one if it is the last."""
+        ahead = (*self.rows[self.cursor :], *self.rows)
+        return next((each for each in ahead if each.key != listed.key and not each.item.kept), listed)
+
+    def pass_over(self, listed: Listed) -> None:
+        """Go on from a task that was kept by way of a question. Safe from any thread."""
+
+        def go_on() -> None:
+            if self._key == listed.key:
+                self._sort(self.rows, self._after(listed).key)
+                self._changed()
+
+        self._post(CallDone(go_on))
+
     def keep(self, listed: Listed, commander: Commander, refused: Callable[[str], None], *, undo: bool) -> None:
         """The list shows it at once, and is read again when the engine has answered."""
         task = listed.item.task
@@ -139,8 +161,7 @@ class Listing:
             listed.source, replace(listed.item, task=replace(task, phase=replace(task.phase, kept=not undo)))
         )
         others = [each for each in self.rows if each.key != listed.key]
-        unread = [each for each in (*others[self.cursor :], *others) if not each.item.kept]
-        self._sort([*others, marked], (unread[0] if unread and not undo else marked).key)
+        self._sort([*others, marked], (marked if undo else self._after(listed)).key)
         self.kept_here = [each for each in self.kept_here if each.key != listed.key] + [marked] * (not undo)
 
         def answered(result: Reply | OrcuiError) -> None:

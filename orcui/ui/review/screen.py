@@ -183,10 +183,8 @@ class ReviewScreen(ReviewLayout, inherit_bindings=False):
             raise RefusedError(f"{listed.id} is already kept.")
         if self.listing.change is None:  # so that a burst of keys keeps nothing that was never on the screen
             raise RefusedError(f"{listed.id} was not kept, since its diff was still being read.")
-        if listed.item.place == "waiting":
-            await self.dispatcher.take(decisions.accept(listed))
-        elif listed.item.place == "nowhere":  # keeping it ticks its list, and may complete the goal
-            await self.dispatcher.take(decisions.keep_unchanged(listed))
+        if question := decisions.keep(listed, self.listing.pass_over):
+            await self.dispatcher.take(question)
         else:
             self._keep(listed, undo=False)
 
