@@ -72,8 +72,8 @@ def _in_clause(clause: str, known: list[str]) -> Iterator[tuple[str, str]]:
             words, subject = parts[1], _ids(parts[2], known)  # "T02 needs T01, T04 needs T03"
         right, ahead = _ids(words, known), verb["ahead"] or verb["arrow"]
         pairs = product(right, left) if ahead else product(left, right)
-        # An arrow that points back may as well mean "depends on", which the file's order has already.
-        yield from (pair for pair in pairs if not verb["arrow"] or pair[0] > pair[1])
+        # Only a plain sentence may overturn the file's order. An arrow that points back can mean "depends on".
+        yield from (pair for pair in pairs if pair[0] > pair[1] or not (verb["arrow"] or verbs[1:]))
         left = subject or (right if right and (ahead or not left) else left)
 
 

@@ -76,6 +76,7 @@ def test_a_task_names_what_it_needs(read, words, after):
         ("T002 depends on T001, T004 depends on T003", "21 43"),
         ("T001 → T002, T003 → T004", "21 31 42 43"),
         ("T003 → T001", ""),
+        ("Stories need T001 to be done and the docs require T005", ""),
         ("T001 (service) before those that depend on it (T002)", "21"),
         ("T002-T004 are sequential (one file)", "32 43"),
         ("T001 cannot start until T005 is done", "15"),
