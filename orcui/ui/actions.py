@@ -100,7 +100,7 @@ GROUPS = {
         Action("accept", "v", "accept", "Accept the task unverified", task_actions.accept),
         Action("keep", "V", "keep", "Say that a finished task is right", task_actions.keep),
         Action("cancel", "X", "drop", "Cancel the task", task_actions.cancel),
-        Action("import", "I", "import", "Import a Markdown checklist", task_actions.import_list),
+        Action("import", "I", "import", "Import a task list", task_actions.import_list),
     ],
     "Project": [
         Action("pause_all", "P", "pause all", "Pause or resume all automatic action", agent_actions.pause_all),
