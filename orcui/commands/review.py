@@ -108,7 +108,7 @@ def send_back(world: World, task: Task, reason: str, commits: Mapping[str, str],
         _reopen(world, each, f"it needs {task.id}, which was rejected")
     names = ", ".join(along)
     said = [f"Rejected {task.id}. It is back on the board with its work.", names and f"With it: {names}.", rest]
-    board.note_for_pm(world, task, f"The human has rejected {task.id}, and it goes to a worker again.")
+    board.note_for_pm(world, task, f"{task.id} was rejected, and goes to a worker again.")
     return Reply(True, " ".join(filter(None, said)), {"id": task.id, "along": " ".join(along)})
 
 

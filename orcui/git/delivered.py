@@ -15,12 +15,16 @@ def among(top: Path, entries: Sequence[LandedTask], since: str, head: str, dropp
 
     It is at `head`, and was at the `dropped` commits before an amend, a rebase or a reset.
     """
-    found: set[str] = set()
+    found = {each.commit for each in entries if each.merged and _has(top, head, each.merged)}
     for tip in (*dropped, head):
         if tip != since and any(entry.commit not in found for entry in entries):
             found |= _named(top, entries, since, tip)
             found |= _copied(top, entries, found, since, tip)
     return found | _together(top, entries, found, since, head) if entries else found
+
+
+def _has(top: Path, head: str, commit: str) -> bool:
+    return bool(repo.resolve(top, f"{commit}^{{commit}}")) and repo.contains(top, head, commit)
 
 
 def _copied(top: Path, entries: Sequence[LandedTask], known: set[str], since: str, head: str) -> set[str]:
@@ -64,9 +68,7 @@ def _named(top: Path, entries: Sequence[LandedTask], since: str, head: str) -> s
             repo.git(top, "rev-list", "-1", "--no-commit-header", "--format=%at", entry.commit),
         ) in marks
 
-    return {
-        each.commit for each in entries if commits & {each.placed, each.merged} or (each.task in tasks and marked(each))
-    }
+    return {entry.commit for entry in entries if entry.placed in commits or (entry.task in tasks and marked(entry))}
 
 
 def _brings(top: Path, commit: str, old: str, new: str) -> bool:

@@ -67,12 +67,24 @@ class Pull(Struct):
     acted: list[str] = []  # the marks of the complaints that have been answered
     repairs: int = 0
 
+    def is_over(self, request: PullRequest | None) -> bool:
+        """Given what the forge has of it, which is nothing before it is opened and after it is deleted."""
+        return request.state != "open" if request else self.number is not None
+
     @property
     def name(self) -> str:
         tasks = ", ".join(self.tasks[:5]) + (f" and {len(self.tasks) - 5} more" if self.tasks[5:] else "")
         if self.number is None:
             return f"The pull request for {tasks}"
         return f"Pull request #{self.number}" + f" ({tasks})" * bool(tasks)
+
+    @property
+    def trouble(self) -> str:
+        if self.refusal is None:
+            return ""
+        unknown = self.refusal.kind in ("failed", "trouble")
+        what = "" if unknown else " was not updated" if self.number else " was not opened"
+        return f"{self.name}{what}: {self.refusal.text}"
 
 
 class Member(Struct, frozen=True):
@@ -110,7 +122,7 @@ class SyncPull(Effect, frozen=True):
 
 
 class Synced(Struct, frozen=True):
-    request: PullRequest | None  # None if it was deleted, or could not be opened
+    request: PullRequest | None  # None if it was deleted, or has not been opened
     refusal: Refusal | None = None
     complaint: Complaint | None = None
     merged: tuple[str, ...] = ()  # the tasks whose present change went with it, once it is merged

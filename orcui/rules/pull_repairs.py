@@ -20,6 +20,7 @@ _REMEMBERED = 200  # marks
 def run(world: World) -> None:
     state = world.state
     for pull in list(state.pulls.values()):
+        _take_follow_ups(state, pull)
         _settle(world, pull)
         due = world.automatic and world.settings.forge.repair and pull.repairs < MOST_REPAIRS and _standing(state, pull)
         if due and gate.may_act_for(world, pull.team, f"send back the work of pull request #{pull.number}"):
@@ -27,6 +28,14 @@ def run(world: World) -> None:
                 commands.repair(world, pull)
             except RefusedError:  # as when the board is full: the human is told, and sees why if they try
                 pull.repairs = MOST_REPAIRS
+
+
+def _take_follow_ups(state: State, pull: Pull) -> None:
+    """Of a task that was rejected when it could no longer be taken back."""
+    for task in pulls.tasks_of(state, pull):
+        new = state.tasks.get(task.follow_up or "")
+        if new and new.open and not pulls.pull_of(state, new.id):
+            pull.tasks.append(new.id)
 
 
 def _settle(world: World, pull: Pull) -> None:
@@ -71,8 +80,9 @@ def attention(world: World) -> Iterator[Attention]:
                 refusals.add(refusal.text)  # one cause, such as a missing remote, is one item
                 again = ("orcui", "pr", *([first] if first else state.team_option(pull.team)))
                 program, *remedy = refusal.remedy or again
-                text = f"{pull.name} {'is not up to date' if pull.number else 'is not open'}: {refusal.text}"
-                yield Attention(key, "unpushed", text, tuple(remedy), task=first, team=pull.team, program=program)
+                yield Attention(
+                    key, "unpushed", pull.trouble, tuple(remedy), task=first, team=pull.team, program=program
+                )
         elif (complaint := _standing(state, pull)) and first:
             spent = world.settings.forge.repair and pull.repairs >= MOST_REPAIRS
             text = f"{pull.name} has {complaint.summary}{', and orcui has stopped mending it' * spent}: {pull.url}"

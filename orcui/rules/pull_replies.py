@@ -52,7 +52,7 @@ def _line(pull: Pull) -> str:
     if refusal := pull.refusal:
         remedy = f"\n  {shlex.join(refusal.remedy)}" if refusal.remedy else ""
         later = " orcui tries again while it supervises." * (refusal.kind == "trouble")
-        return f"{pull.name} was not {'updated' if pull.number else 'opened'}: {refusal.text}{later}{remedy}"
+        return f"{pull.trouble}{later}{remedy}"
     complaint = f"\n  It has {pull.complaint.summary}." if pull.complaint and not pull.repair else ""
     return f"{pull.name} {pull.outcome}: {pull.url}{complaint}"
 

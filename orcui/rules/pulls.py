@@ -21,8 +21,7 @@ def run(world: World) -> None:
     if not state.pulls:
         return
     busy = {job.effect.pull.team for job in state.jobs.values() if isinstance(job.effect, SyncPull)}
-    for pull in list(state.pulls.values()):
-        _take_follow_ups(state, pull)
+    for pull in state.pulls.values():
         if pull.refusal and pull.tried != pulls.carried(state, pull):
             pull.refusal = None
         if world.waking:
@@ -37,14 +36,6 @@ def run(world: World) -> None:
         if pull.team not in busy and pull.number and _is_time(world, pull) and world.automatic:
             busy.add(pull.team)
             _start(world, pull, RULE, push=False)
-
-
-def _take_follow_ups(state: State, pull: Pull) -> None:
-    """Of a task that was rejected when it could no longer be taken back."""
-    for task in pulls.tasks_of(state, pull):
-        new = state.tasks.get(task.follow_up or "")
-        if new and new.open and not pulls.pull_of(state, new.id):
-            pull.tasks.append(new.id)
 
 
 def _landed_time(state: State, pull: Pull) -> float:
@@ -102,13 +93,13 @@ def synced(world: World, job: Job, result: Synced | Failed) -> None:
         for each in pulls.of_team(state, pull.team) if trouble else ():
             if each.asked:
                 each.asked, each.refusal, each.tried = False, pull.refusal, pulls.carried(state, each)
-    elif result.request.state != "open" if result.request else pull.number:
+    elif pull.is_over(result.request):
         _end(world, pull, result)
     else:
         pull.complaint = result.complaint
         if result.request:
             _see(world, pull, result.request)
-        if effect.push and not result.refusal:
+        if result.onto:
             _pushed(world, pull, effect, result)
         if effect.push or not is_behind(state, pull):
             pull.refusal = result.refusal
@@ -133,11 +124,8 @@ def _pushed(world: World, pull: Pull, effect: SyncPull, result: Synced) -> None:
         _log(world, pull, "has gained commits")
     pull.base, pull.onto, pull.wording, pull.carried = result.base, result.onto, result.wording, effect.carried
     pull.former, pull.below = result.former or pull.former, below.head if below else ""
-    out = {each.task for each in effect.members if each.standing == "out"}
-    for task in pulls.tasks_of(state, pull):
-        if task.id in out and not task.open and not task.landed:
-            task.pull = None
-        elif task.id not in out:
+    for member in effect.members:
+        if member.standing != "out" and (task := state.tasks.get(member.task)):
             task.pull = pull.url
     _retry_refused(world, pull)
 
@@ -151,8 +139,8 @@ def _retry_refused(world: World, pull: Pull) -> None:
 
 def _log(world: World, pull: Pull, what: str) -> None:
     pull.outcome = what
-    for task in pulls.tasks_of(world.state, pull)[:1] or [None]:  # type: ignore[list-item]
-        world.log("pull", f"{pull.name} {what}: {pull.url}", task=task, ref=pull.branch)
+    first = next(iter(pulls.tasks_of(world.state, pull)), None)
+    world.log("pull", f"{pull.name} {what}: {pull.url}", task=first, ref=pull.branch)
 
 
 def _end(world: World, pull: Pull, result: Synced) -> None:
@@ -168,13 +156,11 @@ def _end(world: World, pull: Pull, result: Synced) -> None:
         into.mending += pull.mending
         into.asked |= pull.asked
         return
-    arrived = result.merged if request and request.base == pull.base else ()
-    for id in arrived:
+    for id in result.merged:
         world.recall(id=id)
         if (task := state.tasks.get(id)) and task.landed:
             task_flow.apply(world, task, Move.MERGE, merged=True)
-    left = [task for task in pulls.tasks_of(state, pull) if task.id not in arrived]
-    for task in left:
+    for task in (task for task in pulls.tasks_of(state, pull) if not task.merged):
         if merged:  # it came too late, and nobody has turned it down
             task.pull = None
         if task.landed and pull.asked:

@@ -117,3 +117,15 @@ def test_a_mend_goes_on_a_branch_that_someone_has_rebased(shipping):
     shop.must(command.RepairPull("t1"))
     shop.mends("t1", {"one.txt": "mended"})
     assert (forge.titles(1), forge.changed(1)) == (["Rebased", 'Mend "Do t1"'], ["one.txt"])
+
+
+def test_a_task_that_merge_has_delivered_gets_one_follow_up_on_its_pull_request(shipping):
+    shop = shipping(pull_requests="task", repair=True)
+    shop.lands({"one.txt": "1"})
+    shop.must(command.Merge())
+    turns_red(shop, 1)
+    shop.poll()
+    shop.poll()
+    assert list(shop.tasks) == ["t1", "t2"]
+    shop.mends("t2", {"one.txt": "mended"})
+    assert shop.forge.titles(1) == ["Do t1", "Do t2"] and len(shop.forge.requests) == 1

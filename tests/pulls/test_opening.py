@@ -57,13 +57,15 @@ def test_a_stacked_one_follows_a_squash_and_the_merged_task_stays_until_it_is_pu
     assert shop.repo.titles() == ["Do t2", "Do t3"]
 
 
-def test_a_task_that_a_reviewer_rewrote_leaves_the_teams_branch_once_it_is_pulled(shipping):
+@pytest.mark.parametrize("edit", [{"a.txt": "better\n"}, {"new.txt": None}])
+def test_a_task_that_a_reviewer_changed_leaves_the_teams_branch_once_it_is_pulled(shipping, edit):
     shop = shipping(pull_requests="task")
-    shop.lands({"a.txt": "1\n"})
-    shop.pushes(shop.forge.pull(1).head, {"a.txt": "better\n"})
+    shop.lands({"a.txt": "1\n", "new.txt": "new"})
+    shop.pushes(shop.forge.pull(1).head, edit)
     shop.forge.squash(1)
     shop.repo.git("pull", "-q")
-    assert shop.repo.dispatch()[1], "orcui has yet to hear of the merge"
+    shop.repo.dispatch()
+    assert shop.repo.titles() == ["Do t1"], "orcui has yet to hear of the merge"
     shop.poll()
     assert shop.repo.dispatch() == (shop.repo.git("rev-parse", "main"), None)
     assert "t2 follows it up" in shop.reject("t1").text

@@ -36,12 +36,18 @@ def sync_pull(effect: SyncPull, ctx: Context) -> Steps[Synced]:
 
     sync = _Sync(effect, ctx, connect(ctx.host.paths.root, ctx.settings.forge, ctx.cancel))
     request = yield from aside(sync.read)
-    if sync.is_over(request):
+    if effect.pull.is_over(request):
         return sync.end(request)
     result = (yield from sync.push(request)) if effect.push else Synced(request)
-    if result.request is None or result.request.state != "open" or result.former:
+    if (found := result.request) is None or found.state != "open" or result.former:
         return result
-    return replace(result, complaint=(yield from aside(lambda: sync.complaint(result.request))))
+    try:
+        return replace(result, complaint=(yield from aside(lambda: sync.complaint(found))))
+    except ForgeError as error:
+        if error.cause != "refusal":
+            raise
+        unread = Refusal(f"its CI and its reviews cannot be read. {error}", kind="failed")
+        return replace(result, refusal=result.refusal or unread)
 
 
 @dataclass
@@ -70,9 +76,6 @@ class _Sync:
         self.forge.default_branch()  # raises if it is the whole repository that the login cannot see
         return None
 
-    def is_over(self, request: PullRequest | None) -> bool:
-        return request.state != "open" if request else self.effect.pull.number is not None
-
     def end(self, request: PullRequest | None) -> Synced:
         merged = request and request.state == "merged" and request.base == self.effect.pull.base
         result = Synced(request, merged=self._mark_merged(request) if request and merged else ())
@@ -88,11 +91,10 @@ class _Sync:
             record = team_branch.stored(paths, self.top, branch)
             entries = tuple(replace(each, merged=mark) if each.commit in went else each for each in record.entries)
             # The user may have pulled it already, and so the next rebuild has to look again.
-            team_branch.store(paths, self.top, branch, replace(record, entries=entries, seen=record.base))
+            team_branch.store(paths, self.top, branch, replace(record, entries=entries, seen="", clash=None))
         return tuple(each.task for each in entries if each.merged == mark)
 
-    def complaint(self, request: PullRequest | None) -> Complaint | None:
-        assert request
+    def complaint(self, request: PullRequest) -> Complaint | None:
         pull = self.effect.pull
         red = self.forge.failed_ci(request.commit) if request.commit != pull.former else []
         failures = [each for each in red if pull_text.mark(each) not in pull.acted]
@@ -135,7 +137,7 @@ class _Sync:
 
         head = tips.get(pull.branch)
         if build.head != head:
-            if request and self.is_over(request := (yield from aside(self.read))):  # the check may have taken long
+            if request and pull.is_over(request := (yield from aside(self.read))):  # the check may have taken long
                 return self.end(request)
             pull_record.save(paths, pull.branch, build)
             try:
