@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
+from orcui.model.phase import Parked
 from orcui.model.state import Snapshot, State
 from orcui.model.text import counted
 
@@ -48,7 +49,7 @@ def health(*snapshots: Snapshot) -> Health:
     states = [each.state for each in snapshots]
     needs = sum(len(state.attention) for state in states)
     unread = sum(map(_unread, states))
-    parked = sum(task.parked is not None for state in states for task in state.tasks.values())
+    parked = sum(type(task.phase) is Parked for state in states for task in state.tasks.values())
     found: dict[Level, list[str]] = {
         "down": list(dict.fromkeys(filter(None, map(engine_trouble, snapshots)))),
         "needs you": [f"{needs} need{'s' * (needs == 1)} you"] * bool(needs),

@@ -8,7 +8,6 @@ from orcui.client.health import Health, health
 from orcui.model.state import Snapshot
 from orcui.ui.source import ActionTarget, DataSource
 from orcui.ui.spans import Line, wrap
-from orcui.ui.task_index import TaskIndex
 
 
 class Spot(NamedTuple):
@@ -50,7 +49,6 @@ class RoomContext:
     summary: bool = False
     sort: str = "role"
     keys: dict[str, str] = field(default_factory=dict)  # how to press each action that is on offer
-    _indexes: dict[DataSource, TaskIndex] = field(default_factory=dict)
     _judged: tuple[list[Snapshot], Health] = field(default_factory=lambda: ([], Health()))
 
     @property
@@ -60,14 +58,6 @@ class RoomContext:
         if list(map(id, snapshots)) != list(map(id, self._judged[0])):
             self._judged = snapshots, health(*snapshots)
         return self._judged[1]
-
-    def index(self, source: DataSource) -> TaskIndex:
-        """The same object for as long as no task changes."""
-        known = self._indexes.get(source)
-        if known is None or (known.tasks is not source.state.tasks and known.tasks != source.state.tasks):
-            known = self._indexes[source] = TaskIndex(source.state)
-        known.tasks = source.state.tasks
-        return known
 
     def titled(self, source: DataSource, name: str) -> str:
         return f"{source.label}/{name}" if len(self.sources) > 1 else name

@@ -238,7 +238,7 @@ class PaneScreen(Screen[None]):
     def _fill(self, name: str) -> None:
         pane, context, past = self.panes[name], self.context, self.past
         inner, search_text = pane.text_width, pane.search_text
-        if name == "tasks" and self._is_filled(name, *((context.index(s), s.left_out) for s in context.sources)):
+        if name == "tasks" and self._is_filled(name, *((s.index, s.left_out) for s in context.sources)):
             return
         if name in _LISTS:
             if name in _RANKED and name != self.current:

@@ -12,6 +12,7 @@ from orcui.model.event import Attention, Event
 from orcui.model.observation import Found
 from orcui.model.state import Snapshot, State
 from orcui.model.task import Task
+from orcui.ui.task_index import TaskIndex
 
 STALE_S = 6
 
@@ -27,10 +28,19 @@ class DataSource:
     task_filter: str = ""  # while the board has one, the poller adds the earlier closed tasks that match it
     left_out: int | None = None  # of those, how many it did not add
     heard: float = field(default_factory=time.monotonic)
+    _index: TaskIndex | None = None
 
     @property
     def state(self) -> State:
         return self.snapshot.state
+
+    @property
+    def index(self) -> TaskIndex:
+        """The same object for as long as no task changes."""
+        if self._index is None or not self._index.holds_for(self.state.tasks):
+            self._index = TaskIndex(self.state)
+        self._index.tasks = self.state.tasks
+        return self._index
 
     @property
     def now(self) -> float:

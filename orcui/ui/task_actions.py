@@ -46,7 +46,7 @@ def assign(target: ActionTarget) -> Step:
         priority = None if given["priority"] == _AS_IT_IS else cast(Priority, given["priority"])
         return to.Assign(given["task"], name, priority, team=team, now=given.get("when", "").startswith("now"))
 
-    ready = "\n".join(f"{task.id} {task.title}" for task in target.state.ready_tasks(target.team or "")[:5])
+    ready = "\n".join(f"{task.id} {task.title}" for task in target.source.index.ready.get(target.team, [])[:5])
     return Form(f"Assign to {name or 'the best worker'}", fields, command, ready)
 
 

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from orcui.client.report import build_report
+from orcui.client.timeline import lanes_of
 from orcui.model import command
 from orcui.model.state import Snapshot
 from tests.rules.table import DIALOG, HOUR, MINUTE, PAIR, SOLO, TEAM, Table, check_run
@@ -114,3 +115,14 @@ def test_a_failover_to_a_standby_says_how_long_the_limit_had_to_run():
     assert (moved.task, moved.source, moved.target) == ("t1", "ann", "spare")
     assert moved.saved == pytest.approx(3 * HOUR, abs=MINUTE)
     assert (minutes(table), minutes(table, "spare")) == ({"working": 2, "limited": 5}, {"stopped": 2, "working": 5})
+
+
+def test_a_worker_with_nothing_but_a_parked_task_has_a_parked_lane_and_counts_as_idle():
+    table = Table(SOLO)
+    table.add()
+    table.wait(2 * MINUTE)
+    table.must(command.Send("human", "Which currency?"), by="ann")
+    table.ends_turn("ann", "I have asked.")
+    table.wait(30 * MINUTE, step=10)
+    assert [each.use for each in lanes_of(table.tallies)["ann"]][-3:] == ["working", "waiting", "parked"]
+    assert minutes(table)["idle"] == 20

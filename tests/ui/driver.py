@@ -7,10 +7,24 @@ from contextlib import asynccontextmanager
 from textual import events
 from textual.keys import _character_to_key
 
+from orcui.ui.actions import Keymap
 from orcui.ui.app import ControlRoom
+from orcui.ui.content import RoomContext
+from orcui.ui.source import DataSource
+from orcui.ui.spans import fit, text_of
 from tests.ui.canned import CannedReader, RecordingCommander, history, shop
 
+KEYMAP = Keymap({}, acting=True)
 NAMED_KEYS = {"\r": "enter", "\t": "tab", "\b": "backspace"}
+
+
+def context_of(reader):
+    return RoomContext([DataSource("shop", reader, reader.snapshot(), loaded=True)], keys=KEYMAP.shown)
+
+
+def lines(content, width):
+    drawn = (*content.heading, *(row.draw() if row.draw else row.line for row in content.rows))
+    return [text_of(fit(line, width)) for line in drawn]
 
 
 def in_loop(test):

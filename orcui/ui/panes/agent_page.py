@@ -1,7 +1,6 @@
 """An agent in full: how orcui reads it, what it has to do, and its strikes or rungs."""
 
 from orcui.model.agent import Agent
-from orcui.model.phase import Assigned, Preempted
 from orcui.model.profile import Profile
 from orcui.model.resets import next_reset
 from orcui.model.text import gist
@@ -44,8 +43,7 @@ def _facts(target: ActionTarget, agent: Agent) -> list[tuple[str, str | None]]:
     tenure = "adopted" if agent.adopted else "permanent" if agent.permanent else "ephemeral"
     context, question = agent.observed.session.context_percent, agent.conversation.question
     present = state.human_present(agent, source.now)
-    own = (each for each in state.tasks.values() if each.assignee == agent.name)
-    queue = sorted((each for each in own if isinstance(each.phase, (Assigned, Preempted))), key=lambda each: each.rank)
+    queue = sorted(source.index.queued.get(agent.name, []), key=lambda each: each.rank)
     waiting = state.waiting_for(agent)
     held = (f"From {each.sender}: {gist(each.body, 60)} ({each.why or 'on its way'})" for each in waiting)
     return [

@@ -33,7 +33,6 @@ class Column(NamedTuple):
 
 class AgentTable:
     def __init__(self, context: RoomContext, width: int) -> None:
-        self._context = context
         pairs = [(source, agent) for source in context.sources for agent in source.state.agents.values()]
         agents = [agent for _, agent in pairs]
         self._grain_s = 1 if len(agents) <= 5 else 10 if len(agents) <= 30 else 30
@@ -72,7 +71,7 @@ class AgentTable:
         return tuple((text, "muted") for text, _ in titles)
 
     def line(self, source: DataSource, agent: Agent) -> Line:
-        queued = len(self._context.index(source).queued.get(agent.name, ()))
+        queued = len(source.index.queued.get(agent.name, ()))
         role = _ROLE_FILE[agent.lifecycle.role_file]
         pinned = joined([(f"+{queued} queued" * bool(queued), "info"), role])
         doing = joined(_doing(source, agent))

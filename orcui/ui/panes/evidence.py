@@ -113,7 +113,7 @@ def describe(target: ActionTarget, width: int) -> list[Row]:
         ]
         return [Row((state_span(found.state), ("  orcui types nothing here", "muted"))), *facts([*pairs], width)]
     if team := target.state.teams.get(target.team_name or ""):
-        ready = "\n".join(f"{task.id} {task.title}" for task in target.state.ready_tasks(team.name)[:20])
+        ready = "\n".join(f"{task.id} {task.title}" for task in target.source.index.ready.get(team.name, [])[:20])
         return rows + facts(
             [
                 ("Goal", team.goal or "none"),

@@ -22,7 +22,7 @@ _CAUSES = {
 def ladders_content(context: RoomContext, width: int, search_text: str) -> PaneContent:
     ladders: list[tuple[bool, float, ActionTarget, Ladder]] = []
     for source in context.sources:
-        for task in context.index(source).laddered:
+        for task in source.index.laddered:
             if task.open or source.now - task.changed < CLOSED_SHOWN_S:
                 ladders.append(
                     (not task.open, _latest(task.ladder), ActionTarget(source, task_id=task.id), task.ladder)

@@ -32,7 +32,7 @@ def team_content(context: RoomContext, width: int, search_text: str) -> PaneCont
     table = AgentTable(context, width)
     rows: list[Row] = []
     for source in context.sources:
-        held, parked = defaultdict(list), context.index(source).parked
+        held, parked = defaultdict(list), source.index.parked
         for message in source.state.messages.values():
             if message.status == "held" and message.why:
                 held[message.to].append(message)
@@ -82,8 +82,9 @@ def _team_rows(context: RoomContext, source: DataSource, name: str, agents: list
         (context.titled(source, name or "no team"), "bold accent"),
         ("STALE" * bool(source.stale), "bold bad"),
     ]
-    index = context.index(source)
-    parts.append((f"{counted(index.ready[name], 'task')} ready" * bool(index.ready[name]), "info"))
+    index = source.index
+    if ready := index.ready.get(name):
+        parts.append((f"{counted(len(ready), 'task')} ready", "info"))
     if team:
         parts += [
             (f"‖ paused: {team.paused}" if team.paused else "", "bold warn"),
