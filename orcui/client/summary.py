@@ -161,7 +161,8 @@ def _keep(value: T) -> T:
         fields: dict[str, Any] = dict.fromkeys(_required(kind), HIDDEN)
         fields |= {name: _keep(getattr(value, name)) for name in _SHOWN[kind].split()}
         for name in _MASKED.get(kind, "").split():
-            if words := getattr(value, name):
+            fields[name] = words = getattr(value, name)
+            if words:
                 fields[name] = type(words)([HIDDEN]) if isinstance(words, list | tuple) else HIDDEN
         kept = kind(**fields)
     elif isinstance(value, dict):

@@ -38,6 +38,8 @@ REASONS = {  # for which a task is blocked or parked
     "reported": "its worker is stuck",
     "doubted": "its work is doubted",
     "moved": "moved too often",
+    "consent": "waits for your consent",
+    "dependency": "needs another issue first",
     "question": "waits for an answer",
     "limited": "at a usage limit",
     "stalled": "its worker stalled",
@@ -62,4 +64,4 @@ def step_words(task: Task) -> str:
 
 
 def reason_words(task: Task) -> str:
-    return REASONS[task.reason] if task.reason else ""
+    return REASONS.get(task.reason, task.reason) if task.reason else ""

@@ -22,7 +22,7 @@ from orcui.ui.panes.away import away_content
 from orcui.ui.panes.board import board_content
 from orcui.ui.panes.inbox import inbox_content
 from orcui.ui.panes.ladders import ladders_content
-from orcui.ui.panes.live import TIGHT_BELOW, has_footer, live_content, live_rows, without_footer
+from orcui.ui.panes.live import TIGHT_BELOW, footer_kind, live_content, live_rows, without_footer
 from orcui.ui.panes.log import activity_content, log_content
 from orcui.ui.panes.team import team_content
 from orcui.ui.panes.timeline import timeline_content
@@ -255,9 +255,9 @@ class PaneScreen(Screen[None]):
             self._follow()
             lines, fault = self._live
             tight = pane.outer_size.height < TIGHT_BELOW and not self.zoomed
-            cropped = tight and not self.scrollback and has_footer(self._subject)
-            if self._laid[0] != (inputs := (lines, inner, tight, cropped)):
-                self._laid = inputs, live_rows(without_footer(lines) if cropped else lines, inner, tight=tight)
+            kind = footer_kind(self._subject) if tight and not self.scrollback else None
+            if self._laid[0] != (inputs := (lines, inner, tight, kind)):
+                self._laid = inputs, live_rows(without_footer(lines, kind), inner, tight=tight)
             pane.fill(live_content(context, self._subject, self._laid[1], fault, frozen=self.scrollback))
         elif name == "detail":
             chosen = self.panes[self.view].target

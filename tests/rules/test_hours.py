@@ -118,11 +118,11 @@ def test_a_failover_to_a_standby_says_how_long_the_limit_had_to_run():
 
 
 def test_a_worker_with_nothing_but_a_parked_task_has_a_parked_lane_and_counts_as_idle():
-    table = Table(SOLO)
+    table = Table({"ann": {"worktree": True}})
     table.add()
     table.wait(2 * MINUTE)
     table.must(command.Send("human", "Which currency?"), by="ann")
-    table.ends_turn("ann", "I have asked.")
+    table.says("ann", "I have asked.")
     table.wait(30 * MINUTE, step=10)
     assert [each.use for each in lanes_of(table.tallies)["ann"]][-3:] == ["working", "waiting", "parked"]
     assert minutes(table)["idle"] == 20

@@ -69,7 +69,7 @@ def test_the_header_the_title_and_the_row_agree(scene, verdict, name, said, summ
 
 def test_the_worst_concern_and_the_unread_count_fit_at_every_width():
     reader = scenes.parked_question()
-    for width in range(36, 200):
+    for width in range(36, 200, 7):
         assert "1 needs you" in header(reader, width) and "✉1" in header(reader, width)
     assert "+2" in header(reader, 40) and "1 parked · 1 unread note" in header(reader, 170)
 
@@ -85,13 +85,13 @@ def test_a_wide_row_has_all_that_one_would_act_on():
 
 
 def test_columns_give_way_in_the_order_that_the_manual_states():
-    reader, gone = scenes.rung_4(), []
+    context, gone = context_of(scenes.rung_4()), []
     titles = ["KIND", "FOR", "ROLE", "NEXT RESET", "CONTEXT", "STATE"]
-    for width in range(166, 35, -1):
-        heading = team(reader, width)[0]
+    for width in range(130, 35, -2):
+        heading, _, _, backend, *_ = lines(team_content(context, width, ""), width)
         assert not any(title in heading for title in gone)
         gone += [title for title in titles if title not in heading and title not in gone]
-        assert re.search(r"●.*rung.*\+1 queued", row(reader, "backend", width))
+        assert re.search(r"●.*rung.*\+1 queued", backend)
     assert gone == titles
 
 

@@ -8,31 +8,27 @@ from orcui.ui.spans import Line, has_words, joined, rewrap, text_of
 from orcui.ui.symbols import state_span
 
 TIGHT_BELOW = 18  # rows: in so few, an agent's input box and the gaps around it would leave no room for its work
-_WITH_A_FOOTER = ("claude", "codex", "gemini", "opencode")
-_FOOTER_LINES = 8
-_INPUT = re.compile(r"[│ ]{0,3}(?:[❯›>!*](?:\s+(?!\s|\d+\.\s)|$)|╹▀)")
-_BOX_TOP = re.compile(r"\s*[╭─▄▀]{8}")
+_FOOTER_LINES = 16
+_FOOTERS = {  # by kind of CLI: from the top of its input box to the end of its screen
+    "claude": r"(?:.* )?─+\n[❯>!](?!\s\d+\.).*\n(?:.* )?─+(?:\n.*){,12}",
+    "codex": r"(?:─+\n)?›(?!\s\d+\.).*(?:\n(?!›).*){,5}",
+    "gemini": r"(?:─+(?:\n(?![✦╭│╰]).*){,6}|[╭▄][─▄]+╮?)\n[│ ]{,2}[>!*](?: .*)?(?:\n(?!✦).*){,5}",
+    "opencode": r"(?: *┃.*\n){3,5}(?! *┃).*(?:\n(?! *┃).*){,2}",
+}
 
 
-def has_footer(subject: ActionTarget | None) -> bool:
-    """Whether its screen ends in an empty input box and hints at keys, and in nothing that the human must see."""
+def footer_kind(subject: ActionTarget | None) -> str | None:
+    """Its kind, if its screen ends in an empty input box and hints at keys, and in nothing that the human must see."""
     if subject and (agent := subject.agent):
-        return agent.spec.kind in _WITH_A_FOOTER and not (agent.seen.at_dialog or agent.seen.draft) and agent.alive
-    return bool(subject and (found := subject.found) and found.kind in _WITH_A_FOOTER and found.state != "waiting")
+        return agent.spec.kind if agent.alive and not (agent.seen.at_dialog or agent.seen.draft) else None
+    return subject.found.kind if subject and subject.found and subject.found.state != "waiting" else None
 
 
-def without_footer(lines: list[Line]) -> list[Line]:
-    texts = [text_of(line) for line in lines]
-    last = reversed(range(max(0, len(texts) - _FOOTER_LINES), len(texts)))
-    cut = next((at for at in last if _INPUT.match(texts[at])), None)
-    if cut is None:
-        return lines
-    if "╹" in texts[cut]:  # a box that is open at its top
-        while cut and texts[cut - 1].lstrip().startswith("┃"):
-            cut -= 1
-        return lines[:cut]
-    top = next((at for at in reversed(range(max(0, cut - 4), cut)) if _BOX_TOP.match(texts[at])), None)
-    return lines if top is None and "›" not in texts[cut] else lines[: cut if top is None else top]
+def without_footer(lines: list[Line], kind: str | None) -> list[Line]:
+    """All of them, where the footer is not in a form that is known."""
+    end = "\n".join(text_of(line).rstrip() for line in lines[-_FOOTER_LINES:])
+    found = re.search(rf"(?m)^(?:{_FOOTERS[kind]})\Z", end) if kind in _FOOTERS else None
+    return lines[: -1 - found[0].count("\n")] if found else lines
 
 
 def live_rows(lines: list[Line], width: int, *, tight: bool) -> list[Row]:

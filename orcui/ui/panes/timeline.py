@@ -21,6 +21,7 @@ SPANS = {600: "10 minutes", 1800: "30 minutes", 3600: "hour", 10_800: "3 hours",
 _LONGEST_UNASKED = 43_200
 _TICKS_S = (60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, 86_400)
 _TICK_CELLS = 10
+_INSTANT_S = 0.001  # a stretch that ends at a cell's edge has no part in the next
 _GRAVITY = list(MARKS)
 
 
@@ -96,7 +97,7 @@ def _lane(label: str, axis: Axis, stretches: list[Stretch], marks: list[Event]) 
     start, step = axis.start, axis.step
     shares: list[dict[str, float]] = [defaultdict(float) for _ in range(axis.cells)]
     for each in stretches:
-        for at in range(max(0, axis.column(each.start)), axis.column(each.end) + 1):
+        for at in range(max(0, axis.column(each.start)), axis.column(each.end - _INSTANT_S) + 1):
             shares[at][each.use] += min(each.end, start + (at + 1) * step) - max(each.start, start + at * step)
     cells: list[Span] = [
         USES.get(max(share, key=share.__getitem__), USES["other"])[:2] if share else (" ", "") for share in shares
