@@ -4,6 +4,8 @@ import itertools
 import shlex
 import sys
 
+import psutil
+
 from tests.support.sandbox import until
 
 ESCAPE = "\x1b[27u"  # a bare Esc would join the key that follows it
@@ -47,6 +49,9 @@ class Terminal:
         self.sees("Move or scroll down")
         self.type("?")
         self.sees(without="Move or scroll down")
+
+    def processes(self):
+        return psutil.Process(int(self.tmux("display", "-p", "-t", self.pane, "#{pane_pid}"))).children()
 
     def close(self):
         self.tmux("kill-pane", "-t", self.pane)
