@@ -14,6 +14,7 @@ from orcui.client.preferences import Preferences, load_preferences, save_theme
 from orcui.model.errors import OrcuiError
 from orcui.model.text import clip, gist, plain
 from orcui.ui.actions import Keymap
+from orcui.ui.bars import STARTING
 from orcui.ui.content import RoomContext
 from orcui.ui.dialog_specs import Choose, approval
 from orcui.ui.dispatcher import Dispatcher
@@ -113,6 +114,7 @@ class ControlRoom(OrderedKeysApp, inherit_bindings=False):
             self.supervision.note = "Nothing has been started."
             await self._offer(engine, launches, self.exit)
         elif engine:
+            self.supervision.note = STARTING
             self.call_after_refresh(self._start, engine)  # it loads libtmux, which would hold up the first frame
 
     def on_unmount(self) -> None:

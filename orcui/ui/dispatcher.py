@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from contextvars import copy_context
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -71,7 +70,7 @@ class Dispatcher:
 
         def soon(call: Callable[[], object]) -> None:
             with suppress(RuntimeError):  # the room has closed
-                loop.call_soon_threadsafe(call, context=context)
+                loop.call_soon_threadsafe(call)
 
         def received(reply: Reply) -> None:
             self._progress(token, reply.text)
@@ -95,14 +94,13 @@ class Dispatcher:
                 return step.run(self.commander)
             return self.commander.submit(step, lambda reply: soon(lambda: received(reply)))
 
-        context = copy_context()
         self._under_way[token] = "", time.monotonic()
         self._app.set_timer(0.5, lambda: self._progress(token, ""))
         in_background(lambda done: soon(done.then), call, replied)
         return refusal
 
     async def _ask_approval(self, asked: UnapprovedError) -> None:
-        if len(self._app.screen_stack) > 1:  # the keys that are being typed are for another dialog
+        if self._app.screen.is_modal:  # the keys that are being typed are for another dialog
             self._app.notify(str(asked), severity="warning")
         else:
             await self.take(approval("Reload, with these commands?", asked.new, "Reload", asked.command, asked.known))

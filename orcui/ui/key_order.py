@@ -15,8 +15,8 @@ PATIENCE_S = 5  # a widget that is being removed never answers
 
 class OrderedKeysApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
-        if not isinstance(event, events.Key | events.Paste) or len(self.screen_stack) < 2:
-            await super().on_event(event)  # every binding of the first screen has priority
+        if not isinstance(event, events.Key | events.Paste) or not (self.screen_stack and self.screen.is_modal):
+            await super().on_event(event)  # outside a dialog, every binding has priority
         elif not event.is_forwarded and not await self._run_binding(event):
             receiver, taken = self.focused or self.screen, asyncio.Event()
             await super().on_event(event)

@@ -5,6 +5,7 @@ They are daemons, because a call that hangs must not hold up the exit.
 
 import threading
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import TypeVar
 
 from textual.message import Message
@@ -61,7 +62,8 @@ def in_background(
             result = _explained(error)
         post(CallDone(lambda: then(result)))
 
-    threading.Thread(target=run, daemon=True).start()
+    # In the caller's context, by which a screen that has closed meanwhile still finds its app.
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
 
 
 def _explained(error: Exception) -> OrcuiError:

@@ -4,6 +4,7 @@ Textual writes through a bounded queue that one thread drains. If that thread fa
 """
 
 import codecs
+import itertools
 import os
 import select
 import signal
@@ -59,8 +60,8 @@ class ForgivingDriver(LinuxDriver):
                 if not typed:  # no SIGHUP comes if the shell does not pass it on
                     os.kill(os.getpid(), signal.SIGHUP)
                     return
-                if text := decoder.decode(typed):
-                    self._parse(partial(self._parser.feed, text))
+                for character in decoder.decode(typed):
+                    self._parse(partial(self._parser.feed, character))
             self._parse(self._parser.tick)
 
     def _parse(self, messages: Callable[[], Iterable[Message]]) -> None:
@@ -90,7 +91,7 @@ def run_in_terminal(run: Callable[[], object], leave: Callable[[], None]) -> Non
     """SIGHUP and SIGTERM call `leave`. Later ones are ignored, so that the caller can finish handing over."""
     if codecs.lookup(sys.stderr.encoding).name != "utf-8":
         raise UsageError(f"The control room needs UTF-8, not {sys.stderr.encoding}. Set your terminal and LANG to it.")
-    over, overdue, caught = threading.Event(), threading.Event(), list[int]()
+    over, overdue, caught = threading.Event(), threading.Event(), itertools.count()
 
     def insist() -> None:
         if not over.wait(GRACE_S):
@@ -100,8 +101,7 @@ def run_in_terminal(run: Callable[[], object], leave: Callable[[], None]) -> Non
             os.kill(os.getpid(), signal.SIGTERM)
 
     def handle(number: int, frame: object) -> None:
-        caught.append(number)
-        if len(caught) == 1:
+        if next(caught) == 0:  # in one step, since a second signal can interrupt this handler
             leave()
             if number == signal.SIGHUP:
                 _abandon()

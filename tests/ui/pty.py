@@ -9,6 +9,7 @@ import sys
 import termios
 import threading
 
+from orcui.model.text import plain
 from tests.support.sandbox import until
 
 
@@ -38,8 +39,13 @@ class Pty:
     def output(self):
         return self._output.decode(errors="replace")
 
+    def last_words(self):
+        """What it printed once it had left the full screen."""
+        until(lambda: not select.select([self._outer], [], [], 0.2)[0], "all is read")
+        return plain(self.output.rpartition("\x1b[?1049l")[2])[-30_000:]
+
     def sees(self, text):
-        until(lambda: text in self.output, text, detail=lambda: self.output[-3000:])
+        until(lambda: text in self.output, text, detail=lambda: repr(self.output[-2000:]))
 
     def send(self, data):
         os.write(self._outer, data)

@@ -97,6 +97,7 @@ def test_of_two_rooms_approved_at_once_the_second_shows_no_error_and_takes_over(
     for room in rooms:
         room.type(DOWN + "\r")
     crew.until(lambda: crew.paths and "w1" in crew.state.agents)
+    crew.until_state("w1", "idle")
     first = crew.state.pulse.pid
     (second,) = (each for each in rooms_and_engines(crew) if each.pid != first)
     until(lambda: not any(each.path.endswith("engine.lock") for each in second.open_files()), "the second gives way")
@@ -120,6 +121,6 @@ def test_stray_bytes_end_nothing_and_the_room_ends_with_its_terminal(sandbox, ha
     room = Pty(sandbox, "-m", "orcui", hangs_up=hangs_up)
     room.sees("quit")
     room.process.send_signal(signal.SIGCONT)  # as a closing terminal sends, at a moment that varies
-    room.send(b"+caf\xe9 \xff\x1b[1114112u" + ESCAPE.encode())
-    until(lambda: room.send(b"?") or "Move or scroll down" in room.output, "the help", detail=lambda: room.output)
+    room.send(b"+caf\xe9 \xff\x1b[1114112u" + ESCAPE.encode() + b"?")
+    room.sees("Move or scroll down")
     assert room.close() == 0 and not is_alive(room.process.pid) and not sandbox.processes()
