@@ -2,9 +2,11 @@
 
 from orcui.model.event import Attention
 from orcui.model.phase import Parked
+from orcui.model.state import Snapshot
 from orcui.model.task import Task
-from orcui.ui.actions import why_not
-from orcui.ui.source import ActionTarget
+from orcui.ui.actions import ACTIONS, why_not
+from orcui.ui.dialog_specs import Form
+from orcui.ui.source import ActionTarget, DataSource
 from tests.ui.canned import NOW, agent, shop, unconfigured
 
 
@@ -30,3 +32,19 @@ def targets_for(action, source):
         *(ActionTarget(source, item.agent, item.task, item=item) for item in state.attention.values()),
     ]
     return [target for target in targets if not why_not(action, target)]
+
+
+def source_with_everything():
+    return DataSource("shop", None, Snapshot(with_everything(), NOW, running=True))
+
+
+def every_form():
+    """Each with its action's name."""
+    source = source_with_everything()
+    steps = (
+        (name, action.first_step(target))
+        for name, action in ACTIONS.items()
+        if action.first_step
+        for target in targets_for(action, source)
+    )
+    return list({(name, len(step.fields)): (name, step) for name, step in steps if isinstance(step, Form)}.values())

@@ -4,26 +4,17 @@ import pytest
 
 from orcui.model import command as to
 from orcui.model.command import Reply
-from orcui.model.state import Snapshot
 from orcui.ui.actions import ACTIONS
-from orcui.ui.dialog_specs import Form
-from orcui.ui.source import DataSource
-from tests.ui.canned import NOW, shop
+from tests.ui.canned import shop
 from tests.ui.driver import in_loop, open_room
-from tests.ui.targets import targets_for, with_everything
+from tests.ui.targets import every_form, source_with_everything, targets_for
 
 slow = pytest.mark.slow
 
 
-def every_form():
-    source = DataSource("shop", None, Snapshot(with_everything(), NOW, running=True))
-    steps = (
-        (name, action.first_step(target))
-        for name, action in ACTIONS.items()
-        if action.first_step
-        for target in targets_for(action, source)
-    )
-    return {(name, len(step.fields)): step for name, step in steps if isinstance(step, Form)}.values()
+def test_the_canned_project_has_a_target_for_every_action_so_that_no_form_is_missed():
+    source = source_with_everything()
+    assert [name for name, action in ACTIONS.items() if not targets_for(action, source)] == ["supervise"]
 
 
 @slow
@@ -31,7 +22,7 @@ def every_form():
 async def test_every_form_outlasts_a_tiny_terminal_and_a_refusal_with_all_that_was_typed():
     async with open_room(size=(80, 24)) as room:
         assert len(every_form()) >= 12
-        for number, form in enumerate(every_form()):
+        for number, form in enumerate(form for _, form in every_form()):
             room.commander.reply = Reply(False, f"Refusal {number}.")
             await room.app.room.dispatcher.take(form)
             room.burst("".join("\t" if field.options else "dear\t" for field in form.fields))

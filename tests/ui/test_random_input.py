@@ -1,4 +1,4 @@
-"""Random keys, bytes, clicks and sizes after every action of the room and the review, and then the terminal closes.
+"""Random keys, bytes, clicks and sizes in every view and form, and then the terminal closes.
 
 ORCUI_TEST_ROOMS and ORCUI_TEST_SEED set the number of seeds and the first. An odd seed has a canned project, in which
 every action applies. An even one has the real program, with an engine and stand-in agents.
@@ -17,6 +17,7 @@ from orcui.ui.review.keys import REVIEW_KEYS
 from tests.support.repository import write
 from tests.support.sandbox import REPO, until
 from tests.ui.pty import Pty
+from tests.ui.targets import every_form
 
 pytestmark = [pytest.mark.slow, pytest.mark.tmux]
 
@@ -99,7 +100,7 @@ def test_random_input_crashes_nothing_and_leaves_no_process(crew, seed):
         (folder / "next").write_text(json.dumps([number, *step]))
         (folder / "next").replace(folder / "wanted")
         until(lambda number=number: has_taken(number), f"{step} is taken", detail=lambda: logged()[-1:])
-        for _ in range(rng.randint(1, 7)):
+        for _ in range(rng.randint(1, 9)):
             size = disturb(room, rng, size)
 
     assert room.close() == 0
@@ -107,8 +108,7 @@ def test_random_input_crashes_nothing_and_leaves_no_process(crew, seed):
     if live:
         crew.orcui("down")
     else:
-        applied = {line["name"] for line in logged() if line["applied"]}
-        assert {name for name, action in ACTIONS.items() if action.first_step} - applied == {"supervise"}
+        assert {name for name, _ in every_form()} <= {line["name"] for line in logged() if line["applied"]}
     until(
         lambda: not crew.box.processes(),
         "no process is left",
