@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import psutil
 
-from orcui.host.processes import start_time
+from orcui.host.processes import UNREADABLE, start_time
 
 
 class Peer(NamedTuple):
@@ -21,7 +21,7 @@ def peers(pid: int, folder: Path, recognises: Callable[[Sequence[str]], bool]) -
     """Every session of a CLI in a folder, each as its innermost process. `pid` may be ours or its launcher."""
     found: dict[int, tuple[Peer, int]] = {}
     for process in psutil.process_iter():
-        with suppress(psutil.Error, OSError):
+        with suppress(*UNREADABLE):
             if recognises(argv := process.cmdline()) and folder.samefile(process.cwd()):
                 parent = process.ppid()
                 found[process.pid] = (

@@ -8,7 +8,7 @@ import typer
 
 from orcui.cli.options import JsonOption, Name, ProjectOption, RoleOption, TeamOption
 from orcui.cli.submit import commander_for, give, human_only, stored, text_of
-from orcui.host.paths import locate
+from orcui.host.paths import locate, locate_agents
 from orcui.model import command
 from orcui.model.errors import RefusedError, UsageError
 from orcui.model.settings import Kind
@@ -45,7 +45,9 @@ def _role_file(given: Path, root: Path) -> tuple[str, bool]:
 
 def adopt(
     pane: Annotated[str, typer.Argument(metavar="PANE", help="A pane such as %3, or a session to adopt as a team.")],
-    name: Annotated[str | None, typer.Option("--name", help="By default its window's name.")] = None,
+    name: Annotated[
+        str | None, typer.Option("--name", help="By default the name that you gave its window, or its folder's.")
+    ] = None,
     role: RoleOption = None,
     team: Annotated[str | None, typer.Option("--team", help="Only an agent in a team is handed tasks.")] = None,
     pm: Annotated[str | None, typer.Option("--pm", metavar="PANE", help="In a session, the PM's pane.")] = None,
@@ -107,7 +109,7 @@ def answer(
     project: ProjectOption = None,
 ) -> None:
     """Answer the dialog that an agent shows."""
-    agent = stored(locate(project)).agents.get(name)
+    agent = stored(locate_agents(project)).agents.get(name)
     give(project, command.Answer(name, choice, agent.seen.question or None if agent else None))
 
 
@@ -115,7 +117,7 @@ def attach(name: Name, project: ProjectOption = None) -> None:
     """Go to an agent's pane."""
     from orcui.host.tmux import Tmux
 
-    paths = locate(project)
+    paths = locate_agents(project)
     human_only(paths)
     state = stored(paths)
     agent = state.agent(name)

@@ -13,7 +13,7 @@ import typer
 
 from orcui.cli.options import JsonOption, ProjectOption
 from orcui.cli.printing import iso, print_json, print_lines
-from orcui.host.paths import locate
+from orcui.host.paths import locate_agents
 from orcui.model.durations import moment
 from orcui.model.errors import UsageError
 from orcui.model.observation import Reading, Screen
@@ -103,7 +103,7 @@ def _agent(name: str, project: Path | None) -> Row:
     from orcui.replies import read_reply
     from orcui.rules import gate
 
-    paths = locate(project)
+    paths = locate_agents(project)
     with closing(StoreReader(paths)) as reader:
         now = reader.snapshot()
     agent = now.state.agent(name)

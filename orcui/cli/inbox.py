@@ -12,7 +12,7 @@ from orcui.cli.submit import caller_of, commander_for
 from orcui.client.inbox import NOTE_EVENTS, InboxItem
 from orcui.client.inbox import inbox as inbox_of
 from orcui.client.reader import StoreReader
-from orcui.host.paths import locate
+from orcui.host.paths import locate_agents
 from orcui.model.bounds import UNREAD_NOTES
 from orcui.model.command import ReadNotes
 from orcui.model.durations import moment
@@ -28,7 +28,7 @@ def inbox(
     json: JsonOption = False,
 ) -> None:
     """Show the notes and questions for you, or an agent's latest messages."""
-    paths = locate(project)
+    paths = locate_agents(project)
     with closing(StoreReader(paths)) as reader:
         state = reader.open_work().state
         if caller := caller_of(state):

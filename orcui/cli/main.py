@@ -25,7 +25,7 @@ def _run(args: list[str]) -> object:
         at = words.index("--project")
         project, words = Path(words[at + 1]), words[:at] + words[at + 2 :]
     match words:
-        case []:
+        case [] if "_ORCUI_COMPLETE" not in os.environ:  # a shell asks for completions with that, and no argument
             from orcui.cli.startup import room
 
             room(project)

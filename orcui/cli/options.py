@@ -1,5 +1,6 @@
 """Arguments that many commands share."""
 
+from contextlib import closing, suppress
 from difflib import get_close_matches
 from itertools import takewhile
 from pathlib import Path
@@ -8,8 +9,29 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from orcui.model.errors import UsageError
+from orcui.host.paths import locate_agents
+from orcui.model.errors import OrcuiError, UsageError
+from orcui.model.state import State
 from orcui.model.task import Priority
+
+
+def _board() -> State:
+    """For shell completion, which has no place for an error."""
+    from orcui.client.reader import StoreReader
+
+    with suppress(OrcuiError), closing(StoreReader(locate_agents())) as reader:
+        return reader.snapshot().state
+    return State()
+
+
+def agent_names() -> list[str]:
+    return list(_board().agents)
+
+
+def _tasks() -> list[str]:
+    """With no title, which zsh would be handed as code."""
+    return list(_board().tasks)
+
 
 ProjectOption = Annotated[
     Path | None, typer.Option("--project", metavar="DIR", help="The project; by default the one around this folder.")
@@ -17,8 +39,8 @@ ProjectOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 TeamOption = Annotated[str | None, typer.Option("--team", help="The team; needed only if there are several.")]
 RoleOption = Annotated[str | None, typer.Option("--role", help="pm, or a word for a kind of worker.")]
-Name = Annotated[str, typer.Argument(metavar="NAME", help="An agent.")]
-TaskId = Annotated[str, typer.Argument(metavar="ID", help="A task, such as t12.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="An agent.", autocompletion=agent_names)]
+TaskId = Annotated[str, typer.Argument(metavar="ID", help="A task, such as t12.", autocompletion=_tasks)]
 PriorityOption = Annotated[Priority | None, typer.Option("--priority", help="A critical task preempts another.")]
 Text = Annotated[list[str], typer.Argument(metavar="TEXT", help="- is standard input.")]
 Words = Annotated[list[str] | None, typer.Argument(metavar="[TEXT]", help="- is standard input.")]

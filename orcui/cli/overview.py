@@ -11,7 +11,7 @@ from orcui.cli.printing import iso, print_lines, table
 from orcui.client.health import health, hold_of, rung_of, strike_of
 from orcui.client.reader import StoreReader
 from orcui.host.engine_lock import SUSPENDED
-from orcui.host.paths import Paths, locate
+from orcui.host.paths import Paths, locate_agents
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.receipt import Result
@@ -22,7 +22,7 @@ from orcui.model.text import gist
 
 
 def show_status(project: Path | None, json: bool, line: bool) -> None:
-    paths = locate(project)
+    paths = locate_agents(project)
     with closing(StoreReader(paths)) as reader:
         now = reader.open_work()
         tasks = reader.tasks_as_json(now.state) if json else ""

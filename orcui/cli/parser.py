@@ -41,7 +41,7 @@ COMMANDS = {
     "verify": ("verify",),
     "hook": ("hook",),
 }
-_STYLE: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None, "pretty_exceptions_enable": False}
+_STYLE: dict[str, Any] = {"rich_markup_mode": None, "pretty_exceptions_enable": False}
 _TAKES_TEXT = ("send", "note", "assign", "goal")
 
 

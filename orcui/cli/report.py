@@ -29,10 +29,10 @@ def report(project: ProjectOption = None, since: SinceOption = "24h", json: Json
 
     from orcui.client.reader import StoreReader
     from orcui.client.report import build_report
-    from orcui.host.paths import locate
+    from orcui.host.paths import locate_agents
 
     start = read_since(since, time.time())
-    with closing(StoreReader(locate(project))) as reader:
+    with closing(StoreReader(locate_agents(project))) as reader:
         made = build_report(reader, start)
     if json:
         data = msgspec.to_builtins(made)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from orcui.cli.submit import human_only, stored
 from orcui.host.engine_lock import ring
-from orcui.host.paths import Paths, locate
+from orcui.host.paths import Paths, locate_agents
 from orcui.model.errors import OrcuiError, UsageError, writing_state
 from orcui.model.settings import Config
 
@@ -84,7 +84,7 @@ def room(project: Path | None) -> None:
     from orcui.cli.room_engine import RoomCommander, RoomEngines
     from orcui.client.reader import StoreReader
 
-    paths = locate(project)
+    paths = locate_agents(project)
     human_only(paths)
     engines = RoomEngines(paths)
     engine, launches = (None, []) if is_supervised(paths) else engines.from_config()

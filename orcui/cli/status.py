@@ -13,7 +13,7 @@ from orcui.cli.options import JsonOption, ProjectOption
 from orcui.cli.overview import show_status
 from orcui.cli.printing import iso
 from orcui.client.reader import StoreReader
-from orcui.host.paths import Paths, locate
+from orcui.host.paths import Paths, locate_agents
 from orcui.model.durations import moment
 from orcui.model.errors import OrcuiError
 from orcui.model.event import Event
@@ -52,7 +52,7 @@ def log(
     json: JsonOption = False,
 ) -> None:
     """Show what happened."""
-    with closing(StoreReader(locate(project))) as reader:
+    with closing(StoreReader(locate_agents(project))) as reader:
         events = reader.events(limit=last or -1, agent=agent, task=task)
         later = _coming(reader, events[-1].seq if events else 0, agent, task) if follow_ else ()
         for event in chain(events, later):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from orcui.client.commander import UNSUPERVISED, InboxCommander
 from orcui.host.engine_lock import ring
-from orcui.host.paths import Paths, locate
+from orcui.host.paths import Paths, locate, locate_agents
 from orcui.model.bounds import MESSAGE_BYTES
-from orcui.model.command import Caller, Command, Configure, Down, Reply, Request
+from orcui.model.command import Adopt, Caller, Command, Configure, Down, Reply, Request, Spawn
 from orcui.model.errors import HUMAN_ONLY, RefusedError
 from orcui.model.state import State
 from orcui.model.text import plain
@@ -57,7 +57,8 @@ def give(project: Path | None, command: Command, as_json: bool = False) -> None:
 
 
 def submitted(project: Path | None, command: Command) -> Reply:
-    paths = locate(project)
+    of_an_agent = getattr(command, "name", None) and not isinstance(command, Spawn | Adopt)
+    paths = locate_agents(project) if of_an_agent else locate(project)
     state = stored(paths)
     if (caller := caller_of(state)) and not ring(paths, quietly=True):
         from orcui.commands import permit

@@ -8,14 +8,16 @@ from typing import Annotated
 
 import typer
 
-from orcui.cli.options import ProjectOption
+from orcui.cli.options import ProjectOption, agent_names
 from orcui.cli.startup import config_for_start, launches_of, note_start, run_detached
 from orcui.cli.submit import commander_for, give, human_only, show
 from orcui.host.engine_lock import ring
 from orcui.host.paths import locate
 from orcui.model import command
 
-OptionalName = Annotated[str | None, typer.Argument(metavar="[NAME]", help="One agent; by default all.")]
+OptionalName = Annotated[
+    str | None, typer.Argument(metavar="[NAME]", help="One agent; by default all.", autocompletion=agent_names)
+]
 
 
 def run(

@@ -62,11 +62,11 @@ def watch(
 
 def _scope(project: Path | None, hosts: list[str], saved_hosts: bool) -> tuple[list["Paths"], list[str]]:
     from orcui.client.projects import is_project, running_projects
-    from orcui.host.paths import locate
+    from orcui.host.paths import locate_agents
 
     if hosts and project is None:
         return [], hosts
-    here = locate(project)
+    here = locate_agents(project)
     if project or is_project(here):
         return [here], hosts
     if not saved_hosts:

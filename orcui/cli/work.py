@@ -4,14 +4,23 @@ from typing import Annotated
 
 import typer
 
-from orcui.cli.options import JsonOption, PriorityOption, ProjectOption, RoleOption, TeamOption, Text, Words
+from orcui.cli.options import (
+    JsonOption,
+    PriorityOption,
+    ProjectOption,
+    RoleOption,
+    TeamOption,
+    Text,
+    Words,
+    agent_names,
+)
 from orcui.cli.submit import give, text_of
 from orcui.model import command
 from orcui.model.errors import UsageError
 
 
 def send(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="An agent, or human.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="An agent, or human.", autocompletion=agent_names)],
     text: Text,
     project: ProjectOption = None,
     json: JsonOption = False,

@@ -52,7 +52,7 @@ def holding(paths: Paths, folder: str, task: str) -> tuple[Path, Held] | None:
 
 
 def all_held(paths: Paths) -> dict[Path, Held]:
-    return {top: work for top in paths.worktrees.resolve().glob("*") if (work := held(top))}
+    return {top: work for top in worktrees.own(paths) if (work := held(top))}
 
 
 def clear_locks(top: Path, *branches: str) -> None:

@@ -31,7 +31,7 @@ def note_start(paths: Paths, folder: Path) -> None:
     if project is None:
         return
     linked = here[0] if here and here[0] != here[1] == project[1] else None
-    if linked and linked.is_relative_to(paths.state.resolve()):
+    if linked and worktrees.is_own(paths, linked):
         linked = None
     # Git need not be installed for work in place.
     head = repo.attempt(linked or project[1], "symbolic-ref", "-q", "HEAD").out.strip() if shutil.which("git") else ""

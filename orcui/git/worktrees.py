@@ -32,7 +32,11 @@ def repository(paths: Paths) -> Path:
 
 
 def is_own(paths: Paths, top: Path) -> bool:
-    return top.parent == paths.worktrees.resolve()
+    return top.parent in paths.worktree_folders
+
+
+def own(paths: Paths) -> list[Path]:
+    return [top for folder in paths.worktree_folders for top in folder.glob("*")]
 
 
 def own_top(paths: Paths, folder: str) -> Path | None:
@@ -111,7 +115,7 @@ def _stage(top: Path) -> str:
 def ensure_worktree(paths: Paths, name: str, team_branch: str, setup: str | None, cancel: Event | None = None) -> Path:
     """A worker's own checkout, made or finished if need be. Returns the project's folder in it."""
     main = repository(paths)
-    top = private(paths.worktrees).resolve() / name
+    top = next((each for each in own(paths) if each.name == name), private(paths.worktrees) / name)
     with lock(top):
         if _stage(top) == "absent":
             if (top / ".git").exists() and not git_dir(top).exists():

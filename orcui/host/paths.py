@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from orcui.host import ownership
 from orcui.model.errors import UsageError
 
 CONFIG_NAME = "orcui.toml"
+ADOPTED_IN = "adopted-in.json"  # in the home of an adopted agent: its project's folder, and that of the one that has it
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,25 @@ class Paths:
         return self.state / "checks"
 
     @property
+    def spaceless(self) -> Path:
+        """For checkouts: many a build script breaks at a space in its path, and the state folder of macOS has one."""
+        for folder in (self.state, Path.home() / ".local/state/orcui/projects" / self.state.name):
+            if not re.search(r"\s", str(folder := folder.resolve())):
+                return folder
+        shared = private(Path("/var/tmp").resolve() / f"orcui-{os.getuid()}")
+        if shared.lstat().st_uid != os.getuid():
+            raise UsageError(f"{shared} is another user's. Set XDG_STATE_HOME to a path with no space in it.")
+        return shared / self.state.name
+
+    @property
     def worktrees(self) -> Path:
-        return self.state / "worktrees"
+        """Where a new one is made."""
+        return self.spaceless / "worktrees"
+
+    @property
+    def worktree_folders(self) -> list[Path]:
+        """Release 1 made them in the state folder, whatever its path, and they stay where they are."""
+        return list(dict.fromkeys([self.state.resolve() / "worktrees", self.worktrees]))
 
     def home(self, agent_id: str) -> Path:
         """An agent's launch files."""
@@ -133,12 +152,24 @@ def claim(paths: Paths) -> None:
         return
     marker, state = Path(me.marker), paths.state.resolve()
     for link, folder in ownership.worktree_links(marker.parent).items():
-        if link.is_relative_to(state) and link.is_file() and git_dir(link.parent) != folder:
+        if link.parent.parent in paths.worktree_folders and link.is_file() and git_dir(link.parent) != folder:
             write_private(link, b"gitdir: " + os.fsencode(folder) + b"\n", 0o644)
     # Of a repository that cannot be written to, the board is found by its path.
     with suppress(OSError):
         write_private(marker, state.name, 0o644)
     write_private(state / ownership.OWNER_FILE, json.dumps(me._asdict()))
+
+
+def locate_agents(project: Path | None = None) -> Paths:
+    """As `locate`. But a folder with no project of its own stands for one that has adopted an agent there."""
+    paths = locate(project)
+    if paths.config.exists() or paths.database.exists():
+        return paths
+    for note in sorted(projects_folder().glob(f"*/agents/*/{ADOPTED_IN}")):
+        adopted_in, supervisor = map(Path, json.loads(note.read_bytes()))
+        if adopted_in == paths.root:
+            return _named(supervisor, note.parents[2])
+    return paths
 
 
 def locate(project: Path | None = None) -> Paths:

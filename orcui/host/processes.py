@@ -16,6 +16,7 @@ from orcui.model.text import is_shell
 
 TOKEN = "ORCUI_AGENT"  # in the environment of an agent, and so of all that it starts
 _GONE = (psutil.NoSuchProcess, psutil.AccessDenied)
+UNREADABLE = (psutil.Error, OSError, SystemError)  # macOS raises the last two for some processes
 
 
 class Details(NamedTuple):
@@ -26,8 +27,9 @@ class Details(NamedTuple):
 
 
 def _steady_start(process: psutil.Process) -> float:
-    """On Linux, counted from the boot: its wall time is worked out from the boot time, which moves with the clock."""
-    return process.create_time() - (psutil.boot_time() if psutil.LINUX else 0)
+    """As the kernel has it: on Linux, counted from the boot. The public `create_time` moves when the clock is set."""
+    started: float = process._proc.create_time(monotonic=True)  # type: ignore[attr-defined]
+    return started
 
 
 def start_time(process: psutil.Process) -> float:
@@ -38,11 +40,17 @@ def start_time(process: psutil.Process) -> float:
 
 
 def _identify(pid: int) -> Process | None:
+    """Raises if it cannot be told whether the process is there."""
     with suppress(*_GONE):
         found = psutil.Process(pid)
         if found.status() != psutil.STATUS_ZOMBIE:
             return Process(pid, round(_steady_start(found), 2))
     return None
+
+
+def _is_there(process: Process) -> bool:
+    now = _identify(process.pid)
+    return now is not None and abs(now.started - process.started) < 1.5
 
 
 class Processes:
@@ -51,11 +59,13 @@ class Processes:
         self._listed = float("-inf")
 
     def alive(self, process: Process) -> bool:
-        now = _identify(process.pid)
-        return now is not None and abs(now.started - process.started) < 1.5
+        """One that cannot be read is not taken for dead while its pid is in use."""
+        with suppress(*UNREADABLE):
+            return _is_there(process)
+        return psutil.pid_exists(process.pid)
 
     def details(self, pid: int) -> Details | None:
-        with suppress(*_GONE):
+        with suppress(*UNREADABLE):
             found = psutil.Process(pid)
             return Details(start_time(found), found.cmdline(), found.cwd(), found.environ())
         return None
@@ -64,8 +74,8 @@ class Processes:
         """A process and its descendants with their command lines, nearest first."""
         queue = [root]
         for pid in queue:
-            if process := _identify(pid):
-                with suppress(*_GONE):
+            with suppress(*UNREADABLE):
+                if process := _identify(pid):
                     yield process, psutil.Process(pid).cmdline()
             queue += self._family(fresh and pid == root).get(pid, ())
 
@@ -74,14 +84,14 @@ class Processes:
         if fresh or time.monotonic() - self._listed > 0.5:
             children = defaultdict(list)
             for pid in psutil.pids():
-                with suppress(*_GONE):
+                with suppress(*UNREADABLE):
                     children[psutil.Process(pid).ppid()].append(pid)
             self._children, self._listed = children, time.monotonic()
         return self._children
 
     def in_front(self, process: Process, command: str) -> bool:
         """Whether it has the terminal, given the program that tmux sees there. A script's child counts."""
-        with suppress(ProcessLookupError, IndexError, *_GONE):
+        with suppress(IndexError, *UNREADABLE):
             if psutil.Process(process.pid).status() == psutil.STATUS_STOPPED:
                 return False
             return not is_shell(command) or is_shell(psutil.Process(os.getpgid(process.pid)).cmdline()[0])
@@ -89,16 +99,18 @@ class Processes:
 
     def bearing(self, token: str, variable: str = TOKEN) -> list[Process]:
         """Those that an agent started, however far they have strayed from it."""
-        ours = {os.getpid(), *(parent.pid for parent in psutil.Process().parents())}
-        found = []
-        for pid in set(psutil.pids()) - ours:
-            with suppress(*_GONE):
+        ours, found = [os.getpid()], []
+        with suppress(*UNREADABLE):
+            while (parent := psutil.Process(ours[-1]).ppid()) not in (0, *ours):
+                ours.append(parent)
+        for pid in set(psutil.pids()).difference(ours):
+            with suppress(*UNREADABLE):
                 if psutil.Process(pid).environ().get(variable) == token and (process := _identify(pid)):
                     found.append(process)
         return found
 
     def end(self, processes: Iterable[Process], *, force: bool) -> None:
         for process in processes:
-            if process.pid != os.getpid() and self.alive(process):
-                with suppress(ProcessLookupError, PermissionError):
+            with suppress(*UNREADABLE):
+                if process.pid != os.getpid() and _is_there(process):
                     os.kill(process.pid, signal.SIGKILL if force else signal.SIGTERM)

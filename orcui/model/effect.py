@@ -146,6 +146,7 @@ class Taken(Struct, frozen=True):
     in_shell: bool
     foreign: bool
     is_pm: bool = False
+    named: bool = True  # its window was named by the user, and not by tmux for its program
 
 
 class TagPane(Effect, frozen=True):

@@ -1,6 +1,7 @@
 """Putting the agents that were found in a pane or a session under supervision."""
 
 import re
+from pathlib import PurePath
 
 from orcui.commands import preconditions
 from orcui.commands.agents import ADOPTED_GOAL
@@ -53,7 +54,7 @@ def _plans(world: World, asked: TakePanes, panes: tuple[Taken, ...]) -> dict[str
             raise RefusedError(f"Pane {taken.pane} is already supervised.")
         if asked.name in world.state.agents:
             raise RefusedError(f"There is already an agent named {asked.name}. Choose another --name.")
-        stem = _word(taken.window) or taken.kind
+        stem = _word(taken.window if taken.named else PurePath(taken.folder).name) or taken.kind
         spare = (stem if number == 1 else f"{stem}-{number}" for number in range(1, 10_000))
         name = asked.name or next(each for each in spare if each not in (*world.state.agents, *plans, *RESERVED_NAMES))
         role = "pm" if taken.is_pm else asked.role or "worker"

@@ -44,7 +44,7 @@ def adopt(target: ActionTarget) -> Step:
     if found is None:
         raise RefusedError("Select an agent under “not supervised” first.")
     fields = [
-        Field("name", "Name", f"{found.kind}-{found.pane.lstrip('%')}", required=True),
+        Field("name", "Name", hint=f"that of its window or of its folder, {PurePath(found.folder).name}"),
         Field("role", "Role", hint="worker; pm for a manager"),
         Field("team", "Team", hint="none: it is given no tasks"),
     ]
@@ -52,7 +52,10 @@ def adopt(target: ActionTarget) -> Step:
         f"Adopt {found.pane}",
         fields,
         lambda given: to.Adopt(
-            found.pane, _new_name(target, given["name"]), given["role"] or None, given["team"] or None
+            found.pane,
+            _new_name(target, given["name"]) if given["name"] else None,
+            given["role"] or None,
+            given["team"] or None,
         ),
         f"orcui will supervise the {found.kind} in {found.folder}.",
         slow_to_refuse=True,

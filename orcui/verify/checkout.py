@@ -1,22 +1,16 @@
 """The clean checkouts: folders where no person or agent works, kept between runs and lent to one user at a time."""
 
-import os
-import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
-import platformdirs
-
 from orcui.git import repo, worktrees
 from orcui.git.copies import Copy, delete
 from orcui.host.file_lock import first_free
 from orcui.host.ownership import short_name
-from orcui.host.paths import Paths, private
-from orcui.model.errors import OrcuiError
+from orcui.host.paths import Paths
 from orcui.model.settings import Settings
 from orcui.verify.furnishing import furnish
 
@@ -24,14 +18,7 @@ _MOST_PLAIN = 4
 
 
 def home(paths: Paths) -> Path:
-    """Many a build script breaks at a space in its path, and the state folder of macOS has one."""
-    for folder in (paths.state.resolve(), platformdirs.user_cache_path("orcui").resolve() / paths.state.name):
-        if not re.search(r"\s", str(folder)):
-            return folder / "checkouts"
-    own = private(Path(tempfile.gettempdir()).resolve() / f"orcui-{os.getuid()}")
-    if own.lstat().st_uid != os.getuid():
-        raise OrcuiError(f"{own} is another user's. Set XDG_CACHE_HOME to a path with no space in it.")
-    return own / paths.state.name / "checkouts"
+    return paths.spaceless / "checkouts"
 
 
 @dataclass(frozen=True)

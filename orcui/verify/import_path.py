@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 from orcui.checks.steps import split
-from orcui.git import repo
+from orcui.git import repo, worktrees
 from orcui.host.paths import Paths
 from orcui.host.run import run, which
 from orcui.model.errors import OrcuiError
@@ -59,7 +59,7 @@ def find(paths: Paths, command: str | None, env: Mapping[str, str]) -> ImportPat
         sites = {site for python in _pythons(command or "", paths.root, env) for site in _sites(python, env)}
         folders += (folder for site in sorted(sites) for folder in _installed_from(Path(site)))
     # A `setup` of `pip install -e .` points the user's environment at one of orcui's checkouts.
-    tops = [*checkout.home(paths).glob("*/files/*"), *paths.worktrees.resolve().glob("*"), top]
+    tops = [*checkout.home(paths).glob("*/files/*"), *worktrees.own(paths), top]
     roots = {}
     for folder in filter(os.path.isabs, folders):
         real = Path(folder).resolve()

@@ -1,13 +1,15 @@
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 import typer
 from typer.testing import CliRunner
 
-from orcui.cli.doctor import doctor, machine
+from orcui.cli.doctor import doctor, machine, macos
 from orcui.cli.startup import config_for_start
 from orcui.host.paths import locate, private
+from orcui.model.settings import AgentSpec, Settings
 
 HEALTHY = 'check = "suite -q"\nnotify.command = "suite"\n[agents.a]\n'
 
@@ -211,3 +213,11 @@ def test_a_standbys_program_and_dialogs_are_looked_for_like_any_others(clinic):
 def test_a_standby_that_takes_no_tasks_is_a_config_error(clinic, role):
     result = clinic.run(f'[agents.spare]\nrole = "{role}"\nstandby = true')
     assert result.exit_code == 2 and "agents.spare.standby is for workers" in result.stdout
+
+
+def test_on_a_mac_it_warns_of_the_keychain_over_ssh_and_of_notifications(monkeypatch):
+    agents = {"ann": AgentSpec(), "bob": AgentSpec(env={"ANTHROPIC_API_KEY": "dummy"}), "cat": AgentSpec("codex")}
+    monkeypatch.setattr(macos, "os", SimpleNamespace(environ={"SSH_CONNECTION": "here"}))
+    monkeypatch.setattr(macos, "sys", SimpleNamespace(platform="darwin"))
+    found = [(each.topic, each.agents) for each in macos.macos(Settings(agents=agents))]
+    assert found == [("keychain", ("ann",)), ("notify", ())]

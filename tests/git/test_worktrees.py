@@ -1,3 +1,4 @@
+import dataclasses
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -157,3 +158,15 @@ def test_workers_at_once_each_get_their_own_candidate(repo):
 
     with ThreadPoolExecutor(5) as pool:
         assert list(pool.map(work, range(5))) == [(f"{n}.txt",) for n in range(5)]
+
+
+def test_a_new_worktree_has_no_space_in_its_path_and_an_old_one_stays(inside):
+    repo = Repository(inside)
+    repo.paths = dataclasses.replace(repo.paths, state=inside.root / "Application Support" / "shop-1")
+    old = repo.paths.state / "worktrees" / "old"
+    repo.git("worktree", "add", "-q", "--detach", old)
+    (git_dir(old) / "orcui-ready").touch()
+    assert repo.start("old", "t1", {"1": "1"}) == old and " " not in str(repo.start("new", "t2", {"2": "2"}))
+    repo.finish("t1")
+    repo.finish("t2")
+    assert {"1", "2"} <= repo.files(TEAM).keys()

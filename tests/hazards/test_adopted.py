@@ -5,8 +5,10 @@ import signal
 
 import pytest
 
+from orcui.demo import standin
 from orcui.host.tmux import Tmux
 from orcui.model.command import Assign, Compact, Down, Kill, Release, Reset
+from tests.cli.shell import facts
 from tests.support.trials import (
     actions,
     agent_in_shell,
@@ -192,3 +194,20 @@ def test_a_window_that_an_engine_opened_before_it_died_is_not_taken_for_the_user
 
     crew.orcui("spawn", "w1")
     assert (crew.agent("w1").pane, crew.agent("w1").generation) == (opened, 2)
+
+
+def test_agents_in_two_repositories_are_named_for_their_folders_and_found_from_either(crew):
+    box, other = crew.box, crew.box.root / "api"
+    other.mkdir()
+    crew.start()
+    for folder in (box.project, other):
+        box.git("init", "-q", cwd=folder)
+        argv = standin.command(crew.script(folder.name))
+        pane = box.tmux("new-session", "-dP", "-F", "#D", "-c", folder, *argv).strip()
+        until_shown(crew, pane, "❯")
+        crew.orcui("adopt", pane)
+    assert list(crew.state.agents) == ["shop", "api"]
+    assert [each["name"] for each in facts(box, "status", cwd=other)["agents"]] == ["shop", "api"]
+    assert box.orcui("send", "api", "Count the apples", cwd=other).stdout.startswith("delivered")
+    box.orcui("release", "api", cwd=other)
+    assert not facts(box, "status", cwd=other)["agents"]

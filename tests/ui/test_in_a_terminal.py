@@ -150,9 +150,9 @@ def test_with_no_config_it_lists_agents_types_nothing_and_adopts_on_a_key(crew):
     room = Terminal(box, where="inside")
     room.sees(f"work {pane}")
     room.type("A\r")
-    room.sees("Adopted claude-0", without="not supervised")
+    room.sees("Adopted mine", without="not supervised")
     (agent,) = crew.status()["agents"]
-    assert (agent["name"], agent["pane"], crew.bytes("mine")) == ("claude-0", pane, b"")
+    assert (agent["name"], agent["pane"], crew.bytes("mine")) == ("mine", pane, b"")
     room.type("Gsgo on\r")
     crew.until(lambda: any("go on" in text for text in crew.prompts("mine")))
     assert not (box.project / "orcui.toml").exists()

@@ -14,6 +14,7 @@ from orcui.adapters.codex.command_line import COMMAND_LINE
 from orcui.adapters.codex.config import codex_home
 from orcui.adapters.owners import claim, peers
 from orcui.adapters.transcripts import ID_LENGTH, first_row
+from orcui.host.processes import UNREADABLE
 from orcui.model.observation import Session
 
 _LOCKS = "thread-writer-locks"
@@ -28,7 +29,7 @@ def session(running: Running) -> Session:
         if any(file.parent.name == _LOCKS or file.name.startswith("rollout-") for file in files):
             return _embedded(home, files)
         return Session() if "--no-daemon" in running.argv else _on_shared_server(home, running)
-    except (psutil.Error, OSError, ValueError):  # it has just exited, or is half way through a write
+    except (*UNREADABLE, ValueError):  # it has just exited, or is half way through a write
         return Session()
 
 

@@ -22,6 +22,7 @@ import psutil
 from orcui.adapters.generic import process_names
 from orcui.adapters.generic.screen import TITLES
 from orcui.adapters.journal import Journal
+from orcui.host.processes import UNREADABLE
 from orcui.model.bounds import REPLY_CHARS
 from orcui.model.observation import Seen, Turn
 from orcui.model.text import clip, plain
@@ -30,7 +31,6 @@ _POLL_S = 0.1
 _SCAN_S = 1  # between two searches of all processes, while none that is known has ended
 _QUIET_S = 1  # a script with no child rests once it has been silent for this long
 _BYSTANDERS = ("sleep", "tee", "caffeinate")
-_GONE = (psutil.NoSuchProcess, psutil.AccessDenied)
 
 
 class Recorder:
@@ -84,7 +84,7 @@ class Recorder:
             _write(1, f"\x1b]2;{TITLES[state]}\x07".encode())
 
     def _script(self) -> psutil.Process:
-        with suppress(*_GONE):
+        with suppress(*UNREADABLE):
             if self._process and not process_names.counts(self._root.cmdline(), (), self._process):
                 family = self._root.children(recursive=True)
                 return next(
@@ -94,16 +94,16 @@ class Recorder:
 
 
 def _lives(process: psutil.Process) -> bool:
-    with suppress(*_GONE):
+    with suppress(*UNREADABLE):
         return process.status() != psutil.STATUS_ZOMBIE
     return False
 
 
 def _children(script: psutil.Process) -> Iterator[tuple[psutil.Process, str]]:
     """With their names. A subshell is part of the script, so its children stand in its place."""
-    with suppress(*_GONE):
+    with suppress(*UNREADABLE):
         for child in script.children():
-            with suppress(*_GONE):
+            with suppress(*UNREADABLE):
                 if (argv := child.cmdline()) == script.cmdline():
                     yield from _children(child)
                 elif argv:

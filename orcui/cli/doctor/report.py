@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
-from orcui.cli.doctor import budget, engine, forge, machine, phone, team
+from orcui.cli.doctor import budget, engine, forge, machine, macos, phone, team
 from orcui.cli.doctor.finding import Diagnosis
 from orcui.config.loader import load_config
 from orcui.host.paths import Paths
@@ -38,6 +38,7 @@ def examine(paths: Paths, *, test_phone: bool = False) -> list[Diagnosis]:
             *phone.phone(paths.root.name, settings.phone.url, test=test_phone),
             *forge.forge(paths, settings.forge),
             machine.sleeping(settings),
+            *macos.macos(settings),
         ]
     )
 

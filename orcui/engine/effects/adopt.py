@@ -1,14 +1,13 @@
 """Taking over a pane that the user started, and handing it back as it was."""
 
 import json
-import os
 from pathlib import Path
 
 from orcui.adapters import CLIS
 from orcui.engine.context import Context
 from orcui.engine.observe.discovery import Sighting, sightings
 from orcui.engine.observe.pane import ENVIRONMENT
-from orcui.host.paths import main_checkout, write_private
+from orcui.host.paths import ADOPTED_IN, find_root, main_checkout, write_private
 from orcui.model.effect import TagPane, Taken, TakePanes, UntagPane
 from orcui.model.errors import RefusedError
 from orcui.model.text import gist, is_shell
@@ -46,9 +45,8 @@ def _taken(seen: Sighting, ctx: Context, is_pm: bool) -> Taken:
     theirs, ours = main_checkout(folder), main_checkout(project)
     foreign = theirs[1] != (ours and ours[1]) if theirs else not folder.is_relative_to(project)
     command = tuple(ctx.host.adapter(kind).restart_command(details.argv))
-    return Taken(
-        place.pane, place.session, place.window, kind, process, details.cwd, command, interactive, foreign, is_pm
-    )
+    where = place.pane, place.session, place.window
+    return Taken(*where, kind, process, details.cwd, command, interactive, foreign, is_pm, place.named)
 
 
 def tag_pane(effect: TagPane, ctx: Context) -> None:
@@ -60,6 +58,8 @@ def tag_pane(effect: TagPane, ctx: Context) -> None:
         raise RefusedError(f"The agent in pane {effect.pane} has gone meanwhile.")
     env = {key: value for key, value in details.env.items() if not key.startswith("ORCUI_")}
     write_private(host.paths.home(target.id) / ENVIRONMENT, json.dumps(env))
+    places = [str(find_root(Path(details.cwd))), str(host.paths.root)]
+    write_private(host.paths.home(target.id) / ADOPTED_IN, json.dumps(places))
     if not target.in_shell:
         host.tmux.keep_open(pane)
     if not host.tmux.tag(pane, target.tag):
@@ -70,5 +70,5 @@ def untag_pane(effect: UntagPane, ctx: Context) -> None:
     host = ctx.host
     if pane := host.tmux.find(effect.target.tag):
         host.tmux.untag(pane)
-    if os.path.exists(saved := host.paths.home(effect.target.id) / ENVIRONMENT):
-        saved.unlink()
+    for name in (ENVIRONMENT, ADOPTED_IN):
+        (host.paths.home(effect.target.id) / name).unlink(missing_ok=True)

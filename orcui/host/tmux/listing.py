@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from orcui.model.observation import Screen
 
-PLACE_FORMAT = "#{pane_id}\t#{pane_pid}\t#{@orcui}\t#{session_name}\t#{window_name}"
-_PLACE_ROW = re.compile(r"^(%\d+)\t(\d+)\t(.*?)\t(.*?)\t(.*)", re.MULTILINE)
+PLACE_FORMAT = "#{pane_id}\t#{pane_pid}\t#{automatic-rename}\t#{@orcui}\t#{session_name}\t#{window_name}"
+_PLACE_ROW = re.compile(r"^(%\d+)\t(\d+)\t(\w*)\t(.*?)\t(.*?)\t(.*)", re.MULTILINE)
 PANE_FORMAT = (
     "#{pane_id} #{pane_pid} #{pane_dead}#{pane_dead_status} #{window_activity} #{pane_width}x#{pane_height} #{@orcui}"
 )
@@ -36,6 +36,7 @@ class Place(NamedTuple):
     tag: str
     session: str
     window: str
+    named: bool = True  # its window, by the user
 
 
 def panes_in(output: str) -> list[Pane]:
@@ -45,7 +46,9 @@ def panes_in(output: str) -> list[Pane]:
 
 def places_in(output: str) -> list[Place]:
     """A window that is linked into several sessions is listed once."""
-    return list({id: Place(id, int(pid), *rest) for id, pid, *rest in _PLACE_ROW.findall(output)}.values())
+    rows = _PLACE_ROW.findall(output)
+    found = {id: Place(id, int(pid), tag, session, window, auto != "1") for id, pid, auto, tag, session, window in rows}
+    return list(found.values())
 
 
 def capturing(panes: Iterable[str], nonce: str, history: int = 0) -> list[str]:
