@@ -26,6 +26,8 @@ from orcui.model.errors import OrcuiError, UsageError
 from orcui.model.event import Event, Tally
 from orcui.model.job import Job
 from orcui.model.observation import Found
+from orcui.client.summary import NOTICE
+from orcui.model.profile import Profile
 from orcui.model.phase import Assigned
 from orcui.model.receipt import Receipt
 from orcui.model.task import Task
@@ -91,6 +93,16 @@ def test_a_far_project_reads_as_a_near_one_and_follows_changes(shop, connect):
         shop.tasks["t1"].phase = Assigned(worker="w1")
         save(locate(), shop)
         until(lambda: far.snapshot().state == near.snapshot().state)
+
+
+def test_a_far_agents_role_file_and_journal_are_read_but_not_by_a_summary(shop, inside, connect):
+    (inside.project / "w1.md").write_text("Use tabs.")
+    shop.agents["w1"].spec.role_context = "w1.md"
+    shop.agents["w1"].conversation.write_note("Mind the cents", 5)
+    save(locate(), shop)
+    profile = connect(*WATCH, "--json").profile("w1")
+    assert (profile.role_file, profile.role_text, profile.notes[0].text) == ("w1.md", "Use tabs.", "Mind the cents")
+    assert connect(*WATCH, "--json", "--summary").profile("w1") == Profile(role_text=NOTICE)
 
 
 def test_a_far_end_that_dies_or_hangs_is_stale_and_then_comes_back(shop, inside, connect, monkeypatch):

@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orcui.config.loader import load_config
+from orcui.config.roles import read_role
+import os
 from orcui.config.roster import save_roster
 from orcui.config.schema import every_key
 from orcui.host.paths import Paths
@@ -207,3 +209,25 @@ def test_any_value_under_any_key_loads_or_is_refused_by_name(tmp_path_factory, k
     except UsageError as error:
         assert f": {key[0]}" in str(error)
         assert "\n" not in str(error)
+
+
+def test_a_saved_worker_follows_the_agent_that_it_is_like_until_that_goes(paths):
+    save_roster(paths, "db", {"kind": "codex", "like": "ann"})
+    save_roster(paths, "bot", {"kind": "generic", "like": "cy"})
+    config = load(paths, "agents.ann = {kind = 'codex', env = {KEY = 'new'}}\nagents.cy = {kind = 'generic', command = 'x'}")
+    agents = config.settings.agents
+    assert (agents["db"].env, agents["bot"].command, config.warnings) == ({"KEY": "new"}, "x", [])
+
+    config = load(paths, "agents.ann = {env = {KEY = 'of another CLI'}}")
+    assert (list(config.settings.agents), config.settings.agents["db"].env) == (["ann", "db"], {})
+    assert (config.unmatched, [str(paths.roster) in each for each in config.warnings]) == (["db"], [True, True])
+
+
+def test_a_role_file_that_cannot_be_read_is_named_and_other_line_endings_are_no_change(paths):
+    os.mkfifo(paths.root / "pipe.md")
+    (paths.root / "old.md").write_bytes(b"caf\xe9")
+    faults = [read_role(paths.root, name).fault for name in ("pipe.md", "old.md", "a\0b")]
+    assert all(cause in fault for cause, fault in zip(("not a file", "not UTF-8", "missing"), faults, strict=True))
+    (paths.root / "unix.md").write_bytes(b"One\ntwo")
+    (paths.root / "dos.md").write_bytes(b"\xef\xbb\xbfOne\r\ntwo\r\n")
+    assert read_role(paths.root, "unix.md").mark == read_role(paths.root, "dos.md").mark
