@@ -18,6 +18,7 @@ from orcui.client.ssh import link, wire
 from orcui.client.ssh.link import Link, ssh_command
 from orcui.client.ssh.remote import RemoteReader
 from orcui.client.ssh.stream import Stream
+from orcui.client.summary import NOTICE
 from orcui.host.engine_lock import sole_engine
 from orcui.host.paths import locate, paths_for
 from orcui.model.checks import CheckRun
@@ -26,9 +27,8 @@ from orcui.model.errors import OrcuiError, UsageError
 from orcui.model.event import Event, Tally
 from orcui.model.job import Job
 from orcui.model.observation import Found
-from orcui.client.summary import NOTICE
-from orcui.model.profile import Profile
 from orcui.model.phase import Assigned
+from orcui.model.profile import Profile
 from orcui.model.receipt import Receipt
 from orcui.model.task import Task
 from orcui.store.store import Store

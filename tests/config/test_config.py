@@ -1,3 +1,4 @@
+import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,7 +9,6 @@ from hypothesis import strategies as st
 
 from orcui.config.loader import load_config
 from orcui.config.roles import read_role
-import os
 from orcui.config.roster import save_roster
 from orcui.config.schema import every_key
 from orcui.host.paths import Paths
@@ -214,7 +214,9 @@ def test_any_value_under_any_key_loads_or_is_refused_by_name(tmp_path_factory, k
 def test_a_saved_worker_follows_the_agent_that_it_is_like_until_that_goes(paths):
     save_roster(paths, "db", {"kind": "codex", "like": "ann"})
     save_roster(paths, "bot", {"kind": "generic", "like": "cy"})
-    config = load(paths, "agents.ann = {kind = 'codex', env = {KEY = 'new'}}\nagents.cy = {kind = 'generic', command = 'x'}")
+    config = load(
+        paths, "agents.ann = {kind = 'codex', env = {KEY = 'new'}}\nagents.cy = {kind = 'generic', command = 'x'}"
+    )
     agents = config.settings.agents
     assert (agents["db"].env, agents["bot"].command, config.warnings) == ({"KEY": "new"}, "x", [])
 
