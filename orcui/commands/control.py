@@ -102,7 +102,7 @@ def dry_run(world: World, given: command.DryRun) -> Reply:
     if meta.dry_run != given.on:
         meta.dry_run, meta.rehearsed = given.on, []
         for team in world.state.teams.values():  # a warning that was only rehearsed must not count
-            team.strikes = Strikes()
+            team.strikes, team.waits = Strikes(), {}
         world.log("command", f"dry run {'on' if given.on else 'off'}")
     return Reply(
         True, "Dry run: orcui records what it would do, and does none of it." if given.on else "Dry run is off."

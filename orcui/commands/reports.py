@@ -108,7 +108,9 @@ def unblock(world: World, given: command.UnblockTask) -> Reply:
     world.team(task.team).blocked_in_a_row = 0
     worker = world.state.agents.get(task.assignee or "")
     task_flow.apply(world, task, Move.UNBLOCK, "unblocked, with a fresh ladder")
-    if worker and worker.want == "running":
+    if worker and worker.task and task.branch:  # another can go on with its branch, if that one is free sooner
+        board.offer(world, task, resumes=worker.name)
+    elif worker and worker.want == "running":
         board.give(world, task, worker)
     else:
         board.offer(world, task)

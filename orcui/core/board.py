@@ -97,6 +97,7 @@ def give(world: World, task: Task, agent: Agent, *, now: bool = False) -> None:
     if task.parked and task.reason == "limited" and task.assignee != agent.name:
         _note_failover(world, task, task.parked, agent)
     world.team(task.team).had_work = True
+    world.team(task.team).waits.pop(task.id, None)
     task_flow.apply(world, task, Move.ASSIGN, f"to {agent.name}", worker=agent.name)
 
 
@@ -118,10 +119,11 @@ def note_for_pm(world: World, task: Task, text: str) -> None:
         pm.conversation.add_to_preface(text)
 
 
-def offer(world: World, task: Task) -> None:
+def offer(world: World, task: Task, resumes: str | None = None) -> None:
     """To the next free worker."""
     task.assigned_by = world.actor
-    task_flow.apply(world, task, Move.QUEUE, "for the next free worker" * (task.status != "pending"), wanted=True)
+    text = "for the next free worker" * (task.status != "pending")
+    task_flow.apply(world, task, Move.QUEUE, text, wanted=True, resumes=resumes)
 
 
 def claim(world: World, task: Task, report: Claim) -> None:

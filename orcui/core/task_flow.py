@@ -53,7 +53,7 @@ class Move(Enum):
     RESET = "Its worker is restarted"
     REOPEN = "Its worker's folder is lost, and is made again"
     PREEMPT = "A critical task takes its worker"
-    PARK = "It cannot go on: a question, a usage limit, a second stall or a budget"
+    PARK = "It cannot go on: a question, a usage limit, API errors, a second stall or a budget"
     RESUME = "The question is answered, or the budget allows it again"
     NOTE = "Something is to be remembered, such as that its worker was interrupted"
     BLOCK = "The ladder ends, a doubt stays unsettled, it has moved too often, or someone blocks it"

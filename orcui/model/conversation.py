@@ -105,6 +105,11 @@ class Conversation(Struct):
     def ask(self, to: str, text: str, clock: float) -> None:
         self.question = Question(to, clip(text, 2000), clock)
 
+    @property
+    def awaits_answer(self) -> bool:
+        """It has asked, and ended its turn."""
+        return self.silent and self.question is not None
+
     def drop_question(self) -> None:
         self.question = None
 
@@ -136,7 +141,9 @@ class Conversation(Struct):
 
     def forget_process(self) -> None:
         self.last_sent = ""
-        self.interrupting = self.halting = self.silent = self.awaits_background = False
+        self.interrupting = self.halting = self.awaits_background = False
+        self.silent = self.awaits_answer
 
     def begin_afresh(self) -> None:
         self.preface, self.heard, self.question, self.finished_turns = [], "", None, 0
+        self.silent = False

@@ -9,7 +9,7 @@ from orcui.model.receipt import Receipt, Result
 
 Status = Literal["pending", "assigned", "in_progress", "checking", "done", "cancelled", "blocked"]
 BlockReason = Literal["retries", "reported", "doubted", "moved", "consent", "dependency"]
-ParkReason = Literal["question", "limited", "stalled", "budget"]
+ParkReason = Literal["question", "limited", "stalled", "budget", "error"]
 CheckStep = Literal["commit", "check", "review", "land", "update"]
 
 

@@ -79,6 +79,7 @@ class StrikeSettings(Struct):
     second: Duration | None = None
     replace: Duration | None = None
     cooldown: Duration | None = None
+    hand_out: bool = True  # orcui gives out the tasks that a PM leaves waiting
 
     @property
     def deadlines(self) -> Deadlines:

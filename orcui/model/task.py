@@ -129,7 +129,8 @@ class Task(Struct):
     @property
     def wanted(self) -> bool:
         """It goes to the next free worker, whether or not its team has a PM."""
-        return self.reason in ("limited", "stalled") or (isinstance(self.phase, Queued) and self.phase.wanted)
+        moves_on = self.reason in ("limited", "stalled", "error")
+        return moves_on or (isinstance(self.phase, Queued) and self.phase.wanted)
 
     @property
     def urgency(self) -> float:

@@ -23,6 +23,7 @@ class Strikes(Struct):
     extension: float = 0
     minimal: int = 0
     said_at: float | None = None  # supervised time of the last strike message
+    said_elapsed: float = 0  # `elapsed` then
     warning: str | None = None  # the id of that message
     warned: float | None = None  # `elapsed` when the model had strike 2
     asked: dict[str, int] = {}  # workers that the PM has messaged, and how long the transcript of each then was
@@ -36,6 +37,13 @@ class Strikes(Struct):
             return deadlines.second + self.extension
         warned = self.elapsed if self.warned is None else self.warned
         return max(deadlines.replace + self.extension, warned + deadlines.replace - deadlines.second)
+
+
+class TaskWait(Struct):
+    """Of a task that its PM could have given to an idle worker."""
+
+    seconds: float = 0
+    due: float | None = None  # the value of `seconds` at which orcui hands it out, set once the PM is reminded
 
 
 class Team(Struct):
@@ -55,8 +63,10 @@ class Team(Struct):
     followed_at: float = 0  # when its branch last tried to follow the user's, after it could not
     spun: bool = False  # its last PM was replaced for messages that led to nothing
     untold: list[str] = []  # tasks that the human has added, and of which its PM has yet to hear
-    unassigned_at: float | None = None  # since when ready tasks have waited beside idle workers, or the last reminder
+    waits: dict[str, TaskWait] = {}  # by task
     reminders: int = 0
+    reminded_at: float = 0
+    reminder: str | None = None  # the id of the last
     had_work: bool = False
     moved_at: float = 0  # something was last under way
 

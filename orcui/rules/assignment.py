@@ -5,13 +5,14 @@ from msgspec.structs import replace
 from orcui.core import agent_flow, board
 from orcui.core.world import HUMAN, RULE, World
 from orcui.model.agent import Agent
-from orcui.model.phase import (
-    Parked,
-)
+from orcui.model.durations import format_duration
+from orcui.model.phase import Assigned, Parked, Queued
 from orcui.model.task import Task
+from orcui.model.team import Team
 from orcui.rules import gate, limits
 
 Queues = dict[str, list[Task]]
+Waiting = list[tuple[Task, list[Agent]]]  # tasks, each with the idle workers that could take it
 
 
 def behest(world: World, agent: Agent, task: Task) -> str | None:
@@ -24,13 +25,14 @@ def behest(world: World, agent: Agent, task: Task) -> str | None:
 def hand_out(world: World, team: str, pending: list[Task], queues: Queues) -> None:
     state = world.state
     pm = state.pm(team)
-    managed = pm is not None and not _is_out(world, pm)
-    ready = [task for task in pending if (task.wanted or not managed) and not state.unmet(task)]
+    over_pm = {task.id: why for task in pending if pm and not task.wanted and (why := _why_over(world, pm, task))}
+    ready = [task for task in pending if task.wanted or task.id in over_pm or (not pm and not task.assignee)]
+    ready = [task for task in ready if not state.unmet(task)]
     if not ready or state.meta.over_budget:
         return
     workers = state.workers(team)
     roles = {worker.spec.role for worker in workers}
-    free = [each for each in _takers(world, team) if not queues.get(each.name) and _is_free(world, each)]
+    free = [each for each in _takers(world, team) if _has_none_ready(world, queues, each) and _is_free(world, each)]
     free.sort(key=_preference)
     for task in sorted(ready, key=lambda task: task.rank):
         if not free and not task.wanted and task.priority != "critical":
@@ -44,7 +46,7 @@ def hand_out(world: World, team: str, pending: list[Task], queues: Queues) -> No
         worker = next(able, None) or (
             _overflow(world, task, workers, queues) if task.wanted and not task.resumes else None
         )
-        if worker is None and task.priority == "critical":
+        if worker is None and task.priority == "critical" and not isinstance(task.phase, Assigned):
             busy = [each for each in workers if _suits(world, each, task, roles)]
             worker = _least_missed(world, task, busy, queues)
         if worker is None:
@@ -54,8 +56,58 @@ def hand_out(world: World, team: str, pending: list[Task], queues: Queues) -> No
             continue  # the worker is kept for it, or a later task would go first
         with world.acting(task.assigned_by if task.wanted and task.assigned_by else RULE):
             if world.may(worker, f"give it {task.id}"):
+                if why := over_pm.get(task.id, ""):
+                    world.log("task", f"handing out {task.id}, as {why}", worker, task, rule="strikes.hand_out")
+                    board.note_for_pm(world, task, f"orcui gave {task.id} to {worker.name}, as {why}.")
+                if isinstance(task.phase, Assigned):
+                    queues[task.assignee or ""].remove(task)
                 board.give(world, task, worker)
                 queues[worker.name].append(task)
+
+
+def is_pms(world: World, task: Task) -> bool:
+    """Ready, and with no worker or in the queue of one that is not free. What the human assigned is left alone."""
+    if isinstance(task.phase, Assigned):
+        worker = world.state.agents.get(task.assignee or "")
+        behind = worker is not None and (worker.task is not None or worker.seen.state == "error")
+        return behind and task.assigned_by != HUMAN and not task.work and not world.state.unmet(task)
+    return isinstance(task.phase, Queued) and not task.wanted and not world.state.unmet(task)
+
+
+def beside_idle(world: World, team: str, tasks: list[Task]) -> Waiting:
+    """Each task that an idle worker suits, and those that are free for it. Another may be waiting for the human."""
+    workers = world.state.workers(team)
+    roles = {worker.spec.role for worker in workers}
+    idle = [each for each in workers if each.state == "idle" and not each.paused]
+    idle = [each for each in idle if each.task is None or each.conversation.awaits_answer]
+    queues: Queues = {each.name: list(board.queue_of(world, each)) for each in idle}
+    idle = [each for each in idle if _has_none_ready(world, queues, each)]
+    free = {each.name for each in idle if _is_free(world, each)}
+    suited = ((task, [each for each in idle if _suits(world, each, task, roles)]) for task in tasks)
+    return [(task, [each for each in able if each.name in free]) for task, able in suited if able]
+
+
+def _why_over(world: World, pm: Agent, task: Task) -> str:
+    """Why orcui hands out a task that is the PM's to give."""
+    team = world.team(task.team)
+    if not world.settings.strikes.hand_out:
+        return ""
+    if isinstance(task.phase, Queued) and _is_out(world, pm):
+        return f"the PM cannot act ({pm.state})"
+    wait = team.waits.get(task.id)
+    if wait is None or wait.due is None or wait.seconds < wait.due or not is_pms(world, task):
+        return ""
+    if _strikes_go_on(world, team, pm):
+        return ""
+    involved = filter(None, (pm, world.state.agents.get(task.assignee or "")))
+    if any(gate.held(world, each) or gate.has_draft(each) for each in involved):
+        return ""
+    return f"it has waited {format_duration(wait.seconds)} beside an idle worker, despite a reminder to the PM"
+
+
+def _has_none_ready(world: World, queues: Queues, agent: Agent) -> bool:
+    """A task in its queue that waits for another does not keep it from other work."""
+    return all(world.state.unmet(task) for task in queues.get(agent.name, ()))
 
 
 def _is_saved(world: World, task: Task) -> bool:
@@ -66,6 +118,19 @@ def _is_saved(world: World, task: Task) -> bool:
 def as_parked(task: Task) -> Task:
     """As it will be once it has left its limited worker."""
     return replace(task, phase=Parked(worker=task.assignee, reason="limited", waits_for=""))
+
+
+def _strikes_go_on(world: World, team: Team, pm: Agent) -> bool:
+    """Work for its team would clear them, so they come first, unless they are stuck."""
+    strikes, deadlines = team.strikes, world.settings.strikes.deadlines
+    if strikes.level not in (1, 2):
+        return strikes.level > 0
+    since = world.clock - (strikes.said_at or 0)
+    unheard = strikes.level == 2 and strikes.warned is None and pm.seen.state == "busy"
+    if unheard and since >= deadlines.cooldown:
+        return False
+    stood_still = since - (strikes.elapsed - strikes.said_elapsed)
+    return not team.standing or stood_still < deadlines.first
 
 
 def _is_out(world: World, pm: Agent) -> bool:
@@ -88,6 +153,9 @@ def _suits(world: World, agent: Agent, task: Task, roles: set[str]) -> bool:
     """A task for a role that nobody has goes to anyone, unless a worker of that role can be started for it."""
     if task.resumes == agent.name and not agent.spec.standby:
         return True
+    if isinstance(task.phase, Assigned):  # whoever chose its worker may have chosen the role
+        chosen = world.state.agents[task.assignee or ""]
+        return agent is not chosen and agent.spec.role == chosen.spec.role and not agent.spec.standby
     if agent.spec.standby and not (task.parked or task.resumes == agent.name or _is_needed(world, agent)):
         return False
     any_role = task.role is None or (task.role not in roles and not (task.wanted and not task.resumes))
@@ -99,12 +167,12 @@ def _is_needed(world: World, standby: Agent) -> bool:
     workers = [
         each for each in world.state.workers(standby.spec.team) if each.want == "running" and not each.spec.standby
     ]
-    limited = [limits.is_long(world, each) for each in workers]
+    limited = [limits.is_long(world, each) or _would_trap(world, each) for each in workers]
     return any(limited) and (standby.want == "running" or all(limited))
 
 
 def could_take_over(world: World, task: Task, limited: Agent) -> bool:
-    """Whether a worker or a standby is free for the task of one that is at its limit."""
+    """Whether a worker or a standby is free for the task of one that cannot go on."""
     others = [each for each in _takers(world, task.team) if each is not limited and _is_free(world, each)]
     if not others or not limited.teamed or world.state.meta.over_budget:
         return False
@@ -114,7 +182,9 @@ def could_take_over(world: World, task: Task, limited: Agent) -> bool:
     able = (
         each
         for each in others
-        if not queues[each.name] and not gate.held(world, each) and _may_run(world, each, workers, queues)
+        if _has_none_ready(world, queues, each)
+        and not gate.held(world, each)
+        and _may_run(world, each, workers, queues)
     )
     return any(_suits(world, each, parked, roles) for each in able)
 
@@ -139,6 +209,8 @@ def _is_free(world: World, agent: Agent) -> bool:
         or world.state.human_present(agent, world.time)
     ):
         return False
+    if _would_trap(world, agent):
+        return False
     if agent.want != "running":
         return (agent.ephemeral or agent.spec.standby) and can_start(world, agent)  # it comes back for another task
     if agent.ephemeral and agent.lifecycle.tasks_since_start:
@@ -146,6 +218,15 @@ def _is_free(world: World, agent: Agent) -> bool:
     if agent.cycle:
         return agent.seen.state != "waiting" and world.clock - agent.cycle.since < world.settings.timing.start
     return (agent.seen.state == "idle" and not agent.seen.draft and not agent.seen.notice) or loops(world, agent)
+
+
+def _would_trap(world: World, agent: Agent) -> bool:
+    """An adopted worker keeps its task through a limit. So it is not tried on one while another could do the task."""
+    if not (agent.adopted and limits.may_share(world, agent)):
+        return False
+    others = (each for each in _takers(world, agent.spec.team) if each.spec.kind != agent.spec.kind)
+    able = (each for each in others if each.want == "running" or (each.spec.standby and can_start(world, each)))
+    return any(not each.paused and not limits.is_long(world, each) for each in able)
 
 
 def can_start(world: World, agent: Agent) -> bool:

@@ -58,6 +58,8 @@ def _lapsed(world: World, agent: Agent, message: Message) -> str:
         return "the turn that stalled is over"
     if message.purpose == "strike" and world.team(agent.spec.team).strikes.warning != message.id:
         return "that strike no longer stands"
+    if agent.is_pm and message.id == (team := world.team(agent.spec.team)).reminder and not team.waits:
+        return "no task waits any longer"
     if message.purpose == "wake" and agent.seen.state in ("idle", "busy", "starting"):
         return f"{agent.name} went on by itself"
     if message.purpose == "wake" and not agent.limits.retries:

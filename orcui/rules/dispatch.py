@@ -31,6 +31,8 @@ def run(world: World) -> None:
             unowned[task.team].append(task)
         elif isinstance(task.phase, (Assigned, Preempted)):
             queues[task.assignee or ""].append(task)
+            if task.id in world.team(task.team).waits:
+                unowned[task.team].append(task)
     for agent in state.agents.values():
         if agent.cycle and agent.cycle.why == "limit" and (held := state.task_of(agent)):
             unowned[held.team].append(assignment.as_parked(held))

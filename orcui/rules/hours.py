@@ -84,7 +84,7 @@ def _with_ready_work(state: State) -> set[str]:
         elif isinstance(phase, (Assigned, Preempted)):
             if phase.worker and phase.worker not in names and not state.unmet(task):
                 names.add(phase.worker)
-        elif isinstance(phase, Parked) and phase.reason in ("limited", "stalled"):
+        elif isinstance(phase, Parked) and task.wanted:
             offers.add((task.team, task.role, True))
     for team, role, moved in offers:
         workers = state.workers(team)

@@ -278,6 +278,9 @@ def _brief(world: World, agent: Agent, cycle: Cycle) -> None:
     waiting = world.state.waiting_for(agent)
     if cycle.why == "effort" and cycle.resume and waiting:
         return  # the push that it was restarted for
+    if task and isinstance(task.phase, Resetting) and agent.conversation.awaits_answer:
+        task_flow.apply(world, task, Move.BEGIN)  # told to go on, it could only guess the answer
+        return
     owed = agent.is_pm and briefs.has_work(world, agent.spec.team) and not (cycle.why == "start" and waiting)
     if task or owed or (cycle.why in ("reset", "strike", "context") and not agent.task):
         for message in waiting:

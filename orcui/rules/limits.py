@@ -10,6 +10,7 @@ from orcui.rules import gate
 
 MOST_RETRIES = 5
 WAKE_APART_S = 5
+_NO_LOGIN = ("loop", "generic")
 
 
 def run(world: World) -> None:
@@ -35,10 +36,24 @@ def is_long(world: World, agent: Agent) -> bool:
     return until - world.time > park if until else agent.limits.barred or agent.seen.fault == "credit"
 
 
+def may_share(world: World, adopted: Agent) -> bool:
+    """Its login is unknown, and may be that of an agent of its kind that is at a long limit."""
+    others = (each for each in world.state.agents.values() if each.spec.kind == adopted.spec.kind)
+    return adopted.spec.kind not in _NO_LOGIN and any(is_long(world, each) for each in others)
+
+
+def is_given_up(world: World, agent: Agent) -> bool:
+    """Its last retry after an API error has failed too, and nothing is on its way that could start a turn."""
+    failed = agent.seen.state == "error" and agent.seen.fault == "passing" and agent.limits.retries >= MOST_RETRIES
+    if not failed or world.clock - agent.observed.active_at < world.settings.timing.retry:
+        return False
+    return not any(m.purpose == "wake" or m.by_human or m.status != "held" for m in world.state.waiting_for(agent))
+
+
 def _share(world: World, agent: Agent) -> None:
     """The same program with the same environment has the same login. Of an adopted agent's, nothing is known."""
     spec = agent.spec
-    if agent.adopted or spec.kind in ("loop", "generic") or agent.limits.resets_time is None:
+    if agent.adopted or spec.kind in _NO_LOGIN or agent.limits.resets_time is None:
         return
     for other in world.state.agents.values():
         same = (other.spec.kind, other.spec.command, other.spec.env) == (spec.kind, spec.command, spec.env)

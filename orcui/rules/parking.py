@@ -24,6 +24,7 @@ _WHY = {
     "limited": "its worker is at a usage limit",
     "stalled": "its worker stalled twice",
     "budget": "a budget is spent",
+    "error": "its worker's API errors outlasted the retries",
 }
 
 
@@ -48,9 +49,8 @@ def run(world: World) -> None:
 
 def may_park(world: World, agent: Agent, reason: ParkReason | None = None) -> bool:
     """The menu that a CLI opens at its limit is no reason to wait that limit out."""
-    seen = agent.seen
-    asks = seen.at_dialog and reason != "limited"
-    return not (gate.closed(world, agent) or asks or (seen.draft and not agent.observed.own_draft))
+    asks = agent.seen.at_dialog and reason != "limited"
+    return not (gate.closed(world, agent) or asks or gate.has_draft(agent))
 
 
 def _cause(world: World, agent: Agent, task: Task) -> ParkReason | None:
@@ -66,6 +66,8 @@ def _cause(world: World, agent: Agent, task: Task) -> ParkReason | None:
         reason = "question" if world.clock - max(asked.clock, agent.observed.since) >= settings.timing.park else None
     elif agent.seen.state == "limited" and limits.is_long(world, agent) and not agent.adopted:
         reason = "limited" if assignment.could_take_over(world, task, agent) else None
+    elif settings.timing.park and limits.is_given_up(world, agent) and task.moves < MOST_MOVES:
+        reason = "error" if assignment.could_take_over(world, task, agent) else None
     return reason if reason and may_park(world, agent, reason) else None
 
 
@@ -123,6 +125,7 @@ def _park(world: World, agent: Agent, task: Task, reason: ParkReason, artifact: 
         "question": "your answer",
         "limited": "a worker that is not at a usage limit",
         "stalled": "a fresh worker",
+        "error": "another worker",
         "budget": f"you to grant {own} again" if own else "the budget's next period",
     }[reason]
     data: dict[str, object] = {"until_time": agent.limits.resets_time, "own_budget": bool(own)}

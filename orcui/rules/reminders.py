@@ -3,8 +3,9 @@
 from orcui.core.world import World
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
-from orcui.model.team import Team
-from orcui.rules import briefs, gate, strikes
+from orcui.model.team import TaskWait, Team
+from orcui.rules import assignment, briefs, gate, strikes
+from orcui.rules.assignment import Waiting
 
 MOST_REMINDERS = 6  # each after twice the wait of the last
 
@@ -12,11 +13,16 @@ MOST_REMINDERS = 6  # each after twice the wait of the last
 def run(world: World) -> None:
     for team in world.state.teams.values():
         pm = world.state.pm(team.name)
+        if pm is None or (pm.cycle and pm.cycle.why == "strike"):  # a successor has its own chance
+            team.waits = {}
         if pm is None or pm.process is None or pm.cycle:  # its brief will have the board
-            team.untold, team.unassigned_at, team.reminders = [], None, 0
-        elif not (gate.closed(world, pm) or world.state.meta.over_budget or pm.state == "limited"):
+            team.untold = []
+            continue
+        waiting = _count_waits(world, team, pm)
+        if not (gate.closed(world, pm) or world.state.meta.over_budget or pm.state == "limited"):
             _tell_added(world, team, pm)
-            _remind(world, team, pm)
+            if waiting:
+                _remind(world, team, pm, waiting)
 
 
 def _tell_added(world: World, team: Team, pm: Agent) -> None:
@@ -29,25 +35,50 @@ def _tell_added(world: World, team: Team, pm: Agent) -> None:
         team.untold = []
 
 
-def _remind(world: World, team: Team, pm: Agent) -> None:
-    """The strike clock runs only while the whole team is idle."""
-    free = strikes.free(world, team) if team.standing == strikes.WORKING else []
-    idle = [each.name for each in free if not each.task and not each.spec.standby]
-    if idle and any(not task.wanted for task in world.state.ready_tasks(team.name)):
-        queued = {task.assignee for task in world.state.tasks.values() if task.status == "assigned"}
-        idle = [name for name in idle if name not in queued]
-    else:
-        idle = []
-    if not idle:
-        team.unassigned_at, team.reminders = None, 0
+def _count_waits(world: World, team: Team, pm: Agent) -> Waiting:
+    """The tasks that wait beside a free worker now. Each keeps its count until a worker takes it."""
+    tasks = [task for task in world.state.tasks.values() if task.team == team.name and assignment.is_pms(world, task)]
+    team.waits = {task.id: team.waits[task.id] for task in tasks if task.id in team.waits}
+    if not tasks or gate.paused(world, pm) or world.state.meta.over_budget:
+        return []
+    waiting = assignment.beside_idle(world, team.name, tasks)
+    for task, _ in waiting:
+        if task.id in team.waits:
+            team.waits[task.id].seconds += world.elapsed
+        else:
+            team.waits[task.id] = TaskWait()
+    return [(task, free) for task, free in waiting if free]
+
+
+def _remind(world: World, team: Team, pm: Agent, waiting: Waiting) -> None:
+    """While the whole team is idle, the strikes are its reminders. A PM in a long turn gets one too."""
+    first, waits = world.settings.strikes.deadlines.first, [team.waits[task.id] for task, _ in waiting]
+    if team.strikes.level:
+        _set_deadlines(world, waits)
+        team.reminded_at = world.clock
+    if team.strikes.level or not team.standing or team.reminder in world.state.messages:
         return
-    team.unassigned_at = world.clock if team.unassigned_at is None else team.unassigned_at
-    waited = world.clock - team.unassigned_at
-    due = team.reminders < MOST_REMINDERS and waited >= world.settings.strikes.deadlines.first * 2**team.reminders
-    if due and gate.at_rest(world, pm):
-        team.unassigned_at, team.reminders = world.clock, team.reminders + 1
-        fields = {"idle": ", ".join(idle), "time": format_duration(waited), "team_state": briefs.team_state(world, pm)}
-        ref = world.say(pm, world.text(pm, "reminder", **fields), "news")
-        if not world.state.meta.dry_run:
-            rule = f"reminder {team.reminders} of {MOST_REMINDERS}"
-            world.log("reminder", f"ready tasks wait beside {', '.join(idle)}", pm, ref=ref, rule=rule)
+    winding_down = pm.seen.notice and team.standing != strikes.WORKING
+    if pm.seen.state not in ("idle", "busy") or gate.has_draft(pm) or winding_down:
+        return
+    is_news = any(wait.due is None and wait.seconds >= first for wait in waits)
+    count = 0 if is_news else team.reminders
+    longest = max(wait.seconds for wait in waits)
+    if count >= MOST_REMINDERS or min(longest, world.clock - team.reminded_at) < first * 2**count:
+        return
+    _set_deadlines(world, waits)
+    team.reminded_at, team.reminders = world.clock, count + 1
+    idle = ", ".join(dict.fromkeys(worker.name for _, workers in waiting for worker in workers))
+    queued = briefs.listed([task for task, _ in waiting if task.assignee])
+    fields = {"idle": idle, "queued": queued, "time": format_duration(longest)}
+    team.reminder = world.say(pm, world.text(pm, "reminder", team_state=briefs.team_state(world, pm), **fields), "news")
+    if not world.state.meta.dry_run:
+        rule = f"reminder {team.reminders} of {MOST_REMINDERS}"
+        world.log("reminder", f"ready tasks wait beside {idle}", pm, ref=team.reminder, rule=rule)
+
+
+def _set_deadlines(world: World, waits: list[TaskWait]) -> None:
+    deadlines = world.settings.strikes.deadlines
+    for wait in waits:
+        if wait.due is None:
+            wait.due = max(deadlines.replace, wait.seconds + deadlines.cooldown)

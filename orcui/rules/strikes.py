@@ -84,7 +84,7 @@ def _pm_excuse(world: World, pm: Agent) -> str:
         return why
     if pm.seen.state not in ("idle", "busy") or pm.limits.barred:
         return f"the PM is {'limited' if pm.limits.barred else pm.seen.state}"
-    if pm.seen.draft and not pm.observed.own_draft:
+    if gate.has_draft(pm):
         return "a draft is in the PM's input box"
     if pm.seen.notice:
         return "the PM is close to a usage limit"
@@ -164,7 +164,7 @@ def _escalate(world: World, team: Team, pm: Agent) -> None:
         return
     if level == 3 and not world.state.meta.dry_run and not agent_flow.may_restart(world, pm, "it left its team idle"):
         return
-    strikes.level, strikes.said_at = level, world.clock
+    strikes.level, strikes.said_at, strikes.said_elapsed = level, world.clock, strikes.elapsed
     strikes.warning = world.say(pm, _warning(world, team, pm), "strike")
     if level < 3:
         mark(world, team, "strike 1" if level == 1 else "strike 2", strikes.warning)

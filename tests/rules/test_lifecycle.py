@@ -105,7 +105,7 @@ def test_three_restarts_hours_apart_fail_it_only_with_no_task_done_between(works
 
 
 def test_one_limit_covers_crashes_and_strikes_and_the_failed_pm_is_left_running():
-    table = Table(timing={"dialog": 2 * HOUR})  # so that its task is not handed out meanwhile
+    table = Table(strikes={"hand_out": False})
     table.add()
     table.crash("pm")
     table.crash("pm")

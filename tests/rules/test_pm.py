@@ -18,14 +18,14 @@ def test_it_is_told_at_once_of_added_tasks_and_of_a_list_in_one_message():
 
 
 def test_it_is_reminded_of_idle_workers_beside_a_busy_one_with_no_strike_and_not_for_ever():
-    table = Table(timing={"stall": 24 * HOUR})
+    table = Table(timing={"stall": 24 * HOUR}, strikes={"hand_out": False})
     table.habits["pm"] = "ok"
     table.assign()
     table.add("Ready")
     table.wait(3 * MINUTE)
     assert "orcui assign t2 bob" in table.last("pm") and "no strike" in table.last("pm")
     table.wait(8 * HOUR, step=3 * MINUTE)
-    assert (len(table.logged("reminder")), table.logged("strike")) == (6, [])
+    assert (len(table.logged("reminder")), table.logged("strike"), table.status("t2")) == (6, [], "pending")
 
 
 @pytest.mark.parametrize("reply", ["Noted. Anything else you need from me?", "Should I use Stripe or Adyen?"])

@@ -149,7 +149,7 @@ def test_one_minimal_reply_changes_nothing():
 
 
 def test_the_grace_counts_from_when_the_model_had_strike_2():
-    table = idle_team()
+    table = idle_team(strikes={"hand_out": False})
     table.wait(3 * MINUTE)
     table.show("pm", "busy", accepts_text=False)
     table.wait(HOUR)
@@ -203,10 +203,10 @@ STAND_STILLS = {
 @pytest.mark.parametrize("cause", STAND_STILLS)
 def test_the_clock_stands_still_and_then_goes_on_from_there(cause):
     begin, end = STAND_STILLS[cause]
-    table = idle_team({"pm": {"role": "pm"}, "ann": {}}, timing={"dialog": 2 * HOUR})
+    table = idle_team({"pm": {"role": "pm"}, "ann": {}}, strikes={"hand_out": False})
     table.wait(2 * MINUTE)
     begin(table)
-    table.wait(9 * MINUTE if cause in ("a dialog", "an error") else HOUR)  # later, orcui hands the task out itself
+    table.wait(HOUR)
     assert strikes(table) == []
     end(table)
     table.wait(55)
@@ -276,7 +276,7 @@ def test_a_paused_or_stopped_worker_is_left_out(leave_out):
 
 
 def test_a_worker_at_a_dialog_holds_up_the_clock_for_ten_minutes():
-    table = idle_team()
+    table = idle_team(strikes={"hand_out": False})
     table.assign("Other work")
     table.show("ann", "waiting", **DIALOG)
     table.wait(13 * MINUTE - 30, step=30)

@@ -193,7 +193,7 @@ def test_a_done_task_between_blocked_ones_is_no_spin():
 
 @pytest.mark.parametrize("files_change", [False, True])
 def test_five_cleared_clocks_with_nothing_changed_pause_the_team(files_change):
-    table = Table()
+    table = Table(strikes={"hand_out": False})
     table.answers[effect.Survey] = lambda it: str(table.time * files_change)
     table.answers[effect.FindActivity] = lambda it: True
     table.add()
