@@ -167,6 +167,7 @@ class Human:
                 elif cli.hung:
                     if not cli.deaf:  # or orcui would take this for its own interrupt, working at last
                         self.night.referee.human_acts(cli)
+                    self.night.waiting.human_interrupts(cli)
                     cli.end_turn("", "interrupted")
                 elif cli.draft:
                     cli.press("C-u")

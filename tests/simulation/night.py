@@ -29,7 +29,7 @@ from tests.simulation.timeline import Timeline
 from tests.simulation.waiting import Waiting
 
 HOUR = 3600
-LONGEST_WAIT_S, LONGEST_QUIET_WAIT_S = 120, 900
+MEASURED_WAIT_S, LONGEST_WAIT_S, LONGEST_QUIET_WAIT_S = 10, 120, 900
 STILL_HOURS = 6  # from the last prompt until the human is back
 HUNG_HOURS = 5  # by when orcui has done all that it will about a stall
 CALM_HOURS, MORNING_VISITS = 16, 12  # the most that each may take
@@ -172,6 +172,8 @@ class Night:
             self.board = self.store.load()
         open_work = any(task.open and not task.needs_human for task in self.board.tasks.values())
         self._wait = min(self.dice.uniform(2, 10) * self._wait, LONGEST_WAIT_S if open_work else LONGEST_QUIET_WAIT_S)
+        if self.faults.on and self.waiting.goes_on:  # or a late timer would be measured as a wait
+            self._wait = min(self._wait, MEASURED_WAIT_S)
         soon = self.engine.observer.unsettled and not self.faults.disk_is_full
         self._tick_at = self.time.now + (SOON_S if soon else self._wait)
 

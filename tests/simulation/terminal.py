@@ -70,7 +70,9 @@ class Cli:
                 file.write(msgspec.json.encode(kind(self.night.time.wall(), *fields, **named)) + b"\n")
 
     def text(self, history):
-        return "\n".join([*self.lines[-SCREEN_LINES - history :], *self.queue, self.question or f"> {self.draft}"])
+        spinner = [f"Working… {self.night.time.now - self.since:.0f}s"] * (self.state == "busy")
+        box = self.question or f"> {self.draft}"
+        return "\n".join([*self.lines[-SCREEN_LINES - history :], *spinner, *self.queue, box])
 
     def reading(self):
         if self.garbled or self.state == "starting":

@@ -8,16 +8,19 @@ from tests.simulation.referee import WAKE_UPS
 
 WAITED = "waited: "
 COUNTED = f"{WAITED}counted"
+SOON_S = 120
 
 
 class Waiting:
     def __init__(self, night):
         self.night, self.settings = night, night.config.settings
         self._unassigned = {}  # for how long each task has waited for its PM beside a worker
+        self._interrupted = {}  # when the human last did that to each CLI
+        self.goes_on = False  # at the last look, work waited with no configured wait left, or little
 
     def time_passes(self, seconds):
         """A second is left out only if every pair of a task and a worker has a reason to wait."""
-        night = self.night
+        night, self.goes_on = self.night, False
         clis = {cli.name: cli for cli in night.clis()}
         taken = {cli.working_on for cli in clis.values()} | (
             night.engine.runner.under_review() if night.engine else set()
@@ -37,6 +40,7 @@ class Waiting:
             night.counts[f"{WAITED}with the engine, tmux or the disk out"] += seconds
             return
         left, why, cause, id = min(waits)
+        self.goes_on = left - seconds < SOON_S
         excused = min(max(left, 0), seconds)
         if excused:
             night.counts[f"{WAITED}left out, for {why}"] += excused
@@ -44,6 +48,19 @@ class Waiting:
             night.trace(f"{id} waits for {seconds - excused:.0f} s, {cause}")
             night.counts[COUNTED] += seconds - excused
             night.counts[f"{COUNTED}, {cause}"] += seconds - excused
+
+    def human_interrupts(self, cli):
+        self._interrupted[cli] = self.night.time.wall()
+
+    def _human_leaves_in(self, cli):
+        """The referee knows only of input that orcui is sure to notice."""
+        noticed = self.night.referee.human_leaves_in(cli)
+        left = self._interrupted.get(cli, 0) + self.settings.timing.human - self.night.time.wall()
+        return (
+            (left, "timing.human, after an interrupt that may go unnoticed")
+            if left > noticed
+            else (noticed, "timing.human")
+        )
 
     def _is_ready(self, task):
         for_human = task.needs_human or task.trouble or self._asked_at(task.id) is not None
@@ -64,7 +81,7 @@ class Waiting:
         hidden = cli.garbled or cli.suspended
         if cli.state not in ("idle", "limited") or cli.draft or hidden or (agent.task and agent.task in taken):
             return None
-        wait = night.referee.human_leaves_in(cli), "timing.human"
+        wait = self._human_leaves_in(cli)
         if cli.state == "limited":
             wait = max(wait, (cli.resets_at + self.settings.timing.wake - night.time.wall(), "timing.wake"))
         if agent.task and (asked := self._asked_at(agent.task)) is not None:
@@ -102,7 +119,7 @@ class Waiting:
             return 0, ""
         if night.referee.is_paused(cli.name):
             return float("inf"), "a pause"
-        waits = [(night.referee.human_leaves_in(cli), "timing.human")]
+        waits = [self._human_leaves_in(cli)]
         if cli.state == "waiting":
             waits.append((cli.since + timing.dialog - night.time.now, "timing.dialog"))
         elif cli.state == "error" and cli.fault == "passing" and (tries := night.referee.wake_ups(cli)) < WAKE_UPS:
