@@ -1,5 +1,6 @@
 """The roster and the configuration, under a real engine."""
 
+import tomllib
 from contextlib import closing
 
 import psutil
@@ -46,7 +47,7 @@ def test_a_worker_is_added_reset_demoted_promoted_and_removed(crew):
     role.unlink()
     assert "db.md" in crew.orcui("reload").stdout
     crew.orcui("remove", "db")
-    crew.until(lambda: "[agents." not in roster_of(crew).read_text(), "the roster is empty")
+    crew.until(lambda: not tomllib.loads(roster_of(crew).read_text())["agents"], "the roster is empty")
     assert crew.orcui("reload").stdout == "Read the configuration.\n"
     assert [(each["name"], each["permanent"]) for each in crew.status()["agents"]] == [("ann", True)]
 
