@@ -63,7 +63,7 @@ def launches_of(config: Config) -> tuple[list[str], str]:
         settings.forge.url
     )
     if label := settings.forge.label:
-        lines.append(f"{label}  # forge.label, whose issues become tasks")
+        lines.append(f"issues labelled {label}  # forge.label; they become tasks")
     return lines, hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 

@@ -8,10 +8,10 @@ from itertools import count
 from orcui.forge import replies
 from orcui.forge.api import TIMEOUT_S, T
 from orcui.forge.base import Forge
+from orcui.forge.text import inert
 from orcui.host.web import UnreachableError, open_url
 from orcui.model.forge import LineComment
 from orcui.model.secrets import FORGE_TOKEN
-from orcui.model.text import plain
 
 _PAGE = "50"
 
@@ -59,4 +59,4 @@ class Gitea(Forge):
 
     def _comments(self, number: int, review: int) -> Iterable[LineComment]:
         for each in self._pages(f"pulls/{number}/reviews/{review}/comments", replies.ReviewComment):
-            yield LineComment(plain(each.path), each.position or each.original_position or None, plain(each.body))
+            yield LineComment(inert(each.path), each.position or each.original_position or None, inert(each.body))

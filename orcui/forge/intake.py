@@ -1,16 +1,13 @@
 """Reading the issues that bear a label, and judging whether the label stands for consent to their text."""
 
-import re
 from collections.abc import Iterator
 
 from orcui.forge.base import Forge
+from orcui.forge.text import inert, without_comments
 from orcui.model.bounds import ISSUE_BYTES
 from orcui.model.forge import Issue
 from orcui.model.issues import IssueListing, IssueQuery, Needs, NewIssue, reference
 from orcui.model.text import clip, gist
-
-_CODE_OR_COMMENT = re.compile(r"(^```.*?^```|`[^`\n]+`)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
-_INVISIBLE = re.compile("[\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
 
 
 def read_issues(forge: Forge, query: IssueQuery) -> IssueListing:
@@ -38,16 +35,11 @@ def read_issues(forge: Forge, query: IssueQuery) -> IssueListing:
 
 
 def _taken(forge: Forge, issue: Issue, label: str) -> NewIssue:
-    title = gist(as_seen(issue.title), 200) or f"Issue #{issue.number}"
-    body = as_seen(_CODE_OR_COMMENT.sub(lambda found: found[1] or "", issue.body))
+    title = gist(inert(issue.title), 200) or f"Issue #{issue.number}"
+    body = inert(without_comments(issue.body))
     if len(body.encode()) > ISSUE_BYTES:
         body = clip(body, ISSUE_BYTES // 4)
     return NewIssue(issue.number, title, body, _needs(forge, issue), _doubt(forge, issue, label))
-
-
-def as_seen(text: str) -> str:
-    """Without what a reader does not see. An agent's CLI would attach the file that follows a bare @."""
-    return re.sub(r"(?<![\w\\])@(?=\S)", r"\\@", _INVISIBLE.sub("", text)).strip()
 
 
 def _doubt(forge: Forge, issue: Issue, label: str) -> str:

@@ -75,9 +75,9 @@ def test_a_pull_request_from_its_push_to_its_merge(hub, project, forge):
 
     for n in range(PAGE):
         hub.post_ci(commit, passed=True, name=f"other {n}")
-    hub.post_ci(commit, passed=False, log="FAILED test_two")
+    hub.post_ci(commit, passed=False, log="FAILED test_two\nsee @.env")
     (red,) = forge.failed_ci(commit)
-    assert (red.name, "FAILED test_two" in red.text.splitlines()) == ("tests", True)
+    assert red.name == "tests" and "FAILED test_two\nsee \\@.env" in red.text and "Cleaning" not in red.text
     hub.post_ci(commit, passed=True)
     assert forge.failed_ci(commit) == []
 
@@ -103,3 +103,43 @@ def test_each_trouble_is_told_from_the_others_and_shows_no_token(hub, forge):
         error = failure(forge.labelled_issues, "orcui")
         assert (error.cause, hub.token in str(error)) == (cause, False)
         assert (before < error.until < time.time() + 5) if cause == "limit" else error.until is None
+
+
+def test_git_signs_in_with_no_helper_of_the_users_and_only_to_the_forge(hub, project, forge):
+    project.git("config", "--global", "credential.helper", "store")
+
+    def fill(url):
+        return repo.attempt(project.top, "credential", "fill", env=forge.git_env(), stdin=f"url={url}\n")
+
+    assert f"password={hub.token}" in fill(hub.address).out
+    assert fill("https://other.example.invalid/owner/shop.git").status != 0
+    assert push(project, forge, "main:other").status == 0
+    assert not (hub.box.home / ".git-credentials").exists()
+
+
+@pytest.mark.parametrize("hub", ["gitea"], indirect=True)
+def test_a_failed_push_is_told_apart_in_the_same_way(hub, project, forge):
+    project.git("commit", "--amend", "-m", "Rewritten")
+    for hub.trouble in ("limit", "login", "network", None):
+        assert forge.git_failure("push", push(project, forge, "main").err).cause == (hub.trouble or "refusal")
+
+
+@pytest.mark.parametrize("hub", ["gitea"], indirect=True)
+def test_a_token_that_is_no_admins_still_knows_whose_review_counts(hub, project, forge, monkeypatch):
+    project.commit({"a.txt": "new\n"})
+    push(project, forge, "main:orcui-pr/t1")
+    monkeypatch.setenv("ORCUI_FORGE_TOKEN", hub.gitea.tokens[WRITER])
+    number = forge.create_pull("orcui-pr/t1", "main", "New", "").number
+    for user in (OWNER, STRANGER):
+        hub.request_changes(number, "No", by=user)
+    assert ([each.author for each in forge.change_requests(number)], forge.may_write(OWNER)) == ([OWNER], None)
+
+
+@pytest.mark.parametrize("hub", ["github"], indirect=True)
+def test_github_also_has_statuses_and_needs_a_login(hub, forge, monkeypatch):
+    for state in ("failure", "success"):
+        hub.post_status("abc", state, "Mended", name="lint")
+    hub.post_status("abc", "error", "Out of memory")
+    assert [(each.name, each.text) for each in forge.failed_ci("abc")] == [("other-ci", "Out of memory")]
+    monkeypatch.delenv("GH_TOKEN")
+    assert "gh auth login" in str(failure(forge.default_branch))

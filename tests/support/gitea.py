@@ -57,14 +57,17 @@ class GiteaServer:
             self.port = free.getsockname()[1]
         (self.folder / "app.ini").write_text(_CONFIG.format(folder=self.folder, port=self.port, page=PAGE))
         self._options = {"env": {"HOME": str(self.folder), "PATH": os.pathsep.join(SYSTEM_PATH)}, "cwd": self.folder}
-        if os.geteuid() == 0:  # Gitea does not run as root
+        # Gitea does not run as root, and .ci/offline makes an ordinary user seem to be root.
+        seeming = Path("/proc/self/uid_map").read_text().split()[2] == "1"  # it maps that one user alone
+        self._wrapper = ["unshare", "--user"] * seeming
+        if os.geteuid() == 0 and not seeming:
             self._options |= {"user": "nobody", "group": "nogroup", "extra_groups": []}
             for path in (self.folder, self.folder / "app.ini"):
                 shutil.chown(path, "nobody")
 
     def _start(self, *args):
         with open(self.folder / "log.txt", "a") as log:
-            argv = [(TOOLS / "gitea").resolve(), "--config", self.folder / "app.ini", *args]
+            argv = [*self._wrapper, (TOOLS / "gitea").resolve(), "--config", self.folder / "app.ini", *args]
             return subprocess.Popen(argv, stdout=log, stderr=log, **self._options)
 
     def __enter__(self):

@@ -19,7 +19,7 @@ _LOGS = "/stored-logs/"  # on another server, which the API does not describe
 class GitHubHub(Hub):
     kind, token, address = "github", "gho_" + "dummy" * 7, f"{WEB}.git"
 
-    def __init__(self, sandbox, program=TOOLS / "gh"):
+    def __init__(self, sandbox):
         super().__init__(sandbox)
         self.settings, self.bare, self.api = {"poll": "1s"}, sandbox.root / "github.git", GitHubApi(self.git)
         self.faults, self._lock = [], threading.RLock()
@@ -27,7 +27,7 @@ class GitHubHub(Hub):
         sandbox.git("config", "--global", f"url.{self.bare}.insteadOf", self.address)
         folder = sandbox.root / "gh"
         folder.mkdir()
-        (folder / "gh").symlink_to(program)
+        (folder / "gh").symlink_to(os.environ.get("ORCUI_TEST_GH", TOOLS / "gh"))  # another version
         (folder / "config.yml").write_text(f'version: "1"\nhttp_unix_socket: {folder}/socket\n')
         self.serve(ThreadingUnixStreamServer, f"{folder}/socket")
         sandbox.env |= {"GH_CONFIG_DIR": str(folder), "GH_TOKEN": self.token, "GH_TELEMETRY": "false"}
