@@ -41,13 +41,13 @@ USES = {  # of an agent's time, in the timeline and the report. The last stands 
     "other": ("-", "muted", "other"),
 }
 MARKS = {  # the events that the timeline marks, the gravest first
-    "failed": ("✕", "bad", "blocked or failed"),
-    "blocked": ("✕", "bad", "blocked or failed"),
+    "failed": ("✕", "bad", "failed"),
+    "blocked": ("✕", "bad", "blocked"),
     "replace": ("↻", "bad", "reset"),
     "restart": ("↻", "bad", "reset"),
     "strike": ("▲", "warn", "strike"),
     "parked": ("‖", "info", "task parked"),
-    "done": ("✓", "ok", "task done"),
+    "done": ("✓", "ok", "done"),
     "rung": ("◆", "warn", "rung"),
     "reset": ("↻", "info", "reset"),
 }

@@ -19,6 +19,8 @@ from orcui.client.ssh.link import Link, ssh_command
 from orcui.client.ssh.remote import RemoteReader
 from orcui.client.ssh.stream import Stream
 from orcui.client.summary import NOTICE
+
+from orcui.client.timeline import Stretch
 from orcui.host.engine_lock import sole_engine
 from orcui.host.paths import locate, paths_for
 from orcui.model.checks import CheckRun
@@ -273,3 +275,8 @@ def test_a_host_and_folder_reach_ssh_as_text(target, host, folder):
 def test_what_is_no_host_is_refused(target):
     with pytest.raises(UsageError, match="HOST:DIR"):
         ssh_command(target, summary=False)
+
+
+def test_a_far_host_gives_the_timelines_lanes_already_joined(connect, project):
+    save(locate(), team_of("w1"), tallies=[Tally(60 * n, "w1", "time:busy:working", 60) for n in range(1, 100)])
+    assert connect(*WATCH, "--json", "--summary").lanes(0) == {"w1": [Stretch(0, 5940, "working")]}

@@ -14,6 +14,7 @@ from orcui.ui.panes.timeline import timeline_content
 from tests.ui import scenes
 from tests.ui.canned import NOW
 from tests.ui.driver import context_of, in_loop, lines, open_room
+from tests.ui.terminal import Terminal
 
 slow = pytest.mark.slow
 HOUR = 3600
@@ -163,3 +164,26 @@ async def test_enter_on_an_agent_shows_its_notes_its_role_file_and_its_strikes()
         await room.sees("Money is kept in cents", "Role file roles/pm.md", "You own this part", "▲ strike 2 at 6m")
         await room.press("j", "enter")
         await room.sees("idle for 6m")
+
+
+@slow
+@pytest.mark.tmux
+def test_a_workers_note_outlasts_its_task_in_the_header_and_the_title_until_it_is_read(crew):
+    turn = [{"run": ["orcui", "send", "human", "The licence is missing."]}, {"reply": "[DONE] t1: Done."}]
+    crew.stand_in("w1", {"on": [{"turns": [turn]}]})
+    crew.start()
+    crew.orcui("task", "add", "Tidy up")
+    crew.until_task("t1", "done")
+    room = Terminal(crew.box, size=(120, 30))
+
+    def title():
+        return room.tmux("display", "-p", "-t", room.pane, "#T")
+
+    room.sees("1 unread note", "✉1", "✓ done", without="all clear")
+    assert title().startswith("1 unread note · ")
+    room.type("7")
+    room.sees("The licence is missing.", "all clear", without="✉")
+    assert title().startswith("all clear · ")
+    room.type("q")
+    room.sees("ended with 0")
+    assert "orcui" not in title()

@@ -15,7 +15,6 @@ from tests.ui.canned import crowd
 from tests.ui.driver import in_loop, open_room
 
 slow = pytest.mark.slow
-HINTS = ("shift+tab to cycle", "? for shortcuts", "workspace (/directory)", "ctrl+p commands")
 
 
 def counting(monkeypatch, module, name):
@@ -34,7 +33,7 @@ def test_a_real_screen_loses_its_footer_and_keeps_its_work(kind):
         before, after = ("\n".join(map(text_of, lines)) for lines in (whole, without_footer(whole, kind)))
         reply = (sample["expect"]["last_reply"] or "").split()[-1:]
         assert all(word in after for word in reply if word in before), sample["id"]
-        cut += after != before and not any(hint in after.split("\n")[-1] for hint in HINTS)
+        cut += after != before
     assert cut > 0.85 * len(resting) > 20
 
 

@@ -20,7 +20,7 @@ from orcui.ui.symbols import STATES, age, score_span, state_span
 
 GAP = "  "
 # In this order, each column goes when it would leave the task fewer cells than this. Of the state, its glyph stays.
-GIVE_WAY = {"KIND": 56, "FOR": 48, "ROLE": 40, "NEXT RESET": 26, "CONTEXT": 24, "STATE": 16}
+GIVE_WAY = {"KIND": 56, "FOR": 48, "ROLE": 40, "NEXT RESET": 24, "CONTEXT": 22, "STATE": 16}
 _ROLE_FILE = {"same": ("", ""), "changed": ("role changed", "special"), "missing": ("role file missing", "bad")}
 
 
@@ -74,7 +74,7 @@ class AgentTable:
         queued = len(source.index.queued.get(agent.name, ()))
         role = _ROLE_FILE[agent.lifecycle.role_file]
         pinned = joined([(f"+{queued} queued" * bool(queued), "info"), role])
-        doing = joined(_doing(source, agent))
+        doing = joined(_doing(source, agent, self._task_width))
         if pinned and doing:  # the task gives way to them
             room = self._task_width - width_of(pinned) - len(GAP)
             doing = (*fit(doing, max(0, min(room, width_of(doing)))), (GAP, ""))
@@ -106,15 +106,15 @@ class AgentTable:
 
 def _context_used(source: DataSource, agent: Agent) -> Span:
     share, most = agent.observed.session.context_percent, source.state.settings.reset.compact_at
-    return ("", "") if share is None else (f"{share:.0f}%", "warn" if 0 < most <= share else "muted")
+    return ("", "") if share is None or not agent.alive else (f"{share:.0f}%", "warn" if 0 < most <= share else "muted")
 
 
-def _doing(source: DataSource, agent: Agent) -> list[Span]:
+def _doing(source: DataSource, agent: Agent, width: int) -> list[Span]:
     """The most pressing first, since the end may be cut off."""
     state, seen, task = source.state, agent.seen, source.state.task_of(agent)
     parts: list[Span] = [("‖ paused" * agent.paused, "bold warn")]
     if agent.is_pm and not agent.cycle and (team := state.teams.get(agent.spec.team)):
-        parts += strike_spans(source, team)
+        parts += strike_spans(source, team, width)
     if attempt := rung_of(state, agent):
         parts.append((f"rung {attempt}/{LAST_ATTEMPT}", "bold bad" if attempt >= ULTRATHINK else "bold warn"))
     if state.human_present(agent, source.now):

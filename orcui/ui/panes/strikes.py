@@ -4,7 +4,7 @@ from orcui.model.durations import format_duration
 from orcui.model.team import Team
 from orcui.ui.content import Row
 from orcui.ui.source import ActionTarget, DataSource
-from orcui.ui.spans import Line, Span, joined, runs
+from orcui.ui.spans import Line, Span, joined, runs, width_of
 from orcui.ui.symbols import clock
 
 _NEXT = ("strike 1", "strike 2", "replaced")
@@ -18,7 +18,7 @@ _MARKS = {
 }
 
 
-def strike_spans(source: DataSource, team: Team) -> list[Span]:
+def strike_spans(source: DataSource, team: Team, width: int) -> list[Span]:
     """Nothing while it has no strike and its clock stands."""
     strikes, level = team.strikes, min(team.strikes.level, 2)
     has = (f"▲ strike {strikes.level}" * bool(level), f"bold {_TONES[level]}")
@@ -26,7 +26,8 @@ def strike_spans(source: DataSource, team: Team) -> list[Span]:
         return [has]
     left = strikes.due(source.state.settings.strikes.deadlines) - strikes.elapsed
     when = f"in {format_duration(left)}" if left > 0 and strikes.level < 3 else "now"
-    return [has, (f"{_NEXT[level]} {when}", _TONES[level])]
+    whole = [has, (f"{_NEXT[level]} {when}", _TONES[level])]
+    return whole if width_of(joined(whole)) <= width else [has, (f"{format_duration(left)} left", _TONES[level])]
 
 
 def _standing(source: DataSource, team: Team) -> str:
@@ -57,7 +58,7 @@ def clock_line(source: DataSource, team: Team, width: int) -> Line:
 
 
 def strike_rows(source: DataSource, team: Team, pm: str, width: int) -> list[Row]:
-    now = joined(strike_spans(source, team))
+    now = joined(strike_spans(source, team, width))
     rows = [*([Row(now)] if now else []), Row(clock_line(source, team, width))]
     for mark in reversed(team.marks):
         glyph, tone = _MARKS[mark.kind]
