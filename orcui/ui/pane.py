@@ -3,16 +3,17 @@
 from collections.abc import Hashable
 
 from textual import events, scrollbar
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from orcui.ui.content import PaneContent, Row, Spot, paragraph
 from orcui.ui.source import ActionTarget
-from orcui.ui.spans import Line, fit, highlight, joined, marked_at, text_of
+from orcui.ui.spans import Line, end_of_change, fit, highlight, joined, marked_at, text_of
 from orcui.ui.theme import SpanStyles
 
+Drawn = tuple[Line, bool, bool]  # with whether it has the cursor, and whether it is the current match
 GUTTERS = 2  # columns: one for the cursor, and one for the scroll bar
 
 
@@ -37,7 +38,7 @@ class PaneView(ScrollView, can_focus=False):
         self.active = False
         self.search_text = ""
         self._rows: list[Row] = []
-        self._drawn: dict[int, object] = {}  # by row, what it was last drawn from
+        self._drawn: dict[int, Drawn] = {}  # by row, what it was last drawn from
         self._laid: dict[int, Line] = {}  # by row, of those that are laid out only when in sight
         self._frame: object = None
         self.rewind()
@@ -138,7 +139,7 @@ class PaneView(ScrollView, can_focus=False):
         self.search_text, self._match = search_text, None
 
     def draw(self) -> None:
-        """Only the lines that changed are sent to the terminal."""
+        """Only what has changed is sent to the terminal."""
         empty = f"Nothing matches “{self.search_text}”." if self.search_text else self.content.empty
         self._rows = self.content.rows or paragraph(empty, self.text_width, "muted")
         pinned = len(self.content.heading)
@@ -153,8 +154,10 @@ class PaneView(ScrollView, can_focus=False):
         old = self._drawn
         self._drawn = {self.top + y: self._line(y, self.top) for y in range(pinned + self.rows_shown)}
         for index, line in self._drawn.items():
-            if line != old.get(index):
+            if (before := old.get(index)) is None or before[1:] != line[1:]:
                 self.refresh_line(index)
+            elif before != line:  # Textual writes a line from its start, but can stop early
+                self.refresh(Region(0, index - self.scroll_offset.y, 1 + end_of_change(before[0], line[0]), 1))
 
     def _draw_frame(self) -> None:
         content = self.content
@@ -171,8 +174,7 @@ class PaneView(ScrollView, can_focus=False):
             if self.classes != set(classes):
                 self.set_classes(classes)
 
-    def _line(self, y: int, top: int) -> tuple[Line, bool, bool]:
-        """With whether it has the cursor, and whether it is the current match."""
+    def _line(self, y: int, top: int) -> Drawn:
         heading = self.content.heading
         if y < len(heading):
             return heading[y], False, False

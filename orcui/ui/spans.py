@@ -6,7 +6,7 @@ Nothing here is markup, and `clean` stands between every span and the terminal.
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from rich.ansi import AnsiDecoder
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -167,3 +167,11 @@ def marked_at(line: Line, column: int) -> Line:
     at = len(set_cell_size(text, column))
     marked = tuple((letter, f"bold reverse {style}") for letter, style in between(line, at, at + 1))
     return (*between(line, 0, at), *marked, *between(line, at + 1, len(text)))
+
+
+def end_of_change(old: Line, new: Line) -> int:
+    """The column from which two lines are the same."""
+    if width_of(old) != width_of(new):
+        return max(width_of(old), width_of(new))
+    same = takewhile(lambda pair: pair[0] == pair[1], zip(old[::-1], new[::-1], strict=False))
+    return width_of(new) - width_of(tuple(span for span, _ in same))

@@ -19,7 +19,6 @@ from orcui.client.ssh.link import Link, ssh_command
 from orcui.client.ssh.remote import RemoteReader
 from orcui.client.ssh.stream import Stream
 from orcui.client.summary import NOTICE
-
 from orcui.client.timeline import Stretch
 from orcui.host.engine_lock import sole_engine
 from orcui.host.paths import locate, paths_for

@@ -3,12 +3,15 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
 
 from orcui.model.task import Task
 from orcui.ui import screen
 from orcui.ui.panes import board
 from orcui.ui.panes.live import without_footer
-from orcui.ui.spans import screen_lines, text_of
+from orcui.ui.spans import end_of_change, screen_lines, text_of, width_of
 from tests.support.sandbox import REPO
 from tests.ui import scenes
 from tests.ui.canned import crowd
@@ -21,6 +24,21 @@ def counting(monkeypatch, module, name):
     calls, real = [], getattr(module, name)
     monkeypatch.setattr(module, name, lambda *args: calls.append(args) or real(*args))
     return calls
+
+
+LINES = st.lists(st.tuples(st.text("a b界", max_size=3), st.sampled_from(["", "ok"])), max_size=4).map(tuple)
+
+
+@given(LINES, LINES, LINES, LINES)
+def test_every_cell_that_differs_is_repainted(head, old, new, tail):
+    def cells(line):
+        each = [(letter, half, style) for text, style in line for letter in text for half in range(cell_len(letter))]
+        return each + [None] * (80 - len(each))
+
+    old, new = head + old + tail, head + new + tail
+    end = end_of_change(old, new)
+    assert cells(old)[end:] == cells(new)[end:]
+    assert end <= width_of(new) - width_of(tail) or width_of(old) != width_of(new)
 
 
 @pytest.mark.parametrize("kind", ["claude", "codex", "gemini", "opencode"])

@@ -26,7 +26,7 @@ def strike_spans(source: DataSource, team: Team, width: int) -> list[Span]:
         return [has]
     left = strikes.due(source.state.settings.strikes.deadlines) - strikes.elapsed
     when = f"in {format_duration(left)}" if left > 0 and strikes.level < 3 else "now"
-    whole = [has, (f"{_NEXT[level]} {when}", _TONES[level])]
+    whole: list[Span] = [has, (f"{_NEXT[level]} {when}", _TONES[level])]
     return whole if width_of(joined(whole)) <= width else [has, (f"{format_duration(left)} left", _TONES[level])]
 
 
