@@ -1,28 +1,17 @@
 """`orcui task import --issues`."""
 
-from contextlib import closing
-
 from orcui.cli.printing import print_lines
 from orcui.cli.submit import commander_for, human_only, show
-from orcui.client.reader import StoreReader
+from orcui.client.issues import labelled_issues
 from orcui.config.loader import load_config
-from orcui.forge import connect
-from orcui.forge.intake import read_issues
 from orcui.host.paths import Paths
 from orcui.model.command import ImportIssues
-from orcui.model.errors import UsageError
-from orcui.model.issues import IssueQuery, NewIssue
+from orcui.model.issues import NewIssue
 
 
 def import_issues(paths: Paths, label: str, team: str | None, *, dry_run: bool, in_order: bool) -> None:
-    if not label.strip() or "," in label:
-        raise UsageError("--issues takes one label, with no comma.")
     human_only(paths)
-    forge = connect(paths.root, load_config(paths).settings.forge)
-    with closing(StoreReader(paths)) as reader:
-        tasks = reader.tasks(forge.place.url).values()
-    known = (task.issue_reference for task in tasks if task.source and task.source.key == str(task.source.issue))
-    listing = read_issues(forge, IssueQuery(label, known=tuple(filter(None, known))))
+    listing = labelled_issues(paths, load_config(paths).settings.forge, label)
     if not dry_run:
         show(commander_for(paths).submit(ImportIssues(listing, in_order, team)))
         return

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from orcui.host.engine_lock import SUSPENDED, EngineRunningError, is_suspended, ring, wake
 from orcui.host.paths import Paths, private
-from orcui.model.command import Caller, Command, Configure, Down, Reply
+from orcui.model.command import Caller, Command, Configure, Down, ImportIssues, Reply
 from orcui.model.errors import OrcuiError, writing_state
 from orcui.model.work import Rejection
 from orcui.store.store import Store
@@ -86,13 +86,21 @@ class InboxCommander:
 
         return self.submit(Configure(load_config(self.paths)))
 
-    def import_tasks(self, path: str, sync: bool, in_order: bool = False) -> Reply:
+    def import_tasks(self, path: str, sync: bool, in_order: bool = False, team: str | None = None) -> Reply:
         """The reply does not list the tasks, which the room shows."""
         from orcui.sources.lists import read_list
 
         file = (self.paths.root / Path(path).expanduser()).resolve()
-        reply = self.submit(read_list(file, self.paths.root, in_order=in_order).as_command(sync, None))
+        reply = self.submit(read_list(file, self.paths.root, in_order=in_order).as_command(sync, team))
         return replace(reply, text=reply.data.get("summary", reply.text))
+
+    def import_issues(self, label: str, in_order: bool, team: str | None) -> Reply:
+        """From the forge that the engine knows, since the project's file may name one that was never approved."""
+        from orcui.client.issues import labelled_issues
+
+        with closing(Store(self.paths.database, write=False)) as store:
+            settings = store.load().settings.forge
+        return self.submit(ImportIssues(labelled_issues(self.paths, settings, label), in_order, team))
 
     def rejection(self, task: str) -> Rejection:
         from orcui.client import landed

@@ -48,7 +48,7 @@ class UnapprovedError(RefusedError):
     """The project's file has commands that the human has not seen. `command` reads that very file, and approves it."""
 
     def __init__(self, command: Configure, new: list[str], known: list[str]) -> None:
-        super().__init__("orcui.toml has new commands, so it was not read. Reload again to see them.")
+        super().__init__("orcui.toml has new commands, so it was not read.")
         self.command, self.new, self.known = command, new, known
 
 
@@ -59,7 +59,9 @@ class Commander(Protocol):
     def reload(self) -> Reply:
         """It may raise UnapprovedError."""
 
-    def import_tasks(self, path: str, sync: bool, in_order: bool = False) -> Reply: ...
+    def import_tasks(self, path: str, sync: bool, in_order: bool = False, team: str | None = None) -> Reply: ...
+
+    def import_issues(self, label: str, in_order: bool, team: str | None) -> Reply: ...
 
     def rejection(self, task: str) -> Rejection: ...
 

@@ -99,8 +99,12 @@ GROUPS = {
         Action("finish", "F", "finish", "Finish the task, if its check passes", task_actions.finish),
         Action("accept", "v", "accept", "Accept the task unverified", task_actions.accept),
         Action("keep", "V", "keep", "Say that a finished task is right", task_actions.keep),
+        Action("reject", "", "reject", "Reject a finished task, and send it back with a reason", task_actions.reject),
         Action("cancel", "X", "drop", "Cancel the task", task_actions.cancel),
         Action("import", "I", "import", "Import a task list", task_actions.import_list),
+        Action(
+            "import_issues", "", "issues", "Import the forge's issues that bear a label", task_actions.import_issues
+        ),
     ],
     "Project": [
         Action("pause_all", "P", "pause all", "Pause or resume all automatic action", agent_actions.pause_all),
@@ -110,6 +114,7 @@ GROUPS = {
         Action("pr", "", "pull request", "Open or update a pull request for the team's work", pull_actions.push),
         Action("reload", "L", "reload", "Reload orcui.toml", agent_actions.reload),
         Action("supervise", "E", "engine", "Start an engine, if none supervises", agent_actions.supervise),
+        Action("resume_all", "", "resume all", "Lift every hold, as orcui resume does", agent_actions.resume_all),
         Action("over_budget", "", "over budget", "Go over a spent budget", agent_actions.go_over_budget),
         Action("note", "", "note", "Write a note in the journal", agent_actions.note),
         Action("doctor", "", "doctor", "Check the setup, as orcui doctor does", agent_actions.doctor),

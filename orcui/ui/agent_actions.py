@@ -3,10 +3,12 @@
 A step is built from names when the key is pressed, so it stays bound to the target that its dialog names.
 """
 
+from orcui.client.interface import Commander, UnapprovedError
 from orcui.model import command as to
 from orcui.model.agent import Agent
+from orcui.model.command import Reply
 from orcui.model.errors import RefusedError
-from orcui.ui.dialog_specs import Attach, Call, Choose, Field, Form, RunDoctor, Step, Supervise
+from orcui.ui.dialog_specs import Attach, Call, Choose, Field, Form, RunDoctor, Step, Supervise, approval
 from orcui.ui.source import ActionTarget
 
 
@@ -95,6 +97,12 @@ def pause_all(target: ActionTarget) -> Step:
     return Choose("Resume with the budget spent?", meta.over_budget, options)
 
 
+def resume_all(target: ActionTarget) -> Step:
+    text = "Every pause ends, with the holds for usage limits and the wait after you typed."
+    spent = target.state.meta.over_budget
+    return confirm("Lift every hold", text + f"\n\nIt also goes over the budget: {spent}." * bool(spent), to.Resume())
+
+
 def go_over_budget(target: ActionTarget) -> Step:
     meta = target.state.meta
     if not meta.over_budget:
@@ -133,9 +141,11 @@ def goal(target: ActionTarget) -> Step:
 def merge(target: ActionTarget) -> Step:
     if target.team is None:
         raise RefusedError("Select a team first.")
-    return confirm(
-        f"Merge {target.team}", "The team's verified work is brought into your branch.", to.Merge(target.team)
-    )
+    options: list[tuple[str, Step]] = [
+        (f"Merge {target.team}", to.Merge(target.team)),
+        ("Merge only the tasks that you have kept", to.Merge(target.team, kept=True)),
+    ]
+    return Choose(f"Merge {target.team}?", "The team's landed work is brought into your branch.", options)
 
 
 def note(target: ActionTarget) -> Step:
@@ -144,7 +154,13 @@ def note(target: ActionTarget) -> Step:
 
 
 def reload(target: ActionTarget) -> Step:
-    return Call(lambda commander: commander.reload())
+    def run(commander: Commander) -> Reply | Choose[Step]:
+        try:
+            return commander.reload()
+        except UnapprovedError as asked:
+            return approval("Reload, with these commands?", asked.new, "Reload", asked.command, asked.known)
+
+    return Call(run)
 
 
 def doctor(target: ActionTarget) -> Step:

@@ -50,9 +50,9 @@ class Attach:
 
 @dataclass(frozen=True)
 class Call:
-    """A command that the commander builds from the user's files."""
+    """Work that blocks: a command that is built from the user's files, or a question that must be prepared."""
 
-    run: Callable[[Commander], Reply]
+    run: Callable[[Commander], Reply | Choose["Step"]]
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from textual.app import App, SuspendNotSupported
 
-from orcui.client.interface import Commander, UnapprovedError
+from orcui.client.interface import Commander
 from orcui.model.command import Command, Reply
 from orcui.model.errors import OrcuiError
-from orcui.ui.dialog_specs import Attach, Call, Choose, Form, Step, Supervise, approval
+from orcui.ui.dialog_specs import Attach, Call, Choose, Form, Step, Supervise
 from orcui.ui.pollers import in_background
 
 if TYPE_CHECKING:
@@ -77,19 +77,19 @@ class Dispatcher:
             if not (refusal.done() or (dialog and dialog.form.slow_to_refuse)):
                 refusal.set_result("")
 
-        def replied(result: Reply | OrcuiError) -> None:
+        def replied(result: Reply | Choose[Step] | OrcuiError) -> None:
             del self._under_way[token]
-            reply = result if isinstance(result, Reply) else Reply(False, str(result))
-            in_form = dialog and dialog.is_active and not refusal.done() and not reply.ok
-            if not refusal.done():
-                refusal.set_result("" if reply.ok else reply.text or "It was refused.")
-            if isinstance(result, UnapprovedError):
-                self._app.call_later(self._ask_approval, result)
-            elif not in_form:
-                self._tell(reply, typed)
+            if isinstance(result, Choose):
+                self._app.call_later(self._ask_prepared, result)
+            else:
+                reply = result if isinstance(result, Reply) else Reply(False, str(result))
+                if reply.ok or refusal.done() or not (dialog and dialog.is_active):  # else its form tells
+                    self._tell(reply, typed)
+                if not refusal.done():
+                    refusal.set_result("" if reply.ok else reply.text or "It was refused.")
             self._changed()
 
-        def call() -> Reply:
+        def call() -> Reply | Choose[Step]:
             if isinstance(step, Call):
                 return step.run(self.commander)
             return self.commander.submit(step, lambda reply: soon(lambda: received(reply)))
@@ -99,11 +99,11 @@ class Dispatcher:
         in_background(lambda done: soon(done.then), call, replied)
         return refusal
 
-    async def _ask_approval(self, asked: UnapprovedError) -> None:
+    async def _ask_prepared(self, question: Choose[Step]) -> None:
         if self._app.screen.is_modal:  # the keys that are being typed are for another dialog
-            self._app.notify(str(asked), severity="warning")
+            self._app.notify(f"Another dialog was open, so this was cancelled: {question.title}", severity="warning")
         else:
-            await self.take(approval("Reload, with these commands?", asked.new, "Reload", asked.command, asked.known))
+            await self.take(question)
 
     def submit_quietly(self, command: Command) -> None:
         """For a command that the human did not ask for by name. Only a failure is told."""

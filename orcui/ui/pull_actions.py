@@ -4,7 +4,7 @@ from orcui.model import command as to
 from orcui.model.errors import RefusedError
 from orcui.model.event import Attention
 from orcui.ui.agent_actions import confirm
-from orcui.ui.dialog_specs import Step
+from orcui.ui.dialog_specs import Choose, Step
 from orcui.ui.source import ActionTarget
 
 
@@ -12,7 +12,10 @@ def push(target: ActionTarget) -> Step:
     if target.team is None:
         raise RefusedError("Select a team first.")
     text = "The team's landed work is checked on the remote's branch, and pushed to a pull request."
-    return confirm(f"Push {target.team}", text, to.PushPulls(team=target.team))
+    options: list[tuple[str, Step]] = [(f"Push {target.team}", to.PushPulls(team=target.team))]
+    if target.task and target.task.status == "done":
+        options.append((f"Push only {target.task.id}, to a pull request of its own", to.PushPulls((target.task.id,))))
+    return Choose(f"Push {target.team}?", text, options)
 
 
 def remedy(item: Attention) -> Step:

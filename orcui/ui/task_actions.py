@@ -1,10 +1,16 @@
 """The actions on tasks, built as those in agent_actions.py are."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import cast
 
+from orcui.client.interface import Commander
 from orcui.model import command as to
 from orcui.model.agent import Agent
+from orcui.model.command import Reply
 from orcui.model.errors import RefusedError
+from orcui.model.phase import Done
+from orcui.model.state import State
 from orcui.model.task import PRIORITIES, Priority, Task, ids_in
 from orcui.ui import agent_actions
 from orcui.ui.agent_actions import confirm
@@ -78,13 +84,16 @@ def _fields(task: Task) -> list[Field]:
     ]
 
 
+def _team_field(target: ActionTarget) -> list[Field]:
+    return [Field("team", "Team", target.team or "")] if len(target.state.teams) > 1 else []
+
+
 def add(target: ActionTarget) -> Step:
     def command(given: dict[str, str]) -> Step:
         role, team, check = (given.get(key) or None for key in ("role", "team", "check"))
         return to.AddTask(given["text"], cast(Priority, given["priority"]), role, team, ids_in(given["after"]), check)
 
-    teams = [Field("team", "Team", target.team or "")] if len(target.state.teams) > 1 else []
-    return Form("Add a task", _fields(Task("", "")) + teams, command)
+    return Form("Add a task", _fields(Task("", "")) + _team_field(target), command)
 
 
 def edit(target: ActionTarget) -> Step:
@@ -180,22 +189,59 @@ def keep(target: ActionTarget) -> Step:
     return confirm(f"Keep {task.id}", f"{task.title}\n\nYou say that it is right.{ticked}", to.KeepTasks((task.id,)))
 
 
+def reject(target: ActionTarget) -> Step:
+    task = task_of(target)
+    if task.status != "done" and task.reason != "doubted":
+        raise RefusedError(f"{task.id} is {task.status.replace('_', ' ')}, and only finished work can be rejected.")
+    return Call(partial(ask_to_reject, target.state, task))
+
+
+def ask_to_reject(state: State, task: Task, commander: Commander) -> Choose[Step]:
+    """It blocks. The confirmation comes before the form, in which stray text and an Enter would do."""
+    rejection, known = commander.rejection(task.id), state.tasks
+    along = "".join(f"\n  {id} {known[id].title if id in known else ''}" for id in rejection.along)
+    if rejection.follow_up:
+        fate = "Its change is already in your files, so nothing is reverted. A new task follows it up with your reason."
+    elif isinstance(task.phase, Done) and task.branch and not task.phase.unmerged and task.result != "unchanged":
+        fate = "It leaves the team's branch, and returns to the board with its work and your reason."
+    else:
+        fate = "It returns to the board with its work and your reason."
+    fate += f"\n\nThese need it, and go back with it:{along}" * bool(along)
+    form = Form(
+        f"Reject {task.id}",
+        [Field("text", "Reason", hint="what its worker should change", required=True, long=True)],
+        lambda given: to.RejectTask(task.id, given["text"], rejection.along),
+        task.title + f"\nWith it: {', '.join(rejection.along)}" * bool(along),
+    )
+    return Choose(f"Reject {task.id}?", f"{task.title}\n\n{fate}", [("Give the reason…", form)], danger=True)
+
+
 def cancel(target: ActionTarget) -> Step:
     task = _open(target)
     options: list[tuple[str, Step]] = [(f"Drop {task.id} from the board", to.CancelTask(task.id))]
     return Choose(f"Drop {task.id}?", f"{task.title}\n\nIt is closed as cancelled.", options, danger=True)
 
 
+def _importing(target: ActionTarget, title: str, fields: list[Field], run: Callable[..., Reply]) -> Step:
+    fields = [*fields, Field("order", "One by one", options=("no", "yes")), *_team_field(target)]
+
+    def command(given: dict[str, str]) -> Step:
+        return Call(lambda commander: run(commander, given, given["order"] == "yes", given.get("team") or None))
+
+    return Form(title, fields, command)
+
+
 def import_list(target: ActionTarget) -> Step:
-    fields = [
-        Field("path", "File", hint="Markdown, tasks.json or issues.jsonl", required=True),
-        Field("sync", "Tick it off", options=("no", "yes")),
-        Field("order", "One by one", options=("no", "yes")),
-    ]
-    return Form(
-        "Import tasks",
-        fields,
-        lambda given: Call(
-            lambda commander: commander.import_tasks(given["path"], given["sync"] == "yes", given["order"] == "yes")
-        ),
-    )
+    def run(commander: Commander, given: dict[str, str], in_order: bool, team: str | None) -> Reply:
+        return commander.import_tasks(given["path"], given["sync"] == "yes", in_order, team)
+
+    path = Field("path", "File", hint="Markdown, tasks.json or issues.jsonl", required=True)
+    return _importing(target, "Import tasks", [path, Field("sync", "Tick it off", options=("no", "yes"))], run)
+
+
+def import_issues(target: ActionTarget) -> Step:
+    def run(commander: Commander, given: dict[str, str], in_order: bool, team: str | None) -> Reply:
+        return commander.import_issues(given["label"], in_order, team)
+
+    label = Field("label", "Label", target.state.settings.forge.label or "", "of the open issues to take", True)
+    return _importing(target, "Import issues", [label], run)

@@ -299,8 +299,11 @@ class RecordingCommander:
     def reload(self):
         return self.submit("reload")
 
-    def import_tasks(self, path, sync, in_order=False):
+    def import_tasks(self, path, sync, in_order=False, team=None):
         return self.submit(("import", path, sync, in_order))
+
+    def import_issues(self, label, in_order, team):
+        return self.submit(("issues", label, in_order))
 
     def examine(self):
         return "ok  tmux 3.4"

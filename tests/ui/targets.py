@@ -19,6 +19,8 @@ def with_everything():
     state.tasks["t7"] = Task("t7", "Show prices", phase=asked)
     remedy = ("task", "answer", "t7", "TEXT")
     state.attention["question:t7"] = Attention("question:t7", "question", asked.question, remedy, task="t7", time=NOW)
+    for key, remedy in {"red": ("pr", "--repair", "t1"), "chatter": ("resume", "docs")}.items():
+        state.attention[key] = Attention(key, key, "It needs you.", remedy, time=NOW)
     return state
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from orcui.model import command as to
 from orcui.model.command import Reply
+from orcui.model.work import Rejection
 from orcui.ui.actions import ACTIONS
 from tests.ui.canned import shop
 from tests.ui.driver import in_loop, open_room
@@ -85,11 +86,13 @@ async def test_a_form_that_waits_takes_no_second_enter_and_keeps_its_text_if_it_
         pytest.param("2jjjajj\rj\r", [to.Assign("t5", "perm-backend", now=True)], marks=slow),
         pytest.param("GUj\r", [to.Promote("docs")], marks=slow),
         pytest.param("j:demote\rj\r", [to.Demote("perm-backend")], marks=slow),
+        pytest.param("Mjj\r", [to.Merge("main", kept=True)], marks=slow),
+        pytest.param(":issues\rbug\r", [("issues", "bug", False)], marks=slow),
         ("G-j\r", [to.Kill("docs"), to.Remove("docs")]),
     ],
 )
 @in_loop
-async def test_keys_for_a_busy_worker_and_for_the_roster(keys, commands):
+async def test_keys_give_the_commands_for_a_busy_worker_the_roster_and_the_rest(keys, commands):
     async with open_room() as room:
         room.burst(keys)
         await room.gave(*commands)
@@ -114,3 +117,14 @@ async def test_resuming_asks_before_it_goes_over_a_budget(keys, waive):
     async with open_room(state) as room:
         room.burst(keys)
         await room.gave(to.Unpause(waive=waive))
+
+
+@slow
+@in_loop
+async def test_a_finished_task_is_rejected_from_the_board():
+    async with open_room() as room:
+        room.commander.rejection = lambda task: Rejection(along=("t5",))
+        room.burst("2G:reject\r")
+        await room.sees("Reject t1?", "t5 Email the receipt", "› Cancel")
+        room.burst("j\rUse cents\r")
+        await room.gave(to.RejectTask("t1", "Use cents", ("t5",)))

@@ -9,7 +9,7 @@ from orcui.model import command as to
 from orcui.model.command import Reply
 from orcui.model.errors import RefusedError
 from orcui.model.receipt_text import doubt_line
-from orcui.ui.dialog_specs import Call, Choose, Field, Form, Step
+from orcui.ui.dialog_specs import Call, Choose, Step
 from orcui.ui.review.listing import Listed
 
 
@@ -35,27 +35,6 @@ def keep(listed: Listed, kept: Callable[[Listed], None]) -> Step | None:
     else:
         return None
     return Choose(f"{verb} {task.id}?", f"{task.title}\n\n{text}", [(f"{verb} {task.id}", Call(give))])
-
-
-def reject(listed: Listed, commander: Commander) -> Step:
-    """It blocks. The confirmation comes before the form, in which stray text and an Enter would do."""
-    task, known = listed.item.task, listed.source.state.tasks
-    rejection = commander.rejection(task.id)
-    along = "".join(f"\n  {id} {known[id].title if id in known else ''}" for id in rejection.along)
-    if rejection.follow_up:
-        fate = "Its change is already in your files, so nothing is reverted. A new task follows it up with your reason."
-    elif listed.item.place == "landed":
-        fate = "It leaves the team's branch, and returns to the board with its work and your reason."
-    else:
-        fate = "It returns to the board with its work and your reason."
-    fate += f"\n\nThese need it, and go back with it:{along}" * bool(along)
-    form = Form(
-        f"Reject {task.id}",
-        [Field("text", "Reason", hint="what its worker should change", required=True, long=True)],
-        lambda given: to.RejectTask(task.id, given["text"], rejection.along),
-        task.title + f"\nWith it: {', '.join(rejection.along)}" * bool(along),
-    )
-    return Choose(f"Reject {task.id}?", f"{task.title}\n\n{fate}", [("Give the reason…", form)], danger=True)
 
 
 def team_to_merge(rows: Sequence[Listed], selected: Listed | None) -> str:

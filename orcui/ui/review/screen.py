@@ -1,6 +1,7 @@
 """What each key does in the review."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from inspect import isawaitable
 
 from orcui.client.interface import Commander
@@ -13,6 +14,7 @@ from orcui.ui.review.keys import REVIEW_KEYS
 from orcui.ui.review.layout import ReviewLayout
 from orcui.ui.review.listing import Listed
 from orcui.ui.review.viewport import Viewport
+from orcui.ui.task_actions import ask_to_reject
 
 _CONTEXT_LINES = 3  # above a doubt or a match
 
@@ -200,7 +202,9 @@ class ReviewScreen(ReviewLayout, inherit_bindings=False):
 
     def do_reject(self) -> None:
         listed = self._selected()
-        self._prepare(f"Looking at what needs {listed.id}…", lambda commander: decisions.reject(listed, commander))
+        self._prepare(
+            f"Looking at what needs {listed.id}…", partial(ask_to_reject, listed.source.state, listed.item.task)
+        )
 
     def do_merge(self) -> None:
         rows = self.listing.rows
