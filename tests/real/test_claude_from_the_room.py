@@ -40,7 +40,7 @@ def test_a_worker_is_added_given_an_urgent_task_reset_heard_and_removed(claudes)
     assert (claudes.task("t1").reason, claudes.task("t2").priority) == ("preempted", "critical")
 
     asked = len(api.requests("w2"))
-    api.script("w2", bash(f"orcui send human '{NOTE}'"))
+    api.script("w2", bash(f"orcui send human '{NOTE}'"), "[DONE] t2: A refund is paid once.")
     claudes.stall("w2")
     room.type("r")
     room.sees("Reset w2?", "stays with it")
@@ -50,10 +50,12 @@ def test_a_worker_is_added_given_an_urgent_task_reset_heard_and_removed(claudes)
     second = claudes.agent("w2").process
     assert second != first and not is_alive(first.pid)
 
+    claudes.until_task("t2", "done")
+    claudes.until_task("t1", "in_progress")
     room.sees("1 unread")
     room.type("7")
     room.sees("Inbox", NOTE, "t2 Stop the double refunds", without="unread")
-    assert not claudes.state.meta.notes
+    claudes.until(lambda: not claudes.state.meta.notes, "the note counts as read")
 
     claudes.stall("w1")
     room.type("1G-")
@@ -63,4 +65,4 @@ def test_a_worker_is_added_given_an_urgent_task_reset_heard_and_removed(claudes)
     room.type("L")
     room.sees("Read the configuration")
     assert list(claudes.state.agents) == ["w1"] and not is_alive(second.pid)
-    assert claudes.agent("w1").process == bystander and claudes.task("t2").open
+    assert claudes.agent("w1").process == bystander and claudes.task("t1").open
