@@ -53,11 +53,12 @@ def test_three_issues_become_three_pull_requests_that_are_mended_and_built_on(hu
     assert "> coupon.VALUE is 1" in heard and "> shop/gift.py:1: Make it 2." in heard and "Delete" not in heard
 
     squashed = hub.squash_merge(coupons.number)
-    shop.until(lambda: shop.show("t1")["pull_request"]["merged"], "orcui hears of the merge")
+    shop.until(lambda: len(shop.state.pulls) == 2, "orcui hears of the merge")
+    assert shop.show("t1")["pull_request"]["merged"]
     shop.until(lambda: not hub.issue_is_open(issues[0]), "its issue is closed")
     assert hub.issue_is_open(other)
-    shop.plan(feature("coupon", 3))
-    last = hub.open_issue("Raise the coupons", label="orcui")
+    shop.plan({"shop/coupon.py": "VALUE = 2\nLIMIT = 5\n"})
+    last = hub.open_issue("Limit the coupons", label="orcui")
     built = shop.until(lambda: pull_for(last), "the next pull request is open", 120)
     assert (built.base, hub.git("rev-parse", f"{built.head}^")) == ("main", squashed)
     assert len(shop.titles()) == 4
@@ -65,7 +66,7 @@ def test_three_issues_become_three_pull_requests_that_are_mended_and_built_on(hu
     hub.git_as_user(shop.box.project, "pull", "-q")
     said = json.loads(shop.orcui("pr", "--json").stdout)
     assert [each["number"] for each in said["pull_requests"]] == [gifts.number, mail.number, built.number]
-    assert sorted(shop.titles()) == ["Add gifts", "Add mail", "Raise the coupons"]
+    assert sorted(shop.titles()) == ["Add gifts", "Add mail", "Limit the coupons"]
     assert shop.box.git("merge-base", "main", TEAM) == squashed
     assert (len(hub.pulls()), commits(mail), shop.needs()) == (4, ["Add mail"], [])
     assert said["pull_requests"][0]["url"] in shop.orcui("report").stdout

@@ -119,6 +119,21 @@ def test_a_task_that_lands_after_the_merge_gets_the_next_pull_request(shipping):
     assert (shop.forge.pull(2).base, shop.forge.titles(2)) == ("main", ["Do t2"])
 
 
+def test_a_merge_just_after_a_push_takes_that_task_too(shipping, monkeypatch):
+    shop = shipping(pull_requests="team")
+    shop.lands({"one.txt": "1"})
+    update = shop.forge.update_pull
+
+    def merged_first(number, **fields):
+        monkeypatch.setattr(shop.forge, "update_pull", update)
+        shop.forge.squash(number)
+        return update(number, **fields)
+
+    monkeypatch.setattr(shop.forge, "update_pull", merged_first)
+    shop.lands({"two.txt": "2"})
+    assert shop.task("t1").merged and shop.task("t2").merged and len(shop.forge.requests) == 1
+
+
 def test_one_that_a_person_closed_is_opened_again_only_when_asked(shipping):
     shop = shipping(pull_requests="task")
     shop.lands({"one.txt": "1"})

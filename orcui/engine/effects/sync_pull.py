@@ -148,6 +148,8 @@ class _Sync:
                 return Synced(request, Refusal(str(error), basis=basis))
         pull_record.save(paths, pull.branch, replace(build, pushed=True))
         request, wording = yield from aside(lambda: self._describe(request, build))
+        if pull.is_over(request):
+            return self.end(request)
         former = head if head and head != build.head else ""
         return Synced(replace(request, commit=build.head), base=base, onto=build.onto, former=former, wording=wording)
 
