@@ -86,7 +86,7 @@ GROUPS = {
         Action("release", "", "release", "Release the agent from supervision", roster_actions.release),
         Action("promote", "U", "promote", "Promote a worker to a permanent one", roster_actions.promote),
         Action("demote", "", "demote", "Demote a permanent worker", roster_actions.demote),
-        Action("remove", "-", "remove", "Remove a worker from the roster", roster_actions.remove),
+        Action("remove", "delete", "remove", "Remove a worker from the roster", roster_actions.remove),
     ],
     "Tasks": [
         Action("assign", "a", "assign", "Assign a task", task_actions.assign),

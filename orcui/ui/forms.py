@@ -36,7 +36,7 @@ class WordPicker(Widget, can_focus=True):
 
     def action_turn(self, step: int) -> None:
         self.value = self.options[(self.options.index(self.value) + step) % len(self.options)]
-        self.refresh()
+        self.refresh(layout=True)
 
     def on_click(self) -> None:
         self.action_turn(1)
@@ -89,6 +89,10 @@ class FormDialog(ModalDialog[None]):
 
     def on_mount(self) -> None:
         self.set_focus(self._editors[self.form.fields[0].name])
+
+    def on_descendant_focus(self) -> None:
+        for label, editor in zip(self.query(".label"), self._editors.values(), strict=True):
+            label.set_class(editor is self.focused, "-current")
 
     @property
     def given(self) -> dict[str, str]:

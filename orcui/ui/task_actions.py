@@ -53,7 +53,7 @@ def assign(target: ActionTarget) -> Step:
         return to.Assign(given["task"], name, priority, team=team, now=given.get("when", "").startswith("now"))
 
     ready = "\n".join(f"{task.id} {task.title}" for task in target.source.index.ready.get(target.team, [])[:5])
-    return Form(f"Assign to {name or 'the best worker'}", fields, command, ready)
+    return Form(f"Assign to {name or 'the best worker'}", fields, command, ready and f"Ready:\n{ready}")
 
 
 def _assign_task(target: ActionTarget, task: Task) -> Step:

@@ -5,7 +5,7 @@ import pytest
 from tests.support.anthropic_api import bash
 from tests.support.claude_crew import MAY_RUN_ANYTHING
 from tests.support.trials import is_alive
-from tests.ui.terminal import DOWN, Terminal
+from tests.ui.terminal import DELETE, DOWN, Terminal
 
 pytestmark = pytest.mark.real
 
@@ -58,7 +58,7 @@ def test_a_worker_is_added_given_an_urgent_task_reset_heard_and_removed(claudes)
     claudes.until(lambda: not claudes.state.meta.notes, "the note counts as read")
 
     claudes.stall("w1")
-    room.type("1G-")
+    room.type("1G" + DELETE)
     room.sees("Remove w2?", "goes back to the board")
     room.type(CONFIRM)
     room.sees("Removed w2", without="★ w2")

@@ -15,7 +15,7 @@ from orcui.ui.spans import fit, text_of
 from tests.ui.canned import CannedReader, RecordingCommander, history, shop
 
 KEYMAP = Keymap({}, acting=True)
-NAMED_KEYS = {"\r": "enter", "\t": "tab", "\b": "backspace"}
+NAMED_KEYS = {"\r": "enter", "\t": "tab", "\b": "backspace", "\x7f": "delete"}
 
 
 def context_of(reader):

@@ -9,6 +9,7 @@ import psutil
 from tests.support.sandbox import until
 
 ESCAPE = "\x1b[27u"  # a bare Esc would join the key that follows it
+DELETE = "\x1b[3~"
 DOWN = "\x1b[B"
 _SERVERS = itertools.count()
 

@@ -88,7 +88,7 @@ async def test_a_form_that_waits_takes_no_second_enter_and_keeps_its_text_if_it_
         pytest.param("j:demote\rj\r", [to.Demote("perm-backend")], marks=slow),
         pytest.param("Mjj\r", [to.Merge("main", kept=True)], marks=slow),
         pytest.param(":issues\rbug\r", [("issues", "bug", False)], marks=slow),
-        ("G-j\r", [to.Kill("docs"), to.Remove("docs")]),
+        ("G\x7fj\r", [to.Kill("docs"), to.Remove("docs")]),
     ],
 )
 @in_loop
@@ -103,7 +103,7 @@ async def test_a_worker_that_cannot_be_removed_is_not_killed_for_it():
     state = shop()
     state.agents["docs"].defined = True
     async with open_room(state) as room:
-        room.burst("G-j\r")
+        room.burst("G\x7fj\r")
         await room.sees("docs is defined in orcui.toml")
         assert not room.commander.given
 

@@ -1,14 +1,16 @@
 """A real room beside a real engine: approving commands, taking over, refusals, and terminals that misbehave."""
 
 import signal
+from pathlib import Path
 
 import psutil
 import pytest
 
+from tests.support.repository import write
 from tests.support.sandbox import until
 from tests.support.trials import is_alive
 from tests.ui.pty import Pty
-from tests.ui.terminal import DOWN, ESCAPE, Terminal
+from tests.ui.terminal import DELETE, DOWN, ESCAPE, Terminal
 from tests.ui.test_in_a_terminal import open_room, rooms_and_engines
 
 pytestmark = [pytest.mark.tmux, pytest.mark.slow]
@@ -41,6 +43,26 @@ def test_a_missing_role_file_keeps_the_form_and_a_pause_outlives_pausing_all(cre
     room.type("p")
     crew.until(lambda: not crew.agent("w1").paused)
     assert crew.state.meta.paused
+
+
+@pytest.mark.parametrize("promoted", [False, True])
+def test_a_worker_is_removed_in_mid_task_and_its_work_is_kept(crew, promoted):
+    write(crew.box.project, {"cart.py": "total = 1\n"})
+    for command in ("init -q", "add -A", "commit -qm Start"):
+        crew.box.git(*command.split())
+    room = open_room(crew)
+    room.type("pSw2\t\t\t\tFix the totals\t \r")
+    crew.until(lambda: crew.state.tasks and crew.task("t1").status == "in_progress")
+    write(Path(crew.agent("w2").folder), {"cart.py": "total = 2\n"})
+    room.sees("w2", without="Start a new agent")
+    room.type("G")
+    if promoted:
+        room.type(f"U{DOWN}\r")
+        room.sees("★ w2")
+    room.type(f"{DELETE}{DOWN}\r")
+    room.sees("Removed w2")
+    assert list(crew.state.agents) == ["w1"] and crew.task("t1").status == "pending"
+    crew.until(lambda: crew.box.git("show", f"{crew.task('t1').branch}:cart.py") == "total = 2")
 
 
 def test_no_key_runs_a_command_that_a_pull_brought_until_it_is_approved(crew):
