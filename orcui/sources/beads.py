@@ -4,7 +4,7 @@ import msgspec
 
 from orcui.model.errors import UsageError
 from orcui.model.task import Priority
-from orcui.sources.item import Draft, Item, paragraphs
+from orcui.sources.item import ItemDraft, Item, paragraphs
 
 _DONE = ("closed", "tombstone")
 _HELD = {"deferred": "deferred", "pinned": "pinned", "draft": "drafts"}
@@ -36,9 +36,9 @@ class _Issue(msgspec.Struct):
     dependencies: list[_Dependency] | None = None
 
 
-def read(name: str, records: dict[str, object]) -> Draft:
+def read(name: str, records: dict[str, object]) -> ItemDraft:
     """`records` are by their place in the file, in words."""
-    draft, issues, others = Draft(), {}, []
+    draft, issues, others = ItemDraft(), {}, []
     for place, record in records.items():
         if isinstance(record, dict) and record.get("_type", "issue") != "issue":
             others.append(place)

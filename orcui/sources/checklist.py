@@ -10,7 +10,7 @@ from orcui.model.bounds import TASK_LIST_BYTES
 from orcui.model.errors import OrcuiError
 from orcui.model.text import gist
 from orcui.sources import kiro, markdown, obsidian, spec_kit
-from orcui.sources.item import Draft, Item, paragraphs
+from orcui.sources.item import ItemDraft, Item, paragraphs
 from orcui.sources.markdown import Document, Entry
 
 _OPEN_BOX = re.compile(r"(?:[\s>#*+%\d.)•-]|<!--)*(?:\[ \](?!\()|☐)|\s*\|(?:.*\|)?[\s-]*\[ \]")
@@ -20,9 +20,9 @@ _USUAL_SIGNS = frozenset({"", "/", "~", "-"})
 _LOCK = threading.Lock()
 
 
-def read(name: str, text: str, folder: str = "") -> Draft:
+def read(name: str, text: str, folder: str = "") -> ItemDraft:
     """`folder` is the file's, as a worker would name it."""
-    document, draft = markdown.parse(name, text), Draft()
+    document, draft = markdown.parse(name, text), ItemDraft()
     numbered = spec_kit.tasks_in(document)
     planned = not numbered and kiro.wrote(name, document)
     entries = numbered or _tasks_in(document, bullets=not planned)
@@ -78,7 +78,7 @@ def _items(entries: list[Entry], former: dict[int, str], folder: str) -> dict[En
     return tasks
 
 
-def _note_doubts(draft: Draft, tasks: dict[Entry, Item]) -> None:
+def _note_doubts(draft: ItemDraft, tasks: dict[Entry, Item]) -> None:
     struck, odd = [], []
     for entry, item in tasks.items():
         found = _STRUCK.match(item.title)
@@ -91,7 +91,7 @@ def _note_doubts(draft: Draft, tasks: dict[Entry, Item]) -> None:
     draft.note("Taken as open, as their marks are no ticks", odd)
 
 
-def _note_the_rest(draft: Draft, text: str, document: Document, tasks: dict[Entry, Item], *, plan: bool) -> None:
+def _note_the_rest(draft: ItemDraft, text: str, document: Document, tasks: dict[Entry, Item], *, plan: bool) -> None:
     """A plan has sections of prose, whose bullets nobody takes for tasks."""
     places = {entry.headings for entry in tasks}
     heads = {above for entry in tasks for above in entry.above}
@@ -111,7 +111,7 @@ def _note_the_rest(draft: Draft, text: str, document: Document, tasks: dict[Entr
     _note_lines(draft, "Left out, as checkboxes with no text, or in a comment, code, quote, heading or table", hidden)
 
 
-def _note_lines(draft: Draft, text: str, numbers: list[int]) -> None:
+def _note_lines(draft: ItemDraft, text: str, numbers: list[int]) -> None:
     runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda each: each[1] - each[0]))
     draft.note(text, (f"lines {run[0]}-{run[-1]}" if run[1:] else f"line {run[0]}" for run in runs))
 

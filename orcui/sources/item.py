@@ -8,10 +8,10 @@ from orcui.model.text import gist
 
 
 @dataclass(eq=False)
-class Step:
+class ListStep:
     """Items that may run beside each other, once those of the steps before are done."""
 
-    after: Sequence["Step"] = ()
+    after: Sequence["ListStep"] = ()
 
 
 @dataclass(eq=False)
@@ -25,7 +25,7 @@ class Item:
     parent: "Item | None" = None  # waits for it
     needs: list[str] = field(default_factory=list)  # the ids that it names as its dependencies
     hints: list[str] = field(default_factory=list)  # more, from prose; one that would close a cycle gives way
-    step: Step | None = None
+    step: ListStep | None = None
     optional: bool = False  # only an item that names it waits for it
     held: str = ""  # why it is open, and still not to be done now
     blocked: bool = False  # so the list says; it is held unless an open dependency explains that
@@ -40,13 +40,13 @@ class Item:
 
 
 @dataclass
-class Draft:
+class ItemDraft:
     items: list[Item] = field(default_factory=list)  # in the file's order
-    steps: list[Step] = field(default_factory=list)  # each after those that it waits for
+    steps: list[ListStep] = field(default_factory=list)  # each after those that it waits for
     notes: list[str] = field(default_factory=list)  # what was left out or guessed
 
-    def add_step(self, *after: Step) -> Step:
-        self.steps.append(Step(after))
+    def add_step(self, *after: ListStep) -> ListStep:
+        self.steps.append(ListStep(after))
         return self.steps[-1]
 
     def note(self, text: str, names: Iterable[object]) -> None:

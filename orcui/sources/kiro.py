@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from orcui.sources.item import Draft, Item, paragraphs
+from orcui.sources.item import ItemDraft, Item, paragraphs
 from orcui.sources.markdown import Document, Entry
 
 BEGUN = "-"  # the mark of a task in progress
@@ -33,7 +33,7 @@ def wrote(name: str, document: Document) -> bool:
     )
 
 
-def apply(draft: Draft, tasks: dict[Entry, Item], document: Document) -> None:
+def apply(draft: ItemDraft, tasks: dict[Entry, Item], document: Document) -> None:
     by_id: dict[str, Item] = {}
     for entry, item in tasks.items():
         item.done = item.done and entry.sign != BEGUN
@@ -64,7 +64,7 @@ def _parts_first(items: list[Item]) -> list[Item]:
     return [item for _, item in sorted(enumerate(items), key=lambda each: (last[each[1]], -each[0]))]
 
 
-def _waves(draft: Draft, document: Document) -> list[_Wave]:
+def _waves(draft: ItemDraft, document: Document) -> list[_Wave]:
     found = next(filter(None, (_WAVES.search(section.text) for section in document.sections)), None)
     try:
         return msgspec.json.decode(found[0], type=_Graph).waves if found else []
@@ -73,7 +73,7 @@ def _waves(draft: Draft, document: Document) -> list[_Wave]:
         return []
 
 
-def _in_waves(draft: Draft, items: list[Item], waves: list[_Wave], by_id: dict[str, Item]) -> None:
+def _in_waves(draft: ItemDraft, items: list[Item], waves: list[_Wave], by_id: dict[str, Item]) -> None:
     """A task that is in no wave and has no parts, as a checkpoint is, follows all that stand above it."""
     for wave in waves:
         step = draft.add_step(*draft.steps[-1:])

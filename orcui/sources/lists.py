@@ -17,7 +17,7 @@ from orcui.model.errors import RefusedError, UsageError
 from orcui.model.task import ListItem
 from orcui.model.text import gist, plain
 from orcui.sources import beads, checklist, task_master
-from orcui.sources.item import Draft, Item, paragraphs
+from orcui.sources.item import ItemDraft, Item, paragraphs
 from orcui.sources.order import arrange
 
 STDIN = "-"
@@ -71,7 +71,7 @@ def read_stream(stream: BinaryIO, *, in_order: bool = False, tag: str | None = N
     return _finished(STDIN, draft, tickable=False, in_order=in_order)
 
 
-def _from_markdown(name: str, text: str, tag: str | None, folder: str) -> Draft:
+def _from_markdown(name: str, text: str, tag: str | None, folder: str) -> ItemDraft:
     _refuse_tag(name, tag)
     draft = checklist.read(name, text, folder)
     if not draft.items:
@@ -85,7 +85,7 @@ def _refuse_tag(name: str, tag: str | None) -> None:
         raise UsageError(f"{name} has no tags. --tag is for Task Master's tasks.json.")
 
 
-def _from_json(name: str, text: str, tag: str | None, current: str | None) -> Draft:
+def _from_json(name: str, text: str, tag: str | None, current: str | None) -> ItemDraft:
     values = _values(name, text)
     first = next(iter(values.values()), None)
     if len(values) == 1 and (tags := task_master.tags_in(first)):
@@ -116,7 +116,7 @@ def _values(name: str, text: str) -> dict[str, object]:
     return values
 
 
-def _finished(path: str, draft: Draft, *, tickable: bool, in_order: bool) -> TaskList:
+def _finished(path: str, draft: ItemDraft, *, tickable: bool, in_order: bool) -> TaskList:
     name = "Standard input" if path == STDIN else path
     if sum(not item.done for item in draft.items) > OPEN_TASKS:
         raise RefusedError(f"{name} would make over {OPEN_TASKS:,} open tasks. Split it, and import one part.")

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 
 from orcui.model.errors import UsageError
 from orcui.model.graph import cycle_in
-from orcui.sources.item import Draft, Item, Step
+from orcui.sources.item import ItemDraft, Item, ListStep
 
 Waits = dict[Item, list[Item]]
 
 
-def arrange(name: str, draft: Draft, *, in_order: bool) -> Waits:
+def arrange(name: str, draft: ItemDraft, *, in_order: bool) -> Waits:
     """The items that are to be done, each after those that it waits for."""
     by_id = {item.id: item for item in reversed(draft.items) if item.id}
     items = _not_held(draft, by_id)
@@ -61,7 +61,7 @@ def _implied(item: Item) -> list[str]:
     return [*item.hints, *(id for above in _ancestors(item) for id in (*above.needs, *above.hints))]
 
 
-def _not_held(draft: Draft, by_id: dict[str, Item]) -> list[Item]:
+def _not_held(draft: ItemDraft, by_id: dict[str, Item]) -> list[Item]:
     """What needs a held item, or is a part of one, is held too."""
     users: Waits = defaultdict(list)
     items = [item for item in draft.items if not item.done]
@@ -94,16 +94,16 @@ def _sorted(items: list[Item], graph: Waits) -> list[Item]:
     return list(placed)
 
 
-def _shortened(order: list[Item], kept: Waits, graph: Waits, steps: list[Step], *, in_order: bool) -> Waits:
+def _shortened(order: list[Item], kept: Waits, graph: Waits, steps: list[ListStep], *, in_order: bool) -> Waits:
     """Beyond those that are kept, an item gets no dependency that it has by way of another.
 
     Sets of items are bits, by place in the order, as each of thousands may follow thousands.
     """
     bit = {item: 1 << at for at, item in enumerate(order)}
-    members: dict[Step | None, int] = defaultdict(int)
+    members: dict[ListStep | None, int] = defaultdict(int)
     for item in order:
         members[item.step] |= 0 if item.optional else bit[item]
-    before: dict[Step | None, int] = defaultdict(int)
+    before: dict[ListStep | None, int] = defaultdict(int)
     for step in steps:
         for earlier in step.after:
             before[step] |= before[earlier] | members[earlier]

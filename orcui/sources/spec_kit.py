@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from orcui.sources import statements
-from orcui.sources.item import Draft, Item, Step
+from orcui.sources.item import ItemDraft, Item, ListStep
 from orcui.sources.markdown import Document, Entry
 
 _ID = re.compile(rf"(?:[^\w\[]|\[\w{{1,4}}\])*(?:Task\s+)?\[?(?P<id>{statements.ID})")
@@ -38,7 +38,7 @@ def _parallel(entry: Entry) -> bool:
     return entry.sign == "P" or bool(_PARALLEL.search(entry.title))
 
 
-def apply(draft: Draft, tasks: dict[Entry, Item], document: Document) -> None:
+def apply(draft: ItemDraft, tasks: dict[Entry, Item], document: Document) -> None:
     for entry, item in tasks.items():
         if found := _ID.match(item.title):
             item.id = found["id"].upper()
@@ -72,10 +72,10 @@ def _phase(entry: Entry) -> tuple[str, ...]:
     return entry.headings[: depth + 1]
 
 
-def _add_phases(draft: Draft, tasks: dict[Entry, Item], starts: dict[int, set[int]]) -> None:
+def _add_phases(draft: ItemDraft, tasks: dict[Entry, Item], starts: dict[int, set[int]]) -> None:
     """A phase follows all before it. A story whose start the file states follows only the stories named there."""
-    shared: list[Step] = []  # the end of the last phase that follows all before it, and is no story
-    since: list[tuple[set[int], Step]] = []  # the ends of the stories after that
+    shared: list[ListStep] = []  # the end of the last phase that follows all before it, and is no story
+    since: list[tuple[set[int], ListStep]] = []  # the ends of the stories after that
     for headings, entries in groupby((entry for entry in tasks if not tasks[entry].parent), _phase):
         stories = statements.stories_of(headings[-1]) if headings else set()
         stated = [starts[story] for story in stories if story in starts]

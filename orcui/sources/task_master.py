@@ -7,7 +7,7 @@ import msgspec
 from orcui.model.errors import UsageError
 from orcui.model.task import PRIORITIES, Priority
 from orcui.model.text import counted, gist
-from orcui.sources.item import Draft, Item, paragraphs
+from orcui.sources.item import ItemDraft, Item, paragraphs
 
 DEFAULT_TAG = "master"  # also what Task Master puts an untagged file under
 _DONE = ("done", "completed", "cancelled")
@@ -44,11 +44,11 @@ def tags_in(data: object) -> dict[str, object]:
     return {DEFAULT_TAG: data} | tags if isinstance(data.get("tasks"), list) else tags
 
 
-def read(name: str, tags: dict[str, object], asked: str | None, current: str | None) -> Draft:
+def read(name: str, tags: dict[str, object], asked: str | None, current: str | None) -> ItemDraft:
     if asked is not None and asked not in tags:
         raise UsageError(f"{name} has no tag {asked!r}. It has: {', '.join(tags)}.")
     chosen = next(tag for tag in (asked, current, DEFAULT_TAG, *tags) if tag in tags)
-    draft, lists = Draft(), {}
+    draft, lists = ItemDraft(), {}
     for tag, data in tags.items():
         try:
             lists[tag] = msgspec.convert(data, _Tag).tasks
@@ -71,7 +71,7 @@ def read(name: str, tags: dict[str, object], asked: str | None, current: str | N
     return draft
 
 
-def _add(draft: Draft, tasks: list[_Task], parent: Item | None, purpose: str = "") -> None:
+def _add(draft: ItemDraft, tasks: list[_Task], parent: Item | None, purpose: str = "") -> None:
     """A subtask's plain number names another subtask of its task or, failing that, a task."""
     prefix = f"{parent.id}." if parent else ""
     siblings = {str(task.id) for task in tasks}
