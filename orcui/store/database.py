@@ -71,6 +71,7 @@ def connect(path: Path, *, write: bool) -> sqlite3.Connection | None:
             version = format_of(db, path)
             if write:
                 db.execute("PRAGMA synchronous = NORMAL")
+                db.execute("PRAGMA cache_size = -256")  # in kB; more would only fill with old events
                 if version == 0:
                     _create(db, path)
             elif version == 0:
