@@ -59,9 +59,8 @@ def launches_of(config: Config) -> tuple[list[str], str]:
     others |= {key: shlex.join(words(argv)) for key, argv in commands.items() if argv}
     lines += [f"{line}  # {key}" for key, line in others.items() if line and settings.agents]
     lines += [f"{settings.phone.url}  # phone.url, which is sent questions and may answer"] * bool(settings.phone.url)
-    lines += [f"{settings.forge.url}  # forge.url, which is sent your token and may give tasks"] * bool(
-        settings.forge.url
-    )
+    if settings.forge.url or settings.forge.kind == "gitea":
+        lines.append(f"{settings.forge.url or 'the git remote'}  # the forge, which is sent your token")
     if label := settings.forge.label:
         lines.append(f"issues labelled {label}  # forge.label; they become tasks")
     return lines, hashlib.sha256("\n".join(lines).encode()).hexdigest()

@@ -37,9 +37,13 @@ def add(world: World, listing: IssueListing, team: str, *, in_order: bool = Fals
         keys.append(str(issue.number))
     added = imports.add_items(world, listing.repository, items, team)
     tasks, ids = imports.tasks_from(world, listing.repository), {task.id for task in added}
+    cancelled = [task for task in tasks.values() if task.status == "cancelled"]
     for issue in listing.new:
         if (task := tasks[str(issue.number)]).id in ids:
             _take(world, task, listing, issue, _outside(issue.needs, tasks))
+            for older in cancelled:
+                if older.issue_reference == task.issue_reference:  # it lost its label, and has it again
+                    _wait_instead(world, older, [task.id])
     return added
 
 
@@ -49,9 +53,6 @@ def _take(world: World, task: Task, listing: IssueListing, issue: NewIssue, outs
     if issue.doubt or outside:
         task.summary = " ".join(filter(None, (issue.doubt and f"Issue #{number}: {issue.doubt}.", outside)))
         task_flow.apply(world, task, Move.BLOCK, task.summary, reason="consent" if issue.doubt else "dependency")
-    for older in [each for each in world.state.tasks.values() if each.status == "cancelled"]:
-        if older.issue_reference == task.issue_reference:  # it lost its label, and has it again
-            _wait_instead(world, older, [task.id])
 
 
 def _outside(needs: Needs, tasks: dict[str, Task]) -> str:
