@@ -4,7 +4,7 @@ import msgspec
 
 from orcui.model.errors import UsageError
 from orcui.model.task import Priority
-from orcui.sources.item import ItemDraft, Item, paragraphs
+from orcui.sources.item import Item, ItemDraft, paragraphs
 
 _DONE = ("closed", "tombstone")
 _HELD = {"deferred": "deferred", "pinned": "pinned", "draft": "drafts"}

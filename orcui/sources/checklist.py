@@ -10,7 +10,7 @@ from orcui.model.bounds import TASK_LIST_BYTES
 from orcui.model.errors import OrcuiError
 from orcui.model.text import gist
 from orcui.sources import kiro, markdown, obsidian, spec_kit
-from orcui.sources.item import ItemDraft, Item, paragraphs
+from orcui.sources.item import Item, ItemDraft, paragraphs
 from orcui.sources.markdown import Document, Entry
 
 _OPEN_BOX = re.compile(r"(?:[\s>#*+%\d.)•-]|<!--)*(?:\[ \](?!\()|☐)|\s*\|(?:.*\|)?[\s-]*\[ \]")

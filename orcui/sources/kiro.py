@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from orcui.sources.item import ItemDraft, Item, paragraphs
+from orcui.sources.item import Item, ItemDraft, paragraphs
 from orcui.sources.markdown import Document, Entry
 
 BEGUN = "-"  # the mark of a task in progress

@@ -17,7 +17,7 @@ from orcui.model.errors import RefusedError, UsageError
 from orcui.model.task import ListItem
 from orcui.model.text import gist, plain
 from orcui.sources import beads, checklist, task_master
-from orcui.sources.item import ItemDraft, Item, paragraphs
+from orcui.sources.item import Item, ItemDraft, paragraphs
 from orcui.sources.order import arrange
 
 STDIN = "-"

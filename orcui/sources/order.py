@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from orcui.model.errors import UsageError
 from orcui.model.graph import cycle_in
-from orcui.sources.item import ItemDraft, Item, ListStep
+from orcui.sources.item import Item, ItemDraft, ListStep
 
 Waits = dict[Item, list[Item]]
 

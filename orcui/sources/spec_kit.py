@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from orcui.sources import statements
-from orcui.sources.item import ItemDraft, Item, ListStep
+from orcui.sources.item import Item, ItemDraft, ListStep
 from orcui.sources.markdown import Document, Entry
 
 _ID = re.compile(rf"(?:[^\w\[]|\[\w{{1,4}}\])*(?:Task\s+)?\[?(?P<id>{statements.ID})")

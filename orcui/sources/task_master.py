@@ -7,7 +7,7 @@ import msgspec
 from orcui.model.errors import UsageError
 from orcui.model.task import PRIORITIES, Priority
 from orcui.model.text import counted, gist
-from orcui.sources.item import ItemDraft, Item, paragraphs
+from orcui.sources.item import Item, ItemDraft, paragraphs
 
 DEFAULT_TAG = "master"  # also what Task Master puts an untagged file under
 _DONE = ("done", "completed", "cancelled")
