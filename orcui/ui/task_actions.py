@@ -9,7 +9,6 @@ from orcui.model import command as to
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
 from orcui.model.errors import RefusedError
-from orcui.model.phase import Done
 from orcui.model.state import State
 from orcui.model.task import PRIORITIES, Priority, Task, ids_in
 from orcui.ui import agent_actions
@@ -196,21 +195,28 @@ def reject(target: ActionTarget) -> Step:
     return Call(partial(ask_to_reject, target.state, task))
 
 
-def ask_to_reject(state: State, task: Task, commander: Commander) -> Choose[Step]:
+def ask_to_reject(
+    state: State, task: Task, commander: Commander, given: Callable[[], None] = lambda: None
+) -> Choose[Step]:
     """It blocks. The confirmation comes before the form, in which stray text and an Enter would do."""
     rejection, known = commander.rejection(task.id), state.tasks
     along = "".join(f"\n  {id} {known[id].title if id in known else ''}" for id in rejection.along)
     if rejection.follow_up:
         fate = "Its change is already in your files, so nothing is reverted. A new task follows it up with your reason."
-    elif isinstance(task.phase, Done) and task.branch and not task.phase.unmerged and task.result != "unchanged":
+    elif task.landed:
         fate = "It leaves the team's branch, and returns to the board with its work and your reason."
     else:
         fate = "It returns to the board with its work and your reason."
     fate += f"\n\nThese need it, and go back with it:{along}" * bool(along)
+
+    def command(typed: dict[str, str]) -> Step:
+        given()
+        return to.RejectTask(task.id, typed["text"], rejection.along)
+
     form = Form(
         f"Reject {task.id}",
         [Field("text", "Reason", hint="what its worker should change", required=True, long=True)],
-        lambda given: to.RejectTask(task.id, given["text"], rejection.along),
+        command,
         task.title + f"\nWith it: {', '.join(rejection.along)}" * bool(along),
     )
     return Choose(f"Reject {task.id}?", f"{task.title}\n\n{fate}", [("Give the reason…", form)], danger=True)

@@ -67,6 +67,7 @@ async def test_rejecting_names_what_goes_along_before_it_asks_why():
         await review.sees("Reason")
         review.burst("Very Rough\r")
         await review.gave(RejectTask("t1", "Very Rough", ("t2",)))
+        await review.on("t2")
 
 
 @slow
@@ -112,6 +113,25 @@ async def test_a_merge_offers_what_its_dry_runs_allow():
         assert "Merge all" not in review.screen
         await review.press("down", "enter")
         await review.gave(*asked, *asked[1:], Merge("main", kept=True))
+
+
+@slow
+@in_loop
+async def test_quitting_warns_once_of_a_merge_that_only_this_process_carries_out():
+    reader = two_landed()
+    reader.running = False
+    async with open_review(reader) as review:
+        await review.press("M")
+        await review.sees("Merge all 2")
+        review.commander.receipt = Reply(True, "Merging orcui/main…", final=False)
+        review.commander.gate.clear()
+        await review.press("down", "enter")
+        await review.sees("Merging orcui/main…")
+        await review.press("q")
+        await review.sees("That is not over")
+        await review.press("q")
+        await review.until(lambda: review.app.return_code == 0)
+        review.commander.gate.set()
 
 
 @slow

@@ -9,7 +9,7 @@ from orcui.client.report import Report
 from orcui.client.usage import Usage
 from orcui.model.durations import format_duration
 from orcui.model.event import Event
-from orcui.model.text import gist
+from orcui.model.text import gist, rounded
 from orcui.model.wording import REASONS
 from orcui.ui.content import Row, facts, heading, paragraph
 from orcui.ui.panes.log import event_words
@@ -113,8 +113,7 @@ def _time(report: Report, width: int) -> list[Row]:
 
 def _spent(usage: Usage) -> str:
     total, lacks = usage.tokens.total, "tokens" in usage.unknown
-    count = f"{total / 1e6:.1f}M" if total >= 1e6 else f"{total / 1e3:.0f}k" if total >= 1e3 else str(total)
-    tokens = f"{count + '+' * lacks:>6} tokens" if total else "tokens unknown" * lacks
+    tokens = f"{rounded(total) + '+' * lacks:>6} tokens" if total else "tokens unknown" * lacks
     return f"{tokens:>14} {'$ ' * (usage.dollars == 'unknown') + usage.dollars:>9}" if tokens or usage.dollars else ""
 
 

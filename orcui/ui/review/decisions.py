@@ -9,6 +9,7 @@ from orcui.model import command as to
 from orcui.model.command import Reply
 from orcui.model.errors import RefusedError
 from orcui.model.receipt_text import doubt_line
+from orcui.model.team import Team
 from orcui.ui.dialog_specs import Call, Choose, Step
 from orcui.ui.review.listing import Listed
 
@@ -56,4 +57,4 @@ def merge(rows: Sequence[Listed], team: str, commander: Commander) -> Step:
     options: list[tuple[str, Step]] = [(offers[only], to.Merge(team, only)) for only in sets if answers[only].ok]
     if not options:
         raise RefusedError(answers[sets[0]].text)
-    return Choose(f"Merge {team}'s work into your branch?", text, options)
+    return Choose(f"Merge {Team(team).branch} into your branch?", text, options)

@@ -14,6 +14,12 @@ class ReviewKey(NamedTuple):
 
 
 KEYS = {
+    "Decide": [
+        ReviewKey("keep", "", "keep", "Keep the task, and go to the next", acts=True),
+        ReviewKey("unkeep", "U", "undo", "Take back the keep of this task, or else your last one", acts=True),
+        ReviewKey("reject", "R", "reject", "Send the task back, with a reason", acts=True),
+        ReviewKey("merge", "", "merge", "Merge the kept tasks, or all, into your branch", acts=True),
+    ],
     "Read": [
         ReviewKey("down", "", "down", "Go to the next task, or scroll down when reading"),
         ReviewKey("up", "", "up", "Go to the previous task, or scroll up when reading"),
@@ -21,7 +27,7 @@ KEYS = {
         ReviewKey("next_pane", "", "pane", "Switch between the list and the task"),
         ReviewKey("back", "", "back", "Leave a search, the task, or the review"),
         ReviewKey("read_on", "space", "page", "Scroll the task a page down"),
-        ReviewKey("page_down", "", "page down", "The same"),
+        ReviewKey("page_down", "", "page down", "Scroll the task a page down"),
         ReviewKey("page_up", "", "page up", "Scroll the task a page up"),
         ReviewKey("top", "", "top", "Go to the top"),
         ReviewKey("bottom", "", "bottom", "Go to the end"),
@@ -36,12 +42,6 @@ KEYS = {
         ReviewKey("previous_match", "", "previous", "Go to the previous match"),
         ReviewKey("pager", "P", "pager", "Open the diff in your pager", acts=True),
         ReviewKey("editor", "E", "editor", "Open a copy of the diff in your editor", acts=True),
-    ],
-    "Decide": [
-        ReviewKey("keep", "", "keep", "Keep the task, and go to the next", acts=True),
-        ReviewKey("unkeep", "U", "undo", "Take back the keep of this task, or else your last one", acts=True),
-        ReviewKey("reject", "R", "reject", "Send the task back, with a reason", acts=True),
-        ReviewKey("merge", "", "merge", "Merge the kept tasks, or all, into your branch", acts=True),
     ],
     "Other": [
         ReviewKey("help", "", "help", "List the keys"),

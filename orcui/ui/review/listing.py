@@ -54,8 +54,7 @@ class Listing:
         self._reading: set[DataSource] = set()
         self._changes: dict[object, Change] = {}
         self._loading = False
-        # One thread, so that keeps arrive in order. Python waits for it, so one given just before quitting is not lost.
-        self._keeper = ThreadPoolExecutor(1)
+        self._keeper = ThreadPoolExecutor(1)  # one thread, so that keeps arrive in order
         self._keeps: list[Future[Reply]] = []
 
     @property
@@ -144,7 +143,7 @@ class Listing:
         return next((each for each in ahead if each.key != listed.key and not each.item.kept), listed)
 
     def pass_over(self, listed: Listed) -> None:
-        """Go on from a task that was kept by way of a question. Safe from any thread."""
+        """Go on from a task that was decided by way of a question. Safe from any thread."""
 
         def go_on() -> None:
             if self._key == listed.key:

@@ -1,6 +1,7 @@
 """What each key does in the review."""
 
-from collections.abc import Awaitable, Callable, Sequence
+import asyncio
+from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import isawaitable
 
@@ -21,6 +22,7 @@ _CONTEXT_LINES = 3  # above a doubt or a match
 
 class ReviewScreen(ReviewLayout, inherit_bindings=False):
     BINDINGS = bindings.BINDINGS
+    _warned_of = ""
 
     async def action_act(self, name: str) -> None:
         """The one way in for a key and a click."""
@@ -113,8 +115,16 @@ class ReviewScreen(ReviewLayout, inherit_bindings=False):
         else:
             await self.app.pop_screen()
 
-    def do_quit(self) -> Awaitable[bool]:
-        return self.app.run_action("quit")
+    async def do_quit(self) -> None:
+        """With nothing supervising, it is this process that carries out a merge or a rejection."""
+        under_way = self.dispatcher.under_way if self.dispatcher else []
+        if under_way and self._warned_of != under_way[0][0] and not self.context.sources[0].snapshot.running:
+            self._warned_of = under_way[0][0]
+            raise RefusedError(f"{self._warned_of} That is not over. Quit again to leave it for the next start.")
+        await self.app.run_action("quit")
+
+    async def on_unmount(self) -> None:
+        await asyncio.to_thread(self.listing.await_keeps)
 
     def _go_to(self, row: int, above: int) -> None:
         if not self.helping:
@@ -202,9 +212,10 @@ class ReviewScreen(ReviewLayout, inherit_bindings=False):
 
     def do_reject(self) -> None:
         listed = self._selected()
-        self._prepare(
-            f"Looking at what needs {listed.id}…", partial(ask_to_reject, listed.source.state, listed.item.task)
-        )
+        # On to the next as soon as the reason is given, since the check of the rest may take minutes.
+        go_on = partial(self.listing.pass_over, listed)
+        question = partial(ask_to_reject, listed.source.state, listed.item.task, given=go_on)
+        self._prepare(f"Looking at what needs {listed.id}…", question)
 
     def do_merge(self) -> None:
         rows = self.listing.rows
