@@ -3,6 +3,9 @@
 import statistics
 from contextlib import closing
 
+import psutil
+
+from benchmarks.fleet import cpu_seconds
 from benchmarks.room import opened, read_until, timed_key
 from orcui.model.phase import Done
 from orcui.model.receipt import Receipt
@@ -44,24 +47,26 @@ def _finish(box, paths, lines):
 
 
 def measure(lines):
-    """Median milliseconds from selecting the task to its diff, git's time included, and from a key to the next file."""
+    """Median milliseconds from selecting the task to its diff, of CPU for that, and from a key to the next file."""
     with closing(Sandbox()) as box:
         box.git("init", "-q")
         crew = Crew(box)
         crew.save()
         crew.orcui("pause")  # makes the store
         _finish(box, crew.paths, lines)
-        opening, jumps = [], []
+        opening, spent, jumps = [], [], []
         for _ in range(ROUNDS):
-            with opened(box, "review") as (_, terminal):
+            with opened(box, "review") as (room, terminal):
                 read_until(terminal, "No file changed", 60)
                 read_until(terminal, "", 1)
+                before = cpu_seconds(process := psutil.Process(room.pid))
                 opening.append(timed_key(terminal, b"j", "_0_0 = "))
+                spent.append(1000 * (cpu_seconds(process) - before))
                 timed_key(terminal, b"]", "file 1 of")
                 jumps += [timed_key(terminal, b"]", f"_{n}_0 = ") for n in range(1, 5)]
-        return statistics.median(opening), statistics.median(jumps)
+        return map(statistics.median, (opening, spent, jumps))
 
 
 if __name__ == "__main__":
     for count in (2_000, 20_000):
-        print("| {:,} | {:.0f} ms | {:.0f} ms |".format(count, *measure(count)), flush=True)
+        print("| {:,} | {:.0f} ms | {:.0f} ms | {:.0f} ms |".format(count, *measure(count)), flush=True)

@@ -55,9 +55,13 @@ def diff_page(context: RoomContext, target: ActionTarget) -> Page:
         raise RefusedError(LEFT_OUT)
 
     def read() -> Layout:
-        lines = target.source.reader.diff(task.id).splitlines()
-        more = [f"… and {len(lines) - LINES_SHOWN} more lines"] if lines[LINES_SHOWN:] else []
-        return lambda width: evidence.diff_rows(lines[:LINES_SHOWN] + more, width)
+        from orcui.client.patch import parse
+        from orcui.ui.review.document import TaskDocument
+
+        diff = TaskDocument(parse(target.source.reader.diff(task.id)), ())
+        rows = range(diff.file_rows[0], len(diff)) if diff.files else range(0)
+        more = [Row(((f"… and {len(rows) - LINES_SHOWN} more lines", "muted"),))] if rows[LINES_SHOWN:] else []
+        return lambda width: [Row(line) for row in rows[:LINES_SHOWN] for line in diff.lines(row, width)] + more
 
     return Page(f"Diff of {task.id}", read, target, task.title, "It has changed nothing yet.")
 

@@ -176,19 +176,3 @@ def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
         rows += heading("Retry ladder", width) + subject_rows(target, task.ladder, width)
         rows += facts([("Advice", task.ladder.last_advice)], width)
     return rows
-
-
-def diff_rows(lines: list[str], width: int) -> list[Row]:
-    tones = {
-        "diff ": "bold accent",
-        "+++": "muted",
-        "---": "muted",
-        "index ": "muted",
-        "@@": "info",
-        "+": "ok",
-        "-": "bad",
-    }
-    rows = []
-    for line in lines:
-        rows += paragraph(line, width, next((tone for start, tone in tones.items() if line.startswith(start)), ""))
-    return rows
