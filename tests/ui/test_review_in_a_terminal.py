@@ -1,6 +1,7 @@
 """The morning, by keys alone: a real terminal, the real engine, and a night's work by stand-ins."""
 
 import json
+import re
 
 import pytest
 
@@ -9,6 +10,11 @@ from tests.support.sandbox import command_of, until
 from tests.ui.terminal import DOWN, Terminal
 
 pytestmark = [pytest.mark.tmux, pytest.mark.slow]
+
+
+def read_the_diff(review, id):
+    """The frame names a file once the diff has come."""
+    until(lambda: review.type("]") or re.search(rf"─ {id}  \w", review.screen()), detail=review.screen)
 
 
 def test_of_five_tasks_the_second_is_rejected_and_the_others_are_kept_and_merged(crew):
@@ -33,7 +39,7 @@ def test_of_five_tasks_the_second_is_rejected_and_the_others_are_kept_and_merged
         review.sees("Export orders as CSV", without=shown)
 
     review.type("V")
-    review.sees(" t2 ", "] file")
+    review.sees("▌● t2", "d doubt")
     review.type("d")
     review.sees("raise NotImplementedError", "Doubt, stub")
     review.type("R")
@@ -41,7 +47,7 @@ def test_of_five_tasks_the_second_is_rejected_and_the_others_are_kept_and_merged
     review.type(f"{DOWN}\rreserve() is a stub\r")
     review.sees("Rejected t2")
     for id in ("t1", "t5", "t3"):
-        review.sees(f"─ {id} ─", "] file", without="Never sell more")
+        read_the_diff(review, id)
         review.type("V")
     review.type("M")
     review.sees("Would merge 4 commits into main", "Merge the 4 kept")

@@ -147,7 +147,8 @@ class ReviewScreen(ReviewLayout, inherit_bindings=False):
         self.do_next_file(-1)
 
     def do_next_doubt(self, step: int = 1) -> None:
-        self._go_round(self.document.doubt_rows, step, f"{self._selected().id} has no doubt.")
+        lacking = "has no doubt" if self.listing.change else "is still being read"
+        self._go_round(self.document.doubt_rows, step, f"{self._selected().id} {lacking}.")
 
     def do_previous_doubt(self) -> None:
         self.do_next_doubt(-1)
