@@ -36,7 +36,7 @@ def capture(folder: str) -> str:
     try:
         wait_for("★ perm-backend")
         tmux("send", "j", "j", "j")
-        return wait_for("(?=.*before its limit)(?=.*▌★ standby +● busy).*1 needs you.*back in.*✓ done")
+        return wait_for(r"\A(?=.*Read\(price.py\))(?=.*▌★ standby[^\n]*● busy).*1 needs you.*back in")
     finally:
         tmux("kill-server")
 

@@ -48,7 +48,10 @@ def room_heights(height: int, need: Need, *, wide: bool, agents: int, current: s
 
 def list_heights(name: str, height: int, need: Need, *, beside: bool) -> Heights:
     """A list, and the detail of its selected row."""
-    rows = min(need(name), max(height * 3 // 5, height - LIVE_ROWS, FRAMED_ROW))
-    if not need("detail") or (not beside and height - rows < FRAMED_ROW):
-        return {name: None}
-    return {name: None if beside else rows, "detail": None}
+    away = min(need("away"), height // 2) if height >= 2 * FRAMED_ROW else 0
+    heights: Heights = {"away": away} if away else {}
+    left = height - away
+    rows = min(need(name), max(left * 3 // 5, left - LIVE_ROWS, FRAMED_ROW))
+    if name == "report" or not need("detail") or (not beside and left - rows < FRAMED_ROW):
+        return heights | {name: None}
+    return heights | {name: None if beside else rows, "detail": None}

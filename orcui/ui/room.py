@@ -228,9 +228,10 @@ class Room(PaneScreen, inherit_bindings=False):
             self._show_top_page()
         elif self.zoomed:
             self.do_zoom()
+        elif self.panes["away"].display:
+            self.past.absence.dismiss()
+            self.redraw()
         else:
-            if self.view == "room":
-                self.past.absence.dismiss()
             self.scrollback = False
             self.panes["live"].rewind()
             self._show(self.view if self.current != HOME[self.view] else "room")

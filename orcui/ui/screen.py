@@ -184,7 +184,7 @@ class PaneScreen(Screen[None]):
 
     def _heights(self, height: int, need: layout.Need) -> layout.Heights:
         wide = self.app.size.width >= WIDE
-        if self.pages or self.zoomed or self.view == "report":
+        if self.pages or self.zoomed:
             name = "page" if self.pages else self.current
             return {name: None} if need(name) else {}
         if self.view == "room":
@@ -238,7 +238,8 @@ class PaneScreen(Screen[None]):
     def _fill(self, name: str) -> None:
         pane, context, past = self.panes[name], self.context, self.past
         inner, search_text = pane.text_width, pane.search_text
-        if name == "tasks" and self._is_filled(name, *((s.index, s.left_out) for s in context.sources)):
+        boards = ((each.index, each.left_out, each.state.meta.notes) for each in context.sources)
+        if name == "tasks" and self._is_filled(name, *boards):
             return
         if name in _LISTS:
             if name in _RANKED and name != self.current:

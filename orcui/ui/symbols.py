@@ -33,11 +33,11 @@ STATUSES = {  # in the board's order
 USES = {  # of an agent's time, in the timeline and the report. The last stands for the rest too.
     "working": ("▆", "ok", "busy"),
     "checking": ("▒", "accent", "checking"),
-    "waiting": ("▚", "warn", "waiting for you"),
+    "waiting": ("▚", "warn", "needs you"),
     "limited": ("≈", "special", "limited"),
     "parked": ("═", "info", "parked"),
     "idle": ("·", "muted", "idle"),
-    "idle_with_work": ("▁", "bad", "idle, work ready"),
+    "idle_with_work": ("▁", "bad", "work waits"),
     "other": ("-", "muted", "other"),
 }
 MARKS = {  # the events that the timeline marks, the gravest first
@@ -46,7 +46,7 @@ MARKS = {  # the events that the timeline marks, the gravest first
     "replace": ("↻", "bad", "reset"),
     "restart": ("↻", "bad", "reset"),
     "strike": ("▲", "warn", "strike"),
-    "parked": ("‖", "info", "task parked"),
+    "parked": ("‖", "info", "parked"),
     "done": ("✓", "ok", "done"),
     "rung": ("◆", "warn", "rung"),
     "reset": ("↻", "info", "reset"),

@@ -61,7 +61,7 @@ def test_the_past_is_read_once_and_then_only_what_is_new():
 @in_loop
 async def test_the_timeline_zooms_from_ten_minutes_to_a_day_and_opens_a_marks_evidence_in_a_watch():
     async with open_room(reader=scenes.quiet(), acting=False) as room:
-        await room.press("6", *"]]]]]")
+        await room.press("6", *"]]]]")
         await room.sees("the last 10 minutes")
         assert "◆" not in room.screen
         await room.press(*"[[[[[[")
@@ -103,6 +103,16 @@ async def test_a_note_is_marked_read_by_a_key_and_never_by_arriving():
 
 @slow
 @in_loop
+async def test_a_note_shows_with_its_task_and_in_the_report():
+    async with open_room(reader=scenes.parked_question(), size=(130, 30)) as room:
+        await room.press("2", "G", "k", "k", "k")
+        await room.sees("✉ note", "For you    tester: The staging database")
+        await room.press("4")
+        await room.sees("tester on t4", "The staging database")
+
+
+@slow
+@in_loop
 async def test_a_question_is_answered_from_the_inbox_whether_or_not_it_has_a_task():
     reader = scenes.parked_question()
     reader.state.meta.notes.clear()
@@ -132,6 +142,8 @@ async def test_after_an_hour_with_no_key_the_room_says_what_changed_since_the_la
         at(reader, NOW)
         await room.poll()
         await room.sees("While you were away", "4h12m ago", "3 tasks finished    t3, t4, t5", "1 reset")
+        await room.press("2")
+        await room.sees("While you were away", "5 of 8 done")
         await room.press("shift+tab", "enter")
         await room.sees("t4 done: proven")
         await room.press("escape", "escape")

@@ -57,7 +57,8 @@ def _line(state: State, task: Task, id_width: int, width: int) -> Line:
         _PRIORITIES[task.priority],
         (" " + task.title, "" if task.open else "muted"),
     )
-    right = joined(_remarks(state, task))
+    unread = any(note.task == task.id for note in state.meta.notes)
+    right = joined([("✉ note" * unread, "warn"), *_remarks(state, task)])
     right = right if width_of(right) <= width // 3 else right[:1]
     return spread(left, (*right, (" " + cell(task.assignee or "", 13), "muted")) if width >= 70 else right, width)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from orcui.client.inbox import inbox
 from orcui.model.durations import format_duration
 from orcui.model.event import Event, EvidenceKey
 from orcui.model.receipt import Receipt
@@ -133,6 +134,7 @@ def describe(target: ActionTarget, width: int) -> list[Row]:
 def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
     run = task.run
     receipt = task.receipt or Receipt()
+    notes = [note for note in inbox(target.state, target.source.events) if note.task == task.id]
     verdict = (task.outcome * (task.status == "done"), "ok" if task.verified else "warn")
     status = [
         status_span(task),
@@ -169,7 +171,7 @@ def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
         ("Doubts", "\n".join(map(doubt_line, receipt.doubts))),
         ("Review", f"{receipt.review.verdict}\n{receipt.review.text}".strip() if receipt.review else None),
         ("Notes", "\n".join(receipt.notes)),
-        ("Unread", "\n".join(f"{n.sender}: {n.text}" for n in target.state.meta.notes if n.task == task.id)),
+        ("For you", "\n".join(f"{note.sender}: {note.text}" for note in notes if not note.question)),
     ]
     rows += [Row(), *facts(pairs, width)]
     if task.ladder.rungs:

@@ -17,7 +17,15 @@ from orcui.ui.source import ActionTarget, DataSource
 from orcui.ui.spans import Line, Span, cell, joined, runs, width_of
 from orcui.ui.symbols import MARKS, USES
 
-SPANS = {600: "10 minutes", 1800: "30 minutes", 3600: "hour", 10_800: "3 hours", 43_200: "12 hours", 86_400: "24 hours"}
+SPANS = {  # in seconds, each with what it is "the last" of
+    120: "2 minutes",
+    600: "10 minutes",
+    1800: "30 minutes",
+    3600: "hour",
+    10_800: "3 hours",
+    43_200: "12 hours",
+    86_400: "24 hours",
+}
 _LONGEST_UNASKED = 43_200
 _TICKS_S = (60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, 86_400)
 _TICK_CELLS = 10
