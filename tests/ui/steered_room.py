@@ -4,8 +4,10 @@ At F12 it takes the action that FOLDER/wanted names, on something to which that 
 It does not quit by a key. Nothing that is typed at it reaches a shell, an editor, tmux or a real agent CLI.
 """
 
+import asyncio
 import itertools
 import json
+import signal
 import sys
 import threading
 import traceback
@@ -63,6 +65,17 @@ def explained(error, usual=pollers._explained):
     return usual(error)
 
 
+def log_stacks(*signalled):
+    """For a room that has stopped taking keys."""
+    stacks = ["".join(traceback.format_stack(frame, 4)) for frame in sys._current_frames().values()]
+    for task in asyncio.all_tasks():
+        chain = [task.get_coro()]
+        while inner := getattr(chain[-1], "cr_await", None):
+            chain.append(inner)
+        stacks.append(" > ".join(each.__qualname__ for each in chain if hasattr(each, "cr_await")))
+    log(stacks="\n".join(dict.fromkeys(stacks)))
+
+
 class MoodyCommander(MorningCommander):
     replies = itertools.cycle([Reply(True, "Done."), Reply(False, "It is [b]refused[/]. " * 30), Reply(True, "")])
 
@@ -84,6 +97,7 @@ ControlRoom.on_event, pollers._explained = on_event, explained
 ControlRoom.exit = lambda app, usual=ControlRoom.exit: app.supervision.stopping and usual(app)
 ControlRoom.action_quit = lambda app: None
 threading.excepthook = lambda failed: log(fault="".join(traceback.format_exception(failed.exc_value)))
+signal.signal(signal.SIGUSR1, log_stacks)
 if MODE == "live":
     RoomCommander.submit, RoomCommander.attach_takes_terminal = guarded, False
     RoomCommander.attach = RoomCommander.show_diff = lambda *args, **options: None

@@ -7,6 +7,7 @@ every action applies. An even one has the real program, with an engine and stand
 import json
 import os
 import random
+import signal
 import time
 
 import pytest
@@ -96,10 +97,14 @@ def test_random_input_crashes_nothing_and_leaves_no_process(crew, seed):
         room.send(STEER)
         return any(line.get("number") == number for line in logged())
 
+    def stacks():
+        room.process.send_signal(signal.SIGUSR1)
+        return until(lambda: logged()[-1].get("stacks"), "it says where it is", 10, room.last_words)
+
     for number, step in enumerate([*steps, rng.choice(steps)]):
         (folder / "next").write_text(json.dumps([number, *step]))
         (folder / "next").replace(folder / "wanted")
-        until(lambda number=number: has_taken(number), f"{step} is taken", detail=lambda: logged()[-1:])
+        until(lambda number=number: has_taken(number), f"{step} is taken", detail=stacks)
         for _ in range(rng.randint(1, 9)):
             size = disturb(room, rng, size)
 
