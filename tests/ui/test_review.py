@@ -236,3 +236,12 @@ async def test_the_room_leads_there_and_back_and_own_keys_and_the_mouse_work():
         await review.gave(KeepTasks(("t4",)))
         await review.press("escape")
         await review.loses("to read")
+
+
+@slow
+@in_loop
+async def test_a_click_on_another_view_leaves_the_review_and_the_keys_still_work():
+    async with open_review(two_landed(), size=(120, 30)) as review:
+        await review.click_on("3 Log")
+        review.burst("?")
+        await review.sees("Show the event log")

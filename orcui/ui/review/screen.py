@@ -27,7 +27,7 @@ class ReviewScreen(ReviewLayout, inherit_bindings=False):
     async def action_act(self, name: str) -> None:
         """The one way in for a key and a click."""
         if name in bindings.TO_THE_ROOM:
-            await self.app.pop_screen()
+            self.app.pop_screen()  # awaited in a click, it would wait for ever for that click to end
             await self.app.screen.run_action(binding_action(name))
             return
         key = REVIEW_KEYS.get(name)
@@ -105,7 +105,7 @@ class ReviewScreen(ReviewLayout, inherit_bindings=False):
     def do_help(self) -> None:
         self.helping = not self.helping
 
-    async def do_back(self) -> None:
+    def do_back(self) -> None:
         if self.helping:
             self.helping = False
         elif self.search_text:
@@ -113,7 +113,7 @@ class ReviewScreen(ReviewLayout, inherit_bindings=False):
         elif self.reading:
             self.reading = False
         else:
-            await self.app.pop_screen()
+            self.app.pop_screen()
 
     async def do_quit(self) -> None:
         """With nothing supervising, it is this process that carries out a merge or a rejection."""
