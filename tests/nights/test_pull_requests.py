@@ -14,7 +14,7 @@ pytestmark = [pytest.mark.real, pytest.mark.tmux]
 @pytest.fixture
 def shop(hub, sandbox):
     night = Night(sandbox)
-    night.begin(forge=hub.settings | {"pull_requests": "task", "repair": True}, checks={"prove": False})
+    night.begin(forge=hub.settings | {"pull_requests": "task", "repair": True, "poll": "3s"}, checks={"prove": False})
     hub.publish(sandbox.project)
     night.save(forge=night.config["forge"] | {"label": "orcui"})
     night.orcui("reload")
@@ -36,7 +36,7 @@ def test_three_issues_become_three_pull_requests_that_are_mended_and_built_on(hu
     other = hub.open_issue("Not for the team")
     titles = (f"Add coupons, which fixes #{other}", "Add gifts", "Add mail")
     issues = [hub.open_issue(title, label="orcui") for title in titles]
-    shop.until(lambda: all(map(pull_for, issues)), "three pull requests are open", 120)
+    shop.until(lambda: len(shop.events("pull")) == 3, "three pull requests are open", 120)
     coupons, gifts, mail = map(pull_for, issues)
     assert [each.base for each in hub.pulls()] == ["main"] * 3
     assert "passed: the check is green" in mail.body and f"orcui checked {mail.commit}" in mail.body

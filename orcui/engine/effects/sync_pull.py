@@ -17,7 +17,7 @@ from orcui.engine.context import Context, Steps
 from orcui.engine.effects.aside import aside
 from orcui.git import pull_record, team_branch, worktrees
 from orcui.git.pull_record import Build
-from orcui.git.pull_remote import Remote
+from orcui.git.pull_remote import PREFIX, Remote
 from orcui.model import pull_text
 from orcui.model.errors import RefusedError
 from orcui.model.forge import ForgeError, PullRequest
@@ -77,7 +77,7 @@ class _Sync:
         return None
 
     def end(self, request: PullRequest | None) -> Synced:
-        merged = request and request.state == "merged" and request.base == self.effect.pull.base
+        merged = request and request.state == "merged" and not request.base.startswith(PREFIX)
         result = Synced(request, merged=self._mark_merged(request) if request and merged else ())
         pull_record.forget(self.ctx.host.paths, self.effect.pull.branch)
         return result
@@ -119,15 +119,14 @@ class _Sync:
         base = base or (yield from aside(forge.default_branch))
         tips = yield from aside(lambda: remote.fetch([base, pull.branch, *(each.branch for each in effect.neighbours)]))
         landed = [(each.commit, bool(each.delivered), each.merged) for each in record.entries]
-        basis = digest((tips, record.base, landed, effect.members, effect.neighbours))
+        basis = digest((tips, record.base, landed, effect.members, effect.neighbours, self.ctx.settings))
         if pull.refusal and pull.refusal.basis == basis:
             return Synced(request, pull.refusal)
         try:
             with landed_facts(paths) as facts:
                 checker = SetChecker(paths, self.ctx.settings, facts, self.ctx.cancel)
-                build = Builder(paths, self.top, checker, effect, record, remote.name, base, tips).build(
-                    opened=bool(request)
-                )
+                builder = Builder(paths, self.top, checker, effect, record, remote.name, base, tips)
+                build = builder.build(opened=request is not None)
         except RefusedError as error:
             build = Refusal(str(error))
         if isinstance(build, Refusal):
