@@ -7,10 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from threading import Event
 from typing import Any, ClassVar
 
 from orcui.adapters.cells import shows_whole_or_end
 from orcui.adapters.readiness import Setup, Stall
+from orcui.adapters.support import Support
 from orcui.host.run import words
 from orcui.model.effect import Advice
 from orcui.model.observation import Entry, Reading, Screen, Session, Traits, Turn
@@ -33,6 +35,7 @@ class Plan:
     env: Mapping[str, str]  # the environment that it will have
     resume: str | None = None  # a conversation
     deep: bool = False  # the strongest reasoning that it offers
+    support: Support = field(default_factory=Support)
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,12 @@ class Adapter:
     def command(self, spec: AgentSpec) -> list[str]:
         """The user's part of the command line."""
         return [*words(spec.command or self.program), *spec.args]
+
+    def support(
+        self, spec: AgentSpec, folder: Path, env: Mapping[str, str], cancel: Event, *, review: bool = False
+    ) -> Support:
+        """What the installed program offers to a session, or to a reviewer. It may run it, so only an effect asks."""
+        return Support()
 
     def launch(self, plan: Plan) -> Launch:
         return Launch(self.command(plan.spec))
@@ -154,6 +163,10 @@ class Adapter:
         `spec` is the worker's, if it is of this kind: its program and model settings carry over, its permissions never.
         """
         return None
+
+    def fit_review(self, argv: list[str], spec: AgentSpec, support: Support) -> list[str]:
+        """A reviewer's whole command line, as this version takes it. Raises OrcuiError if it could then write."""
+        return argv
 
     def read_review(self, output: str) -> Advice:
         """Raises OrcuiError if the output reports a failure."""

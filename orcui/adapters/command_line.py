@@ -30,10 +30,12 @@ class CommandLine:
         unknown = {word for word in args if word.startswith("--") and "=" not in word} - known
         return replace(self.options, optional={*self.options.optional, *unknown})
 
+    def names_it(self, word: str) -> bool:
+        return bool((self.package or self.program).search(word))
+
     def split(self, command: Sequence[str]) -> tuple[list[str], list[str]]:
         """The words that start it, with any wrapper, and its own arguments."""
-        name = self.package or self.program
-        end = next((at + 1 for at, word in enumerate(command) if name.search(word)), len(command))
+        end = next((at + 1 for at, word in enumerate(command) if self.names_it(word)), len(command))
         return list(command[:end]), list(command[end:])
 
     def is_program(self, argv: Sequence[str]) -> bool:

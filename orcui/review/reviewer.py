@@ -14,7 +14,7 @@ from orcui.adapters import adapter_for
 from orcui.adapters.base import Launch
 from orcui.adapters.reset_times import reset_time
 from orcui.host.paths import Paths, private, write_private
-from orcui.host.run import Finished, run, words
+from orcui.host.run import Finished, own_environment, run, words
 from orcui.model.durations import format_duration
 from orcui.model.effect import Advice
 from orcui.model.errors import LimitedError, OrcuiError
@@ -70,6 +70,10 @@ def ask(
         if verdict:
             argv, folder = isolated("" if who.command else who.kind, argv, paths.root, folder, scratch)
         env = {**who.env, **launch.env, "PWD": str(folder)}
+        if not who.command:
+            adapter, spec = adapter_for(who.kind), who.spec or AgentSpec()
+            support = adapter.support(spec, paths.root, own_environment() | env, cancel, review=True)
+            argv = adapter.fit_review(argv, spec, support)
         done = run(argv, timeout_s=timeout_s, cwd=folder, env=env, stdin=prompt, cancel=cancel)
     if done.cut:
         raise OrcuiError(

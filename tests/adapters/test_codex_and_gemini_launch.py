@@ -52,8 +52,8 @@ def test_only_an_interactive_session_is_recognised(kind, command, expected):
 @pytest.mark.parametrize(
     ("kind", "command", "expected"),
     [
-        ("codex", "node /bin/codex -m o3 deploy", "node /bin/codex -m o3 --no-daemon"),
-        ("codex", "codex resume --last -s read-only -i a.png", "codex -s read-only --no-daemon"),
+        ("codex", "node /bin/codex -m o3 deploy", "node /bin/codex -m o3"),
+        ("codex", "codex resume --last -s read-only -i a.png", "codex -s read-only"),
         ("gemini", "node /bin/gemini -i deploy --yolo -r latest", "node /bin/gemini --yolo"),
         ("gemini", "gemini -m pro deploy", "gemini -m pro"),
     ],

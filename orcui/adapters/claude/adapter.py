@@ -30,6 +30,7 @@ class Claude(InteractiveAdapter):
     reported = ("tokens", "dollars")
     traits = Traits(takes_role=True, queues=True, resumes=True, compacts=True, think_word="ultrathink")
     compact_command = "/compact"
+    dispensable = ("--effort", "--no-session-persistence")
 
     command_line = COMMAND_LINE
     screen_reader = staticmethod(read_screen)
@@ -42,7 +43,7 @@ class Claude(InteractiveAdapter):
     read_review = staticmethod(review.read_review)
 
     def launch(self, plan: Plan) -> Launch:
-        return launch(plan, self.program)
+        return self.fit_launch(launch(plan, self.program), plan)
 
     def last_session(self, running: Running) -> Session:
         return session(running) if status_file(running).exists() else Session()

@@ -1,11 +1,10 @@
 """The adapter for Codex, and how text gets into and out of its input box."""
 
 import re
-from collections.abc import Sequence
 
 from orcui.adapters.base import Launch, Plan, Running
 from orcui.adapters.codex import config, review
-from orcui.adapters.codex.command_line import COMMAND_LINE, embedded
+from orcui.adapters.codex.command_line import COMMAND_LINE
 from orcui.adapters.codex.launch import launch
 from orcui.adapters.codex.screen import read_screen
 from orcui.adapters.codex.session import session
@@ -26,6 +25,8 @@ class Codex(InteractiveAdapter):
     traits = Traits(takes_role=True, resumes=True, compacts=True, thinks_by_launch=True)
     compact_command = "/compact"
     shared_server = "app-server"
+    review_subcommand = ("exec",)
+    dispensable = ("--no-daemon", "--ephemeral")
 
     command_line = COMMAND_LINE
     screen_reader = staticmethod(read_screen)
@@ -36,10 +37,7 @@ class Codex(InteractiveAdapter):
     read_review = staticmethod(review.read_review)
 
     def launch(self, plan: Plan) -> Launch:
-        return launch(plan, self.command(plan.spec))
-
-    def restart_command(self, argv: Sequence[str]) -> list[str]:
-        return embedded(super().restart_command(argv))
+        return self.fit_launch(launch(plan, self.command(plan.spec)), plan)
 
     def left_cleanly(self, running: Running, screen: Screen) -> bool:
         """When it is quit it removes its input box, and after a turn it also says how to resume."""

@@ -22,6 +22,9 @@ def launch(plan: Plan, command: list[str]) -> Launch:
     theirs = settings(plan.env, args, plan.folder)
     path = (theirs.get(_PATH) or plan.env.get("PATH") or os.defpath).split(os.pathsep)
     ours: dict[str, object] = {
+        # Either would raise a menu, which nobody is there to answer.
+        "check_for_update_on_startup": False,
+        "notice.hide_rate_limit_model_nudge": True,
         _ROLE: "\n\n".join(filter(None, (theirs.get(_ROLE), plan.role))),
         **_store_access(str(plan.state / "store"), theirs, args),
         # The user's policy may keep these from commands, and `orcui` knows its caller by them.

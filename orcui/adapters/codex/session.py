@@ -10,7 +10,7 @@ from typing import Any
 import psutil
 
 from orcui.adapters.base import Running
-from orcui.adapters.codex.command_line import COMMAND_LINE
+from orcui.adapters.codex.command_line import COMMAND_LINE, CONFIG, OPTIONS
 from orcui.adapters.codex.config import codex_home
 from orcui.adapters.owners import claim, peers
 from orcui.adapters.transcripts import ID_LENGTH, first_row
@@ -28,7 +28,7 @@ def session(running: Running) -> Session:
         files = _open_files(running.pid)
         if any(file.parent.name == _LOCKS or file.name.startswith("rollout-") for file in files):
             return _embedded(home, files)
-        return Session() if "--no-daemon" in running.argv else _on_shared_server(home, running)
+        return Session() if OPTIONS.has(running.argv, ("--no-daemon", *CONFIG)) else _on_shared_server(home, running)
     except (*UNREADABLE, ValueError):  # it has just exited, or is half way through a write
         return Session()
 

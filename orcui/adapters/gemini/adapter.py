@@ -24,6 +24,7 @@ class Gemini(InteractiveAdapter):
     reported = ("tokens",)
     traits = Traits(takes_role=True, resumes=True, compacts=True, thinks_by_launch=True)
     compact_command = "/compress"
+    dispensable = ("--skip-trust",)
 
     command_line = COMMAND_LINE
     screen_reader = staticmethod(read_screen)
@@ -34,7 +35,7 @@ class Gemini(InteractiveAdapter):
     read_review = staticmethod(review.read_review)
 
     def launch(self, plan: Plan) -> Launch:
-        return launch(plan, self.command(plan.spec))
+        return self.fit_launch(launch(plan, self.command(plan.spec)), plan)
 
     def left_cleanly(self, running: Running, screen: Screen) -> bool:
         """When it is quit, a summary takes the place of its input box."""

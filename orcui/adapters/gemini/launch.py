@@ -36,8 +36,9 @@ def launch(plan: Plan, command: list[str]) -> Launch:
         ours.append(f"--resume={conversation}")
     # After its trust dialog the CLI starts itself again, and would then refuse the id as taken.
     elif (trusted or "--skip-trust" in args) and not OPTIONS.has(args, PICKS_CONVERSATION):
-        conversation = str(uuid.uuid4())
-        ours.append(f"--session-id={conversation}")
+        if plan.support.has("--session-id"):
+            conversation = str(uuid.uuid4())
+            ours.append(f"--session-id={conversation}")
     files = {
         role / "GEMINI.md": plan.role,
         policy: tomli_w.dumps({"rule": _rules(plan.orcui)}),

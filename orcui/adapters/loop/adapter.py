@@ -1,9 +1,10 @@
 """The adapter for orcui's own loop, which takes messages from a file and never from the keyboard."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from threading import Event
 
 import msgspec
 
@@ -14,6 +15,7 @@ from orcui.adapters.claude import command_line
 from orcui.adapters.claude.command_line import PICKS_CONVERSATION
 from orcui.adapters.loop.prompt import THINK_WORD, LoopSetup
 from orcui.adapters.loop.screen import read_screen
+from orcui.adapters.support import Support
 from orcui.model.effect import Advice
 from orcui.model.observation import Reading, Screen, Traits
 from orcui.model.settings import AgentSpec
@@ -27,6 +29,11 @@ class Loop(journal.JournalAdapter):
     program = ("claude", "-p")
     traits = Traits(takes_role=True, queues=True, think_word=THINK_WORD)
     interrupt_keys = ("C-c",)
+
+    def support(
+        self, spec: AgentSpec, folder: Path, env: Mapping[str, str], cancel: Event, *, review: bool = False
+    ) -> Support:
+        return claude.ADAPTER.support(spec, folder, env, cancel) if _is_claude(self.command(spec)) else Support()
 
     def launch(self, plan: Plan) -> Launch:
         command = self.command(plan.spec)
@@ -64,6 +71,9 @@ class Loop(journal.JournalAdapter):
         """Claude Code's. No other command is known to have a way to run read-only."""
         spec = spec or AgentSpec()
         return claude.ADAPTER.reviewer(spec, scratch) if _is_claude(self.command(spec)) else None
+
+    def fit_review(self, argv: list[str], spec: AgentSpec, support: Support) -> list[str]:
+        return claude.ADAPTER.fit_review(argv, spec, support)
 
     def read_review(self, output: str) -> Advice:
         return claude.ADAPTER.read_review(output)

@@ -45,7 +45,8 @@ def start(effect: Start, ctx: Context) -> Started:
     places = (folder, home, paths.state, private(paths.artifacts), paths.program)
     adapter = host.adapter(spec.kind)
     _require(adapter.command(spec)[0], folder, env, target)
-    launch = adapter.launch(Plan(target.name, spec, role, *places, env, resume, effect.deep))
+    support = adapter.support(spec, folder, env, ctx.cancel)
+    launch = adapter.launch(Plan(target.name, spec, role, *places, env, resume, effect.deep, support))
     for path, text in launch.files.items():
         write_private(path, text)
 
