@@ -14,6 +14,7 @@ class Failure(NamedTuple):
 
 
 _LIMIT_OVER = r"Your usage limit has reset"
+_OWN_PARTS = re.compile(r' · |^API Error: (\d+ \{"|Repeated 529|Request rejected \()|This is a server-side issue')
 # Each must begin the notice. The first that fits wins.
 _WORDINGS = tuple(
     (re.compile(pattern, re.IGNORECASE), failure)
@@ -41,6 +42,11 @@ _WORDINGS = tuple(
         (r"API Error|Request timed out|Unable to connect to API", Failure("error", "passing")),
     )
 )
+
+
+def could_be_a_reply(notice: str) -> bool:
+    """A reply that begins "API Error" is drawn as a failure is. It lacks the parts that the CLI adds to its own."""
+    return notice.startswith("API Error") and not _OWN_PARTS.search(notice)
 
 
 def classify(notice: str) -> Failure | None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from orcui.adapters import readings
 from orcui.adapters.cells import flatten
 from orcui.adapters.claude.dialogs import ShownDialog, dialog_above_box, dialog_at_foot
-from orcui.adapters.claude.failures import Failure, classify, failed
+from orcui.adapters.claude.failures import Failure, classify, could_be_a_reply, failed
 from orcui.adapters.claude.layout import (
     Block,
     Box,
@@ -105,7 +105,7 @@ def _with_box(lines: Lines, box: Box, screen: Screen, now: datetime) -> Reading:
     elif not box.mark and not last.flat:
         reading = Reading("unknown", "a draft fills the screen, and hides whether a turn runs")
     else:
-        reading = _failure(box, _past_notices(rows, last), footer, now) or _at_rest(rows, end, last, screen.width)
+        reading = _failure(box, _outcome(lines, last), footer, now) or _at_rest(rows, end, last, screen.width)
     # Only around the box, which is redrawn: in the conversation it would outlast the limit.
     if reading.state == "idle" and (
         near := _LIMIT_NEAR.search("\n".join([*rows[max(end, box.top - 1) : box.top], footer]))
@@ -140,10 +140,37 @@ def _why_busy(lines: Lines, box: Box, last: Block, footer: str) -> str:
     return "the last turn shows no end" if mute else ""
 
 
-def _past_notices(rows: Sequence[str], last: Block) -> Block:
+def _outcome(lines: Lines, last: Block) -> Block:
+    """The block that tells how the last turn ended. Some versions mark a failed turn as done too."""
+    if not _is_done(last):
+        return _past_notices(lines, _as_notice(lines, last))
+    block = _past_notices(lines, _as_notice(lines, next(blocks_above(lines.text, last.row), _NO_BLOCK)))
+    if not classify(notice := _notice(block)):
+        return last
+    own = _has_own_result(lines, block) if block.result else block.mark == "∷" and not could_be_a_reply(notice)
+    return block if own else last
+
+
+def _as_notice(lines: Lines, block: Block) -> Block:
+    """Some versions give their own words a reply's mark, but colour the words as they do the mark."""
+    if block.mark not in _REPLIES:
+        return block
+    colour = lines.style(block.row, 0).fg
+    own = lines.style(block.row, 2).fg == colour if colour is not None else classify(block.flat) and " · " in block.flat
+    return block._replace(mark="∷") if own else block
+
+
+def _has_own_result(lines: Lines, block: Block) -> bool:
+    """And not a tool's output, or a reply that quotes one."""
+    hooks = [at for at, line in enumerate(block.lines) if line.startswith("⎿")]
+    style = lines.style(block.row + hooks[-1], 5) if hooks else None
+    return style is not None and (block.mark == "❯" or (style.fg is not None and not is_grey(style)))
+
+
+def _past_notices(lines: Lines, last: Block) -> Block:
     """A limit still holds under the CLI's remarks on it, such as that it will not continue by itself."""
     if last.mark == "∷" and not _has_outcome(last):
-        for block in blocks_above(rows, last.row):
+        for block in (_as_notice(lines, each) for each in blocks_above(lines.text, last.row)):
             if (failure := classify(_notice(block))) and failure.state == "limited":
                 return block
             if block.mark != "∷":
@@ -152,7 +179,6 @@ def _past_notices(rows: Sequence[str], last: Block) -> Block:
 
 
 def _failure(box: Box, last: Block, footer: str, now: datetime) -> Reading | None:
-    """A finished turn ends in a line of its own, so a reply that only reads like a failure is never last."""
     if limit := _FOOTER_LIMIT.search(footer):
         notice = flatten([limit[1]])
         reading = failed(notice, Failure("limited", None), "the footer shows a usage limit", now)

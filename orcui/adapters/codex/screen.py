@@ -34,6 +34,7 @@ _INTERRUPTED = re.compile(r"(Conversation|Model) interrupted")
 _KEY_HINT = re.compile(r"\b(enter|esc)\b", re.IGNORECASE)
 _SUBMIT_HINT = re.compile(r"\benter (to )?(submit|confirm|select|continue)", re.IGNORECASE)
 _QUOTA_HEADING = re.compile(r"(You.ve (hit|reached) your )?usage limit|(You.re|Your workspace is) out of", re.I)
+_MODEL_LOADING = re.compile(r"model: +loading")  # in the framed header of older versions
 _LAUNCHED = re.compile(r"OpenAI Codex \(v|[$%#>] .*\bcodex\b")
 
 
@@ -64,7 +65,9 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
         # Searching or browsing the history takes the cursor away, and `!` makes the text a shell command.
         focused = screen.cursor_visible and box.top < screen.cursor_y < box.bottom and rows[box.top + 1][0] != "!"
         # A resumed turn shows no end. Then the hints must be in view, where a streaming reply offers to interrupt.
-        settled = not prompt or _has_ended(turn) or bool(_HINTS.search(footer))
+        # Older versions have no rules, no hints and no end of a turn: their footer is the status line alone.
+        hintless = not rows[box.top] and "\n" not in footer.strip() and bool(_STATUS_LINE.search(footer))
+        settled = not prompt or _has_ended(turn) or hintless or bool(_HINTS.search(footer))
         reading = replace(_at_rest(lines, turn, screen.width, now), accepts_text=focused and settled and not draft)
     background = any("background terminal" in cell.lines[0] for cell in turn if cell.mark == " " or _is_timed(cell))
     return replace(reading, draft=draft, last_prompt=prompt, background=background)
@@ -145,6 +148,8 @@ def _has_bare_status(turn: list[Cell]) -> bool:
 
 def _is_loading(turn: list[Cell], footer: str) -> bool:
     """Once it is ready, the footer has a line of status above its hints, unless the user has turned that off."""
+    if any(_MODEL_LOADING.search(cell.flat) for cell in turn):
+        return True
     return len(footer.strip().split("\n")) == 1 and "·" not in footer and all(not cell.mark for cell in turn)
 
 
