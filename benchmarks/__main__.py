@@ -46,16 +46,26 @@ def closed_tasks(seconds):
             show(f"{measure}: CPU with 0 and 20,000 closed tasks", figure, "+10%")
 
 
+def open_tasks(seconds):
+    """Five agents at work, with a short board and then a long one."""
+    with fleet(5) as crew:
+        for count in (50, 5_000):
+            engine.fill_board(crew, count)
+            percent = room.board_percent(crew, seconds)
+            show(f"Control room: CPU in the Tasks view, {count:,} open tasks", f"{percent:.1f}% of a core", "6%")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=60, help="for how long each CPU figure is measured")
     parser.add_argument("--soak", type=int, metavar="MINUTES", help="measure only memory, for this long")
     parser.add_argument("--closed", action="store_true", help="measure only what closed tasks cost")
+    parser.add_argument("--open", action="store_true", help="measure only what open tasks cost the room")
     options = parser.parse_args()
     if options.soak is None:
-        if not options.closed:
-            costs(options.seconds)
-        closed_tasks(options.seconds)
+        chosen = [closed_tasks] * options.closed + [open_tasks] * options.open
+        for part in chosen or (costs, closed_tasks, open_tasks):
+            part(options.seconds)
         return
     with fleet(100) as crew:
         samples = engine.soak(crew, options.soak)

@@ -6,18 +6,19 @@ import resource
 import sqlite3
 import statistics
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import libtmux
 import psutil
 
-from benchmarks.fleet import cores, cpu_seconds, engine_frozen, name, server_of
+from benchmarks.fleet import ENDLESS, cores, cpu_seconds, engine_frozen, name, server_of
 from orcui.engine.engine import CROWD_TICK_S
 from orcui.model.phase import Done
 from orcui.model.task import Task
 from orcui.store.store import Store
 
 WINDOW_S = 3
+DETAIL = "The cart must round each line to the cent. " * 5
 
 
 def percentile(values, share):
@@ -102,17 +103,33 @@ def add_events(crew, count):
         time.sleep(0.1)
 
 
-def add_closed_tasks(crew, count):
-    """With the engine stopped, which is then started again."""
+@contextmanager
+def stopped_store(crew):
+    """The engine is started again afterwards."""
     crew.stop()
     with closing(Store(crew.paths.database, write=True)) as store:
+        yield store
+    crew.start(ready=False)
+    time.sleep(10)
+
+
+def fill_board(crew, count):
+    """Until it has so many open tasks."""
+    with stopped_store(crew) as store:
+        state = store.load()
+        for n in range(len(state.tasks) + 1, count + 1):
+            state.tasks[f"t{n}"] = Task(f"t{n}", f"{ENDLESS} {n}", detail=DETAIL, team="team0", order=n)
+        state.meta.counters["t"] = count
+        store.record(state, [], [], {})
+
+
+def add_closed_tasks(crew, count):
+    with stopped_store(crew) as store:
         state, done = store.load(), Done(worker=name(1), verified=True)
-        text = {"detail": "The cart must round each line to the cent. " * 5, "summary": "It does, with a test. " * 5}
+        text = {"detail": DETAIL, "summary": "It does, with a test. " * 5}
         tasks = [Task(f"t{n + 1}", f"Task {n}", team="team0", phase=done, changed=n, **text) for n in range(count)]
         state.meta.counters["t"], state.teams["team0"].closed = count, {"done": count}
         store.record(state, [], [], {}, tasks)
-    crew.start(ready=False)
-    time.sleep(10)
 
 
 def tick_ms(crew, seconds):

@@ -11,6 +11,7 @@ from tests.support.crew import Crew
 from tests.support.sandbox import Sandbox
 
 TEAM_SIZE = 20
+ENDLESS = "Never finish"  # a task with this title keeps its worker busy
 
 
 @contextmanager
@@ -19,6 +20,7 @@ def fleet(size):
     try:
         crew = Crew(box)
         rules = [{"match": "work", "turns": [{"work": 3, "reply": "Working on it."}]}]
+        rules.insert(0, {"match": ENDLESS, "turns": [{"tool": "Bash(make test)", "work": 1e6}]})
         idle = crew.script("idle", on=rules, poll=60, record=str(box.root / "idle"))
         busy = crew.script("busy", start={"tool": "Bash(make test)", "work": 1e6}, poll=60)
         for number in range(size):

@@ -53,14 +53,26 @@ def opened(box, *args):
         os.close(inner)
 
 
+def percent_at_rest(room, terminal, seconds):
+    """Of a core, with no key pressed."""
+    read_until(terminal, "", 3)
+    process = psutil.Process(room.pid)
+    before = cpu_seconds(process)
+    read_until(terminal, "", seconds)
+    return 100 * (cpu_seconds(process) - before) / seconds
+
+
+def board_percent(crew, seconds):
+    with opened(crew.box) as (room, terminal):
+        read_until(terminal, name(3), 30)
+        timed_key(terminal, b"2", "pending")
+        return percent_at_rest(room, terminal, seconds)
+
+
 def measure(crew, seconds):
     """Seconds to the first frame that lists agents, percent of a core, and milliseconds from a key to its redraw."""
     with opened(crew.box) as (room, terminal):
         first_frame = read_until(terminal, name(3), 30)
-        read_until(terminal, "", 3)
-        process = psutil.Process(room.pid)
-        before = cpu_seconds(process)
-        read_until(terminal, "", seconds)
-        percent = 100 * (cpu_seconds(process) - before) / seconds
+        percent = percent_at_rest(room, terminal, seconds)
         delays = [timed_key(terminal, b"j", name(number)) for number in range(1, 16)]
         return first_frame, percent, statistics.median(delays)
