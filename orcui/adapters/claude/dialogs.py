@@ -1,4 +1,7 @@
-"""Claude Code's dialogs: a frame, indented text, options under a cursor, and a line of key hints."""
+"""Claude Code's dialogs: a frame, indented text, options under a cursor, and a line of key hints.
+
+The options may be boxes to tick with a button below them. Where there are none, the hints are the options.
+"""
 
 import re
 from collections.abc import Sequence
@@ -16,6 +19,9 @@ _NOTICE_IN_FRAME = re.compile(r" \S.* ▔+$")
 _CURSOR = re.compile(r" +❯ +(?=\S)")
 _NUMBER = re.compile(r"\d+\. +")
 _MORE = re.compile(r" *[↑↓] \d+ more")
+_CHECKLIST_ROW = re.compile(r" +(?P<cursor>❯ +)?(?:\[(?P<tick>[ ✔✓x])\] )?(?P<label>\S.*)")
+_KEYS = {"enter": "Enter", "shift+tab": "BTab", "esc": "Escape"}
+_KEY_HINT = re.compile(rf"({'|'.join(map(re.escape, _KEYS))}) to (.+)", re.IGNORECASE)
 _QUOTA = re.compile(r"Stop and wait|Wait here|Upgrade your plan|Switch to (extra )?usage|Add funds")
 
 
@@ -45,6 +51,8 @@ def dialog_at_foot(rows: Sequence[str]) -> ShownDialog | None:
     panel = frame is not None and "▔" in rows[frame]
     if not (choices or panel or _HINT.search(flatten(body[-4:]))):
         return None
+    if not panel and (other := _checklist(body) if choices else _by_keys(body)):
+        return ShownDialog(top, *other)
     return ShownDialog(top, _question(body[:first]), choices)
 
 
@@ -104,3 +112,34 @@ def _choices(rows: Sequence[str]) -> tuple[int, tuple[Choice, ...]]:
         label = _NUMBER.sub("", label, count=1) if numbered else label
         choices.append(reached(label, index - heads.index(cursor)))
     return heads[0], tuple(choices)
+
+
+def _hints(rows: Sequence[str]) -> tuple[int, list[Choice | None]]:
+    """The row where the last paragraph begins, and its hints. None stands for a part that offers no known key."""
+    start = max((at + 1 for at, row in enumerate(rows) if not row.strip(" ─╌")), default=0)
+    parts = (_KEY_HINT.fullmatch(part) for part in flatten(rows[start:]).split(" · "))
+    return start, [Choice(each[2].capitalize(), (_KEYS[each[1].lower()],)) if each else None for each in parts]
+
+
+def _by_keys(rows: Sequence[str]) -> tuple[str, tuple[Choice, ...]] | None:
+    """Only where the keys offer a choice. With Enter alone, it may be a field that waits for text."""
+    start, hints = _hints(rows)
+    choices = tuple(filter(None, hints))
+    offered = [choice for choice in choices if choice.keys != ("Escape",)]
+    return (_question(rows[:start]), choices) if len(choices) == len(hints) and len(offered) > 1 else None
+
+
+def _checklist(rows: Sequence[str]) -> tuple[str, tuple[Choice, ...]] | None:
+    """The boxes count as part of the question, so that a tick is seen to change it."""
+    parsed = {at: found for at, row in enumerate(rows) if (found := _CHECKLIST_ROW.match(row))}
+    boxes = [at for at, found in parsed.items() if found["tick"]]
+    stops = [*boxes, boxes[-1] + 1] if boxes else []
+    # The last cursor is the CLI's own. One above it may be in a command that the dialog quotes.
+    cursor = max((at for at, found in parsed.items() if found["cursor"]), default=None)
+    if cursor is None or cursor not in stops or stops[-1] not in parsed or _NUMBER.match(parsed[stops[-1]]["label"]):
+        return None
+    verbs = {None: "", " ": "Select "}
+    labels = (verbs.get(parsed[at]["tick"], "Deselect ") + parsed[at]["label"].strip() for at in stops)
+    choices = [reached(label, at - stops.index(cursor)) for at, label in enumerate(labels)]
+    choices += (hint for hint in _hints(rows)[1] if hint and hint.keys == ("Escape",))
+    return _question([_CURSOR.sub("", row, count=1) for row in rows[: stops[-1]]]), tuple(choices)
