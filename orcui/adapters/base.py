@@ -157,6 +157,14 @@ class Adapter:
         """For `orcui doctor`."""
         return ()
 
+    def stalls_shown(self, screen: Screen, setup: Setup) -> Iterable[Stall]:
+        """Those that only its first prompt shows, for a rehearsal."""
+        return ()
+
+    def same_login(self, env: Mapping[str, str]) -> dict[str, str]:
+        """What to add to that environment, so that a one-shot run is paid for as a session would be."""
+        return {}
+
     def reviewer(self, spec: AgentSpec | None, scratch: Path) -> Launch | None:
         """A one-shot run that reads its prompt from stdin and can change nothing.
 

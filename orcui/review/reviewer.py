@@ -72,6 +72,7 @@ def ask(
         env = {**who.env, **launch.env, "PWD": str(folder)}
         if not who.command:
             adapter, spec = adapter_for(who.kind), who.spec or AgentSpec()
+            env |= adapter.same_login(own_environment() | env)
             support = adapter.support(spec, paths.root, own_environment() | env, cancel, review=True)
             argv = adapter.fit_review(argv, spec, support)
         done = run(argv, timeout_s=timeout_s, cwd=folder, env=env, stdin=prompt, cancel=cancel)

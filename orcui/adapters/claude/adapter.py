@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from orcui.adapters.base import Launch, Plan, Running
-from orcui.adapters.claude import config, review
+from orcui.adapters.claude import config, first_screen, login, review
 from orcui.adapters.claude.command_line import COMMAND_LINE
 from orcui.adapters.claude.launch import launch
 from orcui.adapters.claude.layout import HIDDEN
@@ -35,6 +35,8 @@ class Claude(InteractiveAdapter):
     command_line = COMMAND_LINE
     screen_reader = staticmethod(read_screen)
     stalls = staticmethod(config.stalls)
+    stalls_shown = staticmethod(first_screen.stalls_shown)
+    same_login = staticmethod(login.same_login)
     session = staticmethod(session)
     read_transcript = staticmethod(read_transcript)
     end_turn = staticmethod(end_turn)

@@ -9,6 +9,13 @@ from orcui.adapters.claude import command_line
 from orcui.adapters.readiness import Setup, Stall, asks, untrusted
 from orcui.adapters.settings_files import dig, folder_of, table_in
 
+_NO_HOOKS = Stall(
+    "hooks",
+    "has disableAllHooks set, so budget.weekly_percent and budget.dollars get no data from it, "
+    "and it is not reminded of its task as it compacts.",
+    """Remove that setting, or add "--settings", '{"disableAllHooks": false}' to its args.""",
+)
+
 
 def config_folder(env: Mapping[str, str]) -> Path:
     return folder_of(env, "CLAUDE_CONFIG_DIR", ".claude")
@@ -36,6 +43,8 @@ def stalls(setup: Setup) -> Iterator[Stall]:
             yield Stall("permissions", "cannot ask in a loop, so edits and most commands will be denied.", remedy)
     elif mode in ("manual", "default", "plan", "acceptEdits"):
         yield asks(f"before commands, in permission mode {mode}", '"--permission-mode", "auto"')
+    if not one_shot and setting(given, setup.folder, setup.env, "disableAllHooks") is True:
+        yield _NO_HOOKS
     projects = table_in(folder_of(setup.env, "CLAUDE_CONFIG_DIR") / ".claude.json").get("projects")
     if not one_shot and not any(dig(projects, str(each), "hasTrustDialogAccepted") for each in setup.trusting_folders):
         yield untrusted("claude", setup.folder)

@@ -29,6 +29,7 @@ class Loop(journal.JournalAdapter):
     program = ("claude", "-p")
     traits = Traits(takes_role=True, queues=True, think_word=THINK_WORD)
     interrupt_keys = ("C-c",)
+    same_login = staticmethod(claude.ADAPTER.same_login)
 
     def support(
         self, spec: AgentSpec, folder: Path, env: Mapping[str, str], cancel: Event, *, review: bool = False
@@ -46,7 +47,8 @@ class Loop(journal.JournalAdapter):
             )
             setup, files = LoopSetup(_one_shot(usual.argv), _one_shot(deep.argv), "", plan.spec.pause), usual.files
         path = plan.home / "loop.json"
-        return journal.launch(plan, _MODULE, path, {**files, path: msgspec.json.encode(setup).decode()})
+        login = self.same_login(plan.env) if _is_claude(command) else {}
+        return journal.launch(plan, _MODULE, path, {**files, path: msgspec.json.encode(setup).decode()}, **login)
 
     def recognises(self, argv: Sequence[str], spec: AgentSpec) -> bool:
         return invocation(argv).path == _MODULE

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
-from orcui.cli.doctor import budget, engine, forge, machine, macos, phone, team
+from orcui.cli.doctor import budget, engine, forge, login, machine, macos, phone, team
 from orcui.cli.doctor.finding import Diagnosis
 from orcui.config.loader import load_config
 from orcui.host.paths import Paths
@@ -30,6 +30,7 @@ def examine(paths: Paths, *, test_phone: bool = False) -> list[Diagnosis]:
             *_config(paths, config),
             *engine.engine(paths, settings),
             *team.agents(paths, settings),
+            *login.payers(settings),
             *machine.reach(paths.root, settings),
             *team.commands(paths.root, settings),
             *team.sharing(settings),
