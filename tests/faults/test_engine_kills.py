@@ -15,7 +15,7 @@ from orcui.host.engine_lock import ring
 from orcui.model.command import Assign, Reset, Send
 from orcui.model.message import message_ids
 from orcui.store.store import Store
-from tests.support.trials import copies, drained, give, is_alive, launch, outlast, until_generation
+from tests.support.trials import copies, drained, give, is_alive, launch, outlast, until_generation, upsets
 
 pytestmark = [pytest.mark.tmux, pytest.mark.slow]
 KILLS = int(os.environ.get("ORCUI_TEST_KILLS", "15"))
@@ -97,7 +97,7 @@ def test_nothing_accepted_is_lost_or_doubled_by_kills_at_random_moments(crew):
         assert [each["generation"] for each in launches] == sorted({each["generation"] for each in launches})
         assert [each["pid"] for each in launches if is_alive(each["pid"])] == [agent.process.pid]
     assert len(crew.box.tmux("list-panes", "-a").splitlines()) == 4
-    assert not crew.events("human", "restart", "failed", "fault"), crew.story()
+    assert not upsets(crew), crew.story()
 
 
 def test_a_reset_that_is_cut_off_at_each_step_is_finished_by_the_next_engine(crew):

@@ -28,7 +28,7 @@ def test_an_engine_prunes_what_is_old_and_keeps_what_is_recent_or_in_use(crew):
     crew.stop()
     paths, now = crew.paths, time.time()
     old, recent = now - KEEP_S - 60, now - KEEP_S + 3600
-    check = Check("true", {}, CheckSettings(), paths.checks, threading.Event())
+    check = Check("true", {}, CheckSettings(), paths, threading.Event())
     old_log, recent_log = (Path(run_check(check, paths.root).run.log) for _ in range(2))
     logs = {old_log: old, recent_log: recent}
     for path, when in {**dict.fromkeys(paths.artifacts.glob("w1/*"), old), **logs}.items():

@@ -145,3 +145,9 @@ def refusal(done, status=1):
     assert done.returncode == status, done.stdout + done.stderr
     assert 1 <= len(done.stderr.splitlines()) <= 2, done.stderr
     return done.stderr
+
+
+def upsets(crew):
+    """What must not follow from killing the engine, but for its death being logged."""
+    events = crew.events("human", "restart", "failed", "fault")
+    return [event for event in events if "died, and nothing was supervising" not in event.text]
