@@ -10,10 +10,21 @@ Row = dict[str, Any]
 
 ID_LENGTH = 36  # of a conversation's UUID
 _PART_BYTES = 1_000_000
+_EARLIER = "earlier"  # in a reader's memo
+_MOST_EARLIER = 10
 
 
 def time_of(row: Row, key: str = "timestamp") -> float:
     return datetime.fromisoformat(row[key]).timestamp()
+
+
+def keep_earlier(memo: dict[str, str], reply: str) -> None:
+    """A reply with which the model stopped, before a hook of the user's made it go on."""
+    memo[_EARLIER] = json.dumps([*take_earlier(memo), reply][-_MOST_EARLIER:])
+
+
+def take_earlier(memo: dict[str, str]) -> tuple[str, ...]:
+    return tuple(json.loads(memo.pop(_EARLIER, "[]")))
 
 
 def first_row(file: Path) -> Row:

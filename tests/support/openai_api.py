@@ -19,7 +19,8 @@ def script(source, text="", **options):
 
 
 def run(arguments, text="", **options):
-    return script(f"text(await tools.exec_command({json.dumps(arguments)}))", text, **options)
+    """By whichever tool this version of Codex offers."""
+    return tool("exec_command", arguments, text, **options)
 
 
 def escalated(command, text="", **options):
@@ -112,8 +113,8 @@ def _call(request, name, arguments):
     if name == SHELL:
         wait_ms = 250 if arguments["run_in_background"] else 30_000
         name, arguments = "exec_command", {"cmd": arguments["command"], "yield_time_ms": wait_ms}
-        if name not in request.tools:
-            name, arguments = run(arguments).tool
+    if name == "exec_command" and name not in request.tools:
+        name, arguments = "exec", f"text(await tools.exec_command({json.dumps(arguments)}))"
     if isinstance(arguments, str):
         return {"type": "custom_tool_call", "name": name, "input": arguments}
     return {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from orcui.adapters.claude.failures import Failure, classify
-from orcui.adapters.transcripts import Row, time_of
+from orcui.adapters.transcripts import Row, keep_earlier, take_earlier, time_of
 from orcui.model.observation import Compacted, Entry, Heard, Spent, Tokens, Turn
 
 _INTERRUPT = "[Request interrupted by user"
@@ -20,12 +20,10 @@ _FAULTS = {  # for a wording that is not known
     "invalid_request": Failure("error", "rejected"),
     "rate_limit": Failure("limited", "passing"),
 }
-_MOST_EARLIER = 10
 
 # The memo's keys. All but the last are forgotten with the turn.
 _REPLY = "reply"  # present once the model has spoken
 _REPLY_OF = "reply_of"  # the message that the reply comes from
-_EARLIER = "earlier"  # replies with which it stopped, and was made to go on
 _CALLED = "called"  # the last message that called a tool
 _TASKS = "tasks"  # background commands that the turn began, and that still run
 _COUNTED = "counted"  # the last message whose tokens were counted, and its output so far
@@ -96,7 +94,7 @@ def _assistant(row: Row, time: float, memo: dict[str, str]) -> Iterator[Entry]:
     name = message.get("id", "")
     memo.setdefault(_REPLY, "")
     if text and memo.get(_REPLY_OF, name) not in (name, memo.get(_CALLED)):
-        memo[_EARLIER] = json.dumps([*json.loads(memo.get(_EARLIER, "[]")), memo[_REPLY]][-_MOST_EARLIER:])
+        keep_earlier(memo, memo[_REPLY])
     if any(block.get("type") == "tool_use" for block in message.get("content") or () if isinstance(block, dict)):
         memo[_CALLED] = name
     if text:
@@ -145,13 +143,14 @@ def end_turn(memo: dict[str, str], time: float) -> Turn | None:
 
 def _end(row: Row, time: float, memo: dict[str, str], end: Literal["finished", "interrupted", "failed"]) -> Turn:
     background = bool(memo.get(_TASKS) or row.get("pendingBackgroundAgentCount"))
-    reply, earlier = memo.get(_REPLY, "").strip(), tuple(json.loads(memo.get(_EARLIER, "[]")))
+    reply, earlier = memo.get(_REPLY, "").strip(), take_earlier(memo)
     _forget_turn(memo)
     return Turn(time, row.get("uuid") or row["timestamp"], reply, end, background, earlier=earlier)
 
 
 def _forget_turn(memo: dict[str, str]) -> None:
-    for key in (_REPLY, _REPLY_OF, _EARLIER, _CALLED, _TASKS):
+    take_earlier(memo)
+    for key in (_REPLY, _REPLY_OF, _CALLED, _TASKS):
         memo.pop(key, None)
 
 

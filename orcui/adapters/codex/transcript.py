@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from orcui.adapters.api_errors import failed_turn
-from orcui.adapters.transcripts import Row, time_of
+from orcui.adapters.transcripts import Row, keep_earlier, take_earlier, time_of
 from orcui.model.observation import Compacted, Entry, Heard, Spent, Tokens, Turn
 
 
@@ -28,6 +28,14 @@ def _read(kind: object, payload: Row, time: float, memo: dict[str, str]) -> Iter
         case "task_started", _:
             memo["turn"] = "empty"
             memo.pop("background", None)
+            memo.pop("said", None)
+            take_earlier(memo)
+        case "response_item", {"role": "assistant", "content": list(parts)} if payload.get("phase") != "commentary":
+            if said := memo.get("said"):
+                keep_earlier(memo, said)
+            memo["said"] = "".join(part.get("text", "") for part in parts)
+        case "response_item", {"call_id": _}:  # what it said before calling a tool was no stop
+            memo.pop("said", None)
         case "item_completed", {"item": {"type": "UserMessage", "content": list(parts)}}:
             memo["turn"] = "asked"
             yield Heard(time, "".join(part.get("text", "") for part in parts))
@@ -58,7 +66,9 @@ def _read(kind: object, payload: Row, time: float, memo: dict[str, str]) -> Iter
 def _completed(payload: Row, time: float, memo: dict[str, str]) -> Iterator[Turn]:
     turn = payload.get("turn_id") or str(time)
     reply = payload.get("last_agent_message") or ""
+    earlier = take_earlier(memo)
+    memo.pop("said", None)
     if error := payload.get("error"):
         yield failed_turn(time, turn, error.get("message", ""))
     elif reply or memo.get("turn") != "compaction":  # /compact runs as a turn of its own
-        yield Turn(time, turn, reply, background=bool(memo.get("background")))
+        yield Turn(time, turn, reply, background=bool(memo.get("background")), earlier=earlier)
