@@ -38,9 +38,9 @@ class InteractiveAdapter(Adapter):
         return learn(launcher, self.review_subcommand if review else (), folder, env, cancel)
 
     def fit_launch(self, launch: Launch, plan: Plan) -> Launch:
-        """A help may hide an option that works, so only a version older than all that are known to work is refused."""
+        """A help may hide an option that works, so only a version that is known to be too old is refused."""
         argv, lacking = self._fitted(launch.argv, plan.spec, plan.support)
-        if lacking and tried.is_before_working(self.kind, plan.support.version):
+        if lacking and tried.is_too_old(self.kind, plan.support.version):
             raise OrcuiError(
                 f"{self.kind} {plan.support.version} is too old: it has no {', '.join(lacking)}. "
                 f"Update it, then run `orcui spawn {plan.name}`."

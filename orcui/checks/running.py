@@ -3,7 +3,7 @@
 import dataclasses
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
@@ -14,9 +14,10 @@ from orcui.checks import junit, live, output, runners
 from orcui.checks.bytecode import fresh_bytecode
 from orcui.checks.reading import Trial, judge, top_of
 from orcui.checks.runners.suite import Traces
-from orcui.checks.steps import steps
-from orcui.host.paths import write_private
-from orcui.host.run import Finished, own_environment, run
+from orcui.checks.steps import Ask, steps
+from orcui.git.containment import Containment
+from orcui.host.paths import Paths, private, write_private
+from orcui.host.run import Finished, own_environment
 from orcui.model.bounds import CHECK_OUTPUT_BYTES
 from orcui.model.checks import CheckRun
 from orcui.model.durations import format_duration
@@ -27,6 +28,7 @@ from orcui.model.text import clip, plain
 __all__ = ["Check", "Trial", "run_check"]
 
 _LOGS_KEPT = 500
+_ASKING_S = 10
 _FLOOD_CHARS = 100_000  # kept of a check that printed without end; reading it all could take a minute
 
 
@@ -35,8 +37,17 @@ class Check:
     command: str
     env: Mapping[str, str]
     settings: CheckSettings
-    store: Path
+    paths: Paths
     cancel: Event
+    linked: Sequence[Path] = ()  # folders elsewhere that are part of its checkout
+
+    @property
+    def containment(self) -> Containment:
+        return Containment(self.paths, self.settings, self.cancel, self.linked)
+
+    def asking(self, env: Mapping[str, str]) -> Ask:
+        """Even with -n, make runs some of what a Makefile says."""
+        return lambda argv, folder: self.containment.run(argv, folder, env, _ASKING_S, merge=False)
 
 
 def run_check(
@@ -57,7 +68,7 @@ def run_check(
         before_again()
         second, more = _once(check, folder, env or {}, keep_going)
         trial, text = _both(trial, second), f"{text}\n[orcui] The check failed, and was run once more.\n\n{more}"
-    log = check.store / "logs" / f"{time.time_ns()}.log"
+    log = check.paths.checks / "logs" / f"{time.time_ns()}.log"
     write_private(log, text)
     for old in sorted(log.parent.glob("*.log"))[:-_LOGS_KEPT]:
         old.unlink(missing_ok=True)
@@ -90,22 +101,16 @@ def _once(check: Check, folder: Path, extra: Mapping[str, str], keep_going: bool
         return secrets.mask(plain(text))
 
     stale = junit.candidates(folder, check.settings.junit, check.command)
-    prefix = folder / env["PYTHONPYCACHEPREFIX"] if env.get("PYTHONPYCACHEPREFIX") else check.store / "bytecode"
+    prefix = folder / env["PYTHONPYCACHEPREFIX"] if env.get("PYTHONPYCACHEPREFIX") else check.paths.checks / "bytecode"
     with (
         tempfile.TemporaryDirectory(prefix="orcui-") as reports,
         fresh_bytecode(prefix, top_of(folder), Path(reports)) as bytecode,
-        live.showing(check.store, check.command, secrets) as show,
+        live.showing(check.paths.checks, check.command, secrets) as show,
     ):
-        done = run(
-            ["sh", "-c", check.command],
-            cwd=folder,
-            env=env | bytecode | runners.ask_for_reports(check.command, folder, env, Path(reports), keep_going),
-            timeout_s=check.settings.timeout,
-            merge=True,
-            cancel=check.cancel,
-            strays=True,
-            watch=show,
-        )
+        asked = runners.ask_for_reports(check.command, folder, env, Path(reports), keep_going)
+        contained = dataclasses.replace(check.containment, also=(*check.linked, private(prefix)))
+        argv = ["sh", "-c", check.command]
+        done = contained.run(argv, folder, env | bytecode | asked, check.settings.timeout, watch=show)
         shown = plain(done.out)
         shown = clip(mask(shown), _FLOOD_CHARS) if done.cut == "output" else shown
         now = junit.candidates(folder, check.settings.junit, check.command)
@@ -114,10 +119,13 @@ def _once(check: Check, folder: Path, extra: Mapping[str, str], keep_going: bool
         result = replace(result, outcome="timeout") if done.cut == "timeout" else result
         traces = Traces(output.lines_of(shown), Path(reports), folder)
         status = -1 if done.cut else done.status
-        trial = judge(result, status, traces, report.suite, lambda: steps(check.command, folder, env), mask)
+        trial = judge(
+            result, status, traces, report.suite, lambda: steps(check.command, folder, check.asking(env)), mask
+        )
     text, result = secrets.mask(shown), trial.run
     if result.outcome != "passed":
-        result = replace(result, excerpt=_excerpt(check, done, output.excerpt(text) or mask(report.details)))
+        excerpt = _excerpt(check, done, output.excerpt(text) or mask(report.details))
+        result = replace(result, excerpt=excerpt + contained.hint(text))
     return dataclasses.replace(trial, run=result, reports=report.files), text
 
 

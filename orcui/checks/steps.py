@@ -3,13 +3,15 @@
 import json
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from orcui.host.run import run
+from orcui.host.run import Finished
 from orcui.model.errors import OrcuiError
+
+Ask = Callable[[list[str], Path], Finished]  # runs a command in a folder
 
 _DEPTH = 6
 _TOKEN = re.compile(
@@ -85,27 +87,27 @@ def split(command: str, folder: Path, via: tuple[str, ...] = ()) -> Iterator[Ste
             after = token["joint"]
 
 
-def steps(command: str, folder: Path, env: Mapping[str, str] | None = None, via: tuple[str, ...] = ()) -> list[Step]:
-    """In the order in which they run. One that cannot be seen into stands for itself."""
-    return [each for step in split(command, folder, via) for each in _opened(step, env) or [step]]
+def steps(command: str, folder: Path, ask: Ask | None = None, via: tuple[str, ...] = ()) -> list[Step]:
+    """In the order in which they run. One that cannot be seen into stands for itself, as make does with no `ask`."""
+    return [each for step in split(command, folder, via) for each in _opened(step, ask) or [step]]
 
 
-def _opened(step: Step, env: Mapping[str, str] | None) -> list[Step]:
+def _opened(step: Step, ask: Ask | None) -> list[Step]:
     if len(step.via) >= _DEPTH:
         return []
     with suppress(OSError, ValueError, OrcuiError):
-        kind, texts = _inside(step, env)
-        if found := [each for text in texts for each in steps(text, step.folder, env, (*step.via, kind))]:
+        kind, texts = _inside(step, ask)
+        if found := [each for text in texts for each in steps(text, step.folder, ask, (*step.via, kind))]:
             return found
     inner = step.wrapped()
-    return _opened(inner, env) if inner else []
+    return _opened(inner, ask) if inner else []
 
 
-def _inside(step: Step, env: Mapping[str, str] | None) -> tuple[str, list[str]]:
+def _inside(step: Step, ask: Ask | None) -> tuple[str, list[str]]:
     if step.program in _PACKAGE_TOOLS:
         return "package", _package_scripts(step)
-    if step.program in ("make", "gmake") and "make" not in step.via:
-        return "make", _recipes(step, env)
+    if ask and step.program in ("make", "gmake") and "make" not in step.via:
+        return "make", _recipes(step, ask)
     return "shell", _shell_script(step)
 
 
@@ -123,11 +125,11 @@ def _package_scripts(step: Step) -> list[str]:
     return [str(scripts.get(f"pre{name}", "")), main, str(scripts.get(f"post{name}", ""))]
 
 
-def _recipes(step: Step, env: Mapping[str, str] | None) -> list[str]:
+def _recipes(step: Step, ask: Ask) -> list[str]:
     # With -k or -j, a target can fail and leave the last one to run all the same.
     if any(word.startswith("-") and word not in ("-s", "--silent", "-C", "-f") for word in step.words):
         return []
-    dry = run([*step.words, "-n", "--no-print-directory"], cwd=step.folder, env=env, timeout_s=10)
+    dry = ask([*step.words, "-n", "--no-print-directory"], step.folder)
     return dry.out.replace("\\\n", " ").splitlines() if dry.status == 0 else []
 
 

@@ -12,7 +12,8 @@ from orcui.model.errors import OrcuiError, RefusedError
 
 _TEAM_ROLES = ("frontend", "backend")
 _HEAD = "# Every key is optional. After a change, run `orcui reload`; `orcui doctor` checks this file.\n"
-_KINDS = '# kind = "claude"  # or codex, gemini, opencode, aider, loop, generic\n# args = ["--model", "sonnet"]\n'
+_KINDS = '# kind = "claude"  # or codex, gemini, opencode, aider, loop, generic\n'
+_ARGS = '# args = ["--model", "sonnet"]\n'
 _GATES = """
 [review]
 when = "always"  # a model reads each task's change before it lands; "doubt" asks it less often
@@ -39,10 +40,12 @@ _WORKTREE = "worktree = true  # a folder of its own, and a branch for each task\
 def init(
     project: ProjectOption = None,
     solo: Annotated[bool, typer.Option("--solo", help="One worker and no PM.")] = False,
+    sandbox: Annotated[bool | None, typer.Option(help="Run agents and checks in sandboxes, with no dialogs.")] = None,
 ) -> None:
     """Write a starting orcui.toml."""
     from importlib.resources import files
 
+    from orcui.cli import init_sandbox
     from orcui.config.project_detection import find_plan, find_stacks, has_commit
     from orcui.host.paths import locate
 
@@ -52,7 +55,12 @@ def init(
         raise refusal
     worktrees = has_commit(paths.root)
     stacks = find_stacks(paths.root, worktrees=worktrees)
-    standbys = _standbys(solo, worktrees)
+    others = _other_clis(worktrees)
+    if sandbox is None:
+        sandbox = sys.stdin.isatty() and sys.stdout.isatty() and typer.confirm(init_sandbox.QUESTION)
+    standbys = _standbys(others, solo, worktrees, sandbox)
+    args = "".join(f"{line}\n" for line in init_sandbox.args_lines("claude")) * sandbox
+    gates = _GATES + init_sandbox.checks_table(sandbox)
     check, setup = stacks[0] if stacks else (None, None)
 
     text = _HEAD + "\n" + _line("check", check, "pytest -q", "must pass before a task counts as done")
@@ -60,12 +68,12 @@ def init(
     if worktrees:
         text += _line("setup", setup, "npm ci", "run in each new worktree")
     if solo:
-        text += _GATES + _SOLO + _WORKTREE * worktrees
+        text += gates + _SOLO + (args or _ARGS) + _WORKTREE * worktrees
     else:
-        text += _line("plan", find_plan(paths.root), "docs/plan.md", "named to the PM") + _GATES + _PM
+        text += _line("plan", find_plan(paths.root), "docs/plan.md", "named to the PM") + gates + _PM + (args or _ARGS)
         for role in _TEAM_ROLES:
             text += f'\n[agents.perm-{role}]\nrole = "{role}"\nrole_context = "roles/{role}.md"\n'
-            text += _WORKTREE * worktrees
+            text += args + _WORKTREE * worktrees
             file = paths.root / "roles" / f"{role}.md"
             wrote = _create(file, (files("orcui") / "prompts/roles" / file.name).read_text("utf-8"))
             typer.echo(f"{'Wrote' if wrote else 'Kept your'} {file}")
@@ -76,25 +84,38 @@ def init(
     typer.echo(f"Check: {check}" if check else "No tests were found. Set check, or done tasks will be unverified.")
     for _, note in standbys:
         typer.echo(note)
+    typer.echo(init_sandbox.note(sandbox, [kind for kind, wanted in others.items() if wanted]))
     if not worktrees:
         who, each = ("worker will edit in", "it") if solo else ("workers will share", "each")
         typer.echo(f"The {who} this folder. Once git has a commit here, give {each} worktree = true.")
     _print_next_steps(solo, worktrees)
 
 
-def _standbys(solo: bool, worktrees: bool) -> list[tuple[str, str]]:
-    """For each other CLI on the PATH, its tables and a line for the user. Only their yes turns one on."""
+def _other_clis(worktrees: bool) -> dict[str, bool]:
+    """Each other CLI on the PATH, and whether the user wants it as a standby."""
     from orcui.adapters import CLIS
     from orcui.model.settings import AgentSpec
 
-    offers, usual = [], AgentSpec().kind
-    can_ask = worktrees and sys.stdin.isatty() and sys.stdout.isatty()
-    for kind in (each for each in CLIS if each != usual and shutil.which(each)):
+    usual, can_ask = AgentSpec().kind, worktrees and sys.stdin.isatty() and sys.stdout.isatty()
+    return {
+        kind: can_ask and typer.confirm(f"Found {kind}. Let it take over tasks when {usual} is at its usage limit?")
+        for kind in CLIS
+        if kind != usual and shutil.which(kind)
+    }
+
+
+def _standbys(others: dict[str, bool], solo: bool, worktrees: bool, sandbox: bool) -> list[tuple[str, str]]:
+    """For each other CLI, its tables and a line for the user. Only their yes turns one on."""
+    from orcui.cli.init_sandbox import args_lines
+
+    offers = []
+    for kind, wanted in others.items():
         lines = []
         for role in ("",) if solo else _TEAM_ROLES:
             lines += [f"[agents.standby-{kind}{role and '-'}{role}]", f'kind = "{kind}"', "standby = true"]
             lines += [f'role = "{role}"', f'role_context = "roles/{role}.md"'] if role else []
-        if can_ask and typer.confirm(f"Found {kind}. Let it take over tasks when {usual} is at its usage limit?"):
+            lines += args_lines(kind) * sandbox
+        if wanted:
             why, note = "Started only to take over a parked task.", f"Standby: {kind}"
         else:
             lines = [f"# {line}" for line in lines]

@@ -38,6 +38,11 @@ def config_for_start(paths: Paths) -> Config:
             f"{missing[0]} is not installed, or not on the PATH. Install it, or set `command` in orcui.toml."
         )
     config.warnings += [f"{name} is not installed, or not on the PATH." for name in dict.fromkeys(missing)]
+    if config.settings.checks.sandbox:
+        from orcui.cli.doctor.sandbox import sandbox
+
+        found = sandbox(paths, config.settings.checks)
+        config.warnings += [f"{each.text} {each.remedy}" for each in found if each.level == "fault"]
     return config
 
 

@@ -102,6 +102,8 @@ def _check(settings: Settings, root: Path) -> None:
     _check_strikes(settings.strikes)
     _check_shell_line(("check",), settings.check)
     _check_shell_line(("setup",), settings.setup)
+    if any(not name.strip() or "\0" in name or not name.strip("/") for name in settings.checks.writable):
+        raise SettingError(("checks", "writable"), 'must list folders other than /, such as "~/.gradle". Correct it.')
     _check_command(("ladder", "reviewer"), settings.ladder.reviewer)
     _check_command(("review", "command"), settings.review.command)
     _check_command(("notify", "command"), settings.notify.command)

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
 
 from orcui.git import repo
+from orcui.git.containment import Containment
 from orcui.host.paths import git_dir
 from orcui.host.run import run
 from orcui.model.durations import format_duration
@@ -39,8 +39,7 @@ class HookRun:
 class Hooks:
     main: Path  # the user's checkout
     env: Mapping[str, str]
-    timeout_s: float
-    cancel: Event
+    contained: Containment
 
     @contextmanager
     def _found(self, top: Path, name: str) -> Iterator[Path | None]:
@@ -66,18 +65,14 @@ class Hooks:
             file = Path(scratch, "COMMIT_EDITMSG")
             for each in (file, git_dir(top) / file.name):
                 each.write_text(f"{message}\n", errors="replace")
-            done = run(
-                ["sh", "-c", '"$0" "$@"', str(hook), *([str(file)] if name == "commit-msg" else [])],
-                cwd=top,
-                env={**repo.identity(top), **self.env, "GIT_EDITOR": ":", "GIT_TERMINAL_PROMPT": "0"},
-                timeout_s=self.timeout_s,
-                merge=True,
-                cancel=self.cancel,
-            )
+            argv = ["sh", "-c", '"$0" "$@"', str(hook), *([str(file)] if name == "commit-msg" else [])]
+            env = {**repo.identity(top), **self.env, "GIT_EDITOR": ":", "GIT_TERMINAL_PROMPT": "0"}
+            done = self.contained.run(argv, top, env, self.contained.settings.timeout)
             message = file.read_text(errors="replace").strip()
         said = clip(Secrets(map(plain, self.env.values())).mask(plain(done.out)).strip(), _SHOWN_CHARS)
+        said += self.contained.hint(done.out)
         if done.cut == "timeout":
-            said = f"{said}\nIt was stopped after {format_duration(self.timeout_s)}.".strip()
+            said = f"{said}\nIt was stopped after {format_duration(self.contained.settings.timeout)}.".strip()
         failure = (said or f"It exited with status {done.status}.") if done.status or done.cut else ""
         missing = done.status in (126, 127) or bool(failure and _MISSING_TOOL.search(said))
         return HookRun(failure, not missing, bool(done.cut), message)

@@ -5,9 +5,10 @@ from pathlib import Path
 from threading import Event, RLock
 
 from orcui.git import generated_files, repo, saved_files, submodules
+from orcui.git.containment import Containment
 from orcui.host.paths import Paths, git_dir, private
-from orcui.host.run import run
 from orcui.model.errors import OrcuiError
+from orcui.model.settings import Settings
 from orcui.model.text import gist, last_lines
 
 _SETUP_TIMEOUT_S = 1800
@@ -90,18 +91,20 @@ def included(paths: Paths) -> list[str]:
     return [name for name in ignored if not name.endswith("/")]
 
 
-def furnish(paths: Paths, top: Path, setup: str | None, cancel: Event | None) -> None:
+def furnish(paths: Paths, top: Path, settings: Settings, cancel: Event) -> None:
     """Give a new checkout the included files, then run `setup` in it."""
     main = repository(paths)
     for name in included(paths):
         copy_file(main / name, top / name)
     folder = top / paths.root.resolve().relative_to(main)
     folder.mkdir(parents=True, exist_ok=True)
-    if setup:
-        done = run(["sh", "-c", setup], cwd=folder, timeout_s=_SETUP_TIMEOUT_S, merge=True, cancel=cancel)
+    if setup := settings.setup:
+        contained = Containment(paths, settings.checks, cancel)
+        done = contained.run(["sh", "-c", setup], folder, {}, _SETUP_TIMEOUT_S, strays=False)
         if done.status or done.cut:
             how = f"reached its {done.cut} limit" if done.cut else f"failed with status {done.status}"
             said = gist(" ".join(last_lines(done.out, 5)), 400) or "no output"
+            said += contained.hint(done.out)
             raise OrcuiError(f"setup `{setup}` {how} in {folder}: {said}\nMend `setup` in orcui.toml, then reload.")
 
 
@@ -112,7 +115,7 @@ def _stage(top: Path) -> str:
     return next((stage for stage in ("ready", "added") if (git_dir(top) / f"orcui-{stage}").exists()), "absent")
 
 
-def ensure_worktree(paths: Paths, name: str, team_branch: str, setup: str | None, cancel: Event | None = None) -> Path:
+def ensure_worktree(paths: Paths, name: str, team_branch: str, settings: Settings, cancel: Event | None = None) -> Path:
     """A worker's own checkout, made or finished if need be. Returns the project's folder in it."""
     main = repository(paths)
     top = next((each for each in own(paths) if each.name == name), private(paths.worktrees) / name)
@@ -125,7 +128,7 @@ def ensure_worktree(paths: Paths, name: str, team_branch: str, setup: str | None
             (git_dir(top) / "orcui-added").touch()
         if _stage(top) == "added":
             submodules.check_out(main, top)
-            furnish(paths, top, setup, cancel)
+            furnish(paths, top, settings, cancel or Event())
             generated_files.learn(paths, top, repo.untracked(top))
             saved_files.note_setup(top)
             (git_dir(top) / "orcui-ready").touch()

@@ -24,6 +24,8 @@ _POLL_S = 0.1
 _WATCH_S = 1
 _WATCHED_BYTES = 100_000
 _SWEEPS = 5  # a stray may start another while it is being found
+_REAPING_S = 10
+_SUBREAPER = Path(__file__).with_name("subreaper.py")
 
 
 class CancelledError(Exception):
@@ -73,6 +75,9 @@ def run(
     """
     # The name is unique, not the value, so that a run within a run bears both.
     mark = f"ORCUI_RUN_{uuid.uuid4().hex}" if strays else ""
+    marks, reaped = {mark: "1"} if mark else {}, strays and sys.platform == "linux"
+    if reaped:
+        argv, marks = [sys.executable, "-I", "-S", str(_SUBREAPER), str(os.getpid()), mark, *argv], {}
     began = time.monotonic()
     # Files, not pipes: a child that outlives the command would hold a pipe open.
     with tempfile.TemporaryFile() as feed, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
@@ -82,7 +87,7 @@ def run(
             child = subprocess.Popen(
                 argv,
                 cwd=cwd,
-                env={**own_environment(), **(env or {}), **({mark: "1"} if mark else {})},
+                env={**own_environment(), **(env or {}), **marks},
                 stdin=feed,
                 stdout=out,
                 stderr=out if merge else err,
@@ -91,13 +96,17 @@ def run(
         except OSError as error:
             raise OrcuiError(f"Cannot run {argv[0]}: {error.strerror} ({error.filename}).") from None
         try:
-            with _tethered(child.pid, mark) if cancel else nullcontext():
+            with _tethered(child.pid, mark) if cancel and not reaped else nullcontext():
                 cut = _wait(child, began + timeout_s, (out, err), cancel, watch)
         finally:
+            if reaped:
+                child.terminate()
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(_REAPING_S)
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()
-            if mark:
+            if mark and (not reaped or child.returncode < 0):  # a check's `pkill python` may have ended the subreaper
                 end_strays(mark)
         return Finished(child.returncode, _text(out), _text(err), time.monotonic() - began, cut)
 

@@ -101,6 +101,8 @@ class CheckSettings(Struct):
     prove: bool = True
     tests: list[str] = []  # globs for test files that the usual names miss
     require_green: bool = False
+    sandbox: bool = False  # checks, git hooks and `setup` can write only to their checkout
+    writable: list[str] = []  # more folders that they may write to
 
 
 class ReviewSettings(Struct):

@@ -15,6 +15,7 @@ from orcui.git import (
     task_record,
     worktrees,
 )
+from orcui.git.containment import Containment
 from orcui.git.drafts import Draft, Inspect
 from orcui.git.hooks import Hooks
 from orcui.git.task_record import TaskRecord
@@ -72,7 +73,8 @@ def on_branch(paths: Paths, settings: Settings, asked: Propose, cancel: Event) -
     message = _with_trailer(main, _own_message(record, asked) or asked.title, work.task)
     stopped = open_conflicts or ((draft.refusals or draft.nested) and not asked.accepted)
     if settings.git.hooks and top and not stopped and draft.tree != repo.tree_of(main, base):
-        hooks = CommitHooks(files, Hooks(main, asked.check.env, settings.checks.timeout, cancel), settings)
+        contained = Containment(paths, settings.checks, cancel, stages=True)
+        hooks = CommitHooks(files, Hooks(main, asked.check.env, contained), settings)
         draft = hooks.pre_commit(draft)
         if asked.accepted or not (hooks.hook_failure or draft.refusals):
             message = _with_trailer(main, hooks.commit_msg(draft.tree, message), work.task)

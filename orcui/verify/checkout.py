@@ -31,8 +31,10 @@ class Checkout:
     def hold(self, commit: str, tree: str | None = None, *, anew: bool = False) -> bool:
         """Make it what a fresh clone would be after `setup`. Returns whether `setup` ran for that."""
         self.copy.fill(commit, tree)
-        record, setup = self.copy.top.with_name("furnished.json"), self.settings.setup
-        ran = furnish(self.paths, self.copy, record, setup, self.cancel, anew=anew) and bool(setup)
+        record = self.copy.top.with_name("furnished.json")
+        ran = furnish(self.paths, self.copy, record, self.settings, self.cancel, anew=anew) and bool(
+            self.settings.setup
+        )
         if ran:
             self.copy.fill(commit, tree)
         return ran

@@ -96,7 +96,7 @@ class CommitHooks:
         if not done.could_run:
             return _skipped("pre-commit", "cannot run", done)
         base = self.files.record.base
-        with checkout.borrow(self.files.paths, self.settings, base, self.hooks.cancel) as clean:
+        with checkout.borrow(self.files.paths, self.settings, base, self.hooks.contained.cancel) as clean:
             there = self.hooks.run(clean, "pre-commit")
         fails = there and there.failure and there.could_run
         return _skipped("pre-commit", "fails without the task's change too", there) if there and fails else ""

@@ -80,7 +80,7 @@ def _in_folder(
         remedy = "A reload makes it again." if work.branch else "Put the folder back."
         raise OrcuiError(f"{folder} is gone, so {work.task} cannot be checked. {remedy}")
     if receipt.commit is None or repo.top_of(folder) is None:
-        trial = run_check(Check(check.command or "", check.env, settings.checks, paths.checks, cancel), folder)
+        trial = run_check(Check(check.command or "", check.env, settings.checks, paths, cancel), folder)
         return replace(receipt, run=trial.run, runs=receipt.runs + 1), trial
     runs = FolderRuns(paths, settings, check, cancel, folder, receipt.commit)
     found, trial, _ = checked(runs, receipt)

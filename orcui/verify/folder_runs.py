@@ -61,7 +61,11 @@ class FolderRuns(Runs):
             if package := self._link_ignored(copy):
                 return self._not_run(f"{package} leads to the code in {self.top}.")
             here = re.compile(rf"{re.escape(str(self.top))}(?![\w.-])")
-            moved = dataclasses.replace(self.check, command=here.sub(lambda _: str(copy), self.check.command))
+            linked = [self.top / name for name in ignored_in(self.top) if (copy / name).is_symlink()]
+            command = here.sub(lambda _: str(copy), self.check.command)
+            moved = dataclasses.replace(
+                self.check, command=command, linked=[each for each in linked if not each.is_symlink()]
+            )
             (copy / self.inside).mkdir(parents=True, exist_ok=True)
             # Were the new code loaded here, each new failure would pass for an old one.
             imports = self.imports.and_modules(self.top, repo.changed(self.top, commit, self._held, self.objects))

@@ -18,7 +18,9 @@ from orcui.git.copies import Copy, delete
 from orcui.git.snapshots import stamp
 from orcui.host.files import read_json
 from orcui.host.paths import Paths, write_private
+from orcui.host.sandbox import SandboxError
 from orcui.model.errors import OrcuiError
+from orcui.model.settings import Settings
 from orcui.verify.file_kinds import kind_of
 
 _ENVIRONMENTS = ("node_modules", ".venv", "venv", ".tox", ".nox")
@@ -45,9 +47,9 @@ def included(paths: Paths, top: Path) -> list[tuple[str, object]]:
     return [(name, stamp(top / name)) for name in worktrees.included(paths)]
 
 
-def furnish(paths: Paths, copy: Copy, record: Path, setup: str | None, cancel: Event, *, anew: bool = False) -> bool:
+def furnish(paths: Paths, copy: Copy, record: Path, settings: Settings, cancel: Event, *, anew: bool = False) -> bool:
     """Whether it had to start again from the tracked files, which `setup` may then have edited."""
-    tracked, old = copy.tracked(), read_json(record, Furnished)
+    tracked, old, setup = copy.tracked(), read_json(record, Furnished), settings.setup
     manifests = [(path, blob) for path, blob in tracked.items() if kind_of(path) == "manifest"]
     given = digest((setup, included(paths, copy.source), manifests))
     if old and old.given == given and not anew and old.read == _alike(tracked, old.read):
@@ -60,7 +62,9 @@ def furnish(paths: Paths, copy: Copy, record: Path, setup: str | None, cancel: E
     for name in files:
         _mark_unread(copy.top / name)
     try:
-        worktrees.furnish(paths, copy.top, setup, cancel)
+        worktrees.furnish(paths, copy.top, settings, cancel)
+    except SandboxError:
+        raise
     except OrcuiError as error:
         raise SetupError(str(error)) from None
     read = {name: tracked[name] for name in files if kind_of(name) != "manifest" and _was_read(copy.top / name)}

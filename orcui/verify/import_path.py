@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlparse
 
 from orcui.checks.steps import split
 from orcui.git import repo, worktrees
-from orcui.host.paths import Paths
+from orcui.git.containment import Containment
 from orcui.host.run import run, which
 from orcui.model.errors import OrcuiError
 from orcui.verify import checkout
@@ -48,15 +48,16 @@ class ImportPath:
         return ImportPath(roots, self.given)
 
 
-def find(paths: Paths, command: str | None, env: Mapping[str, str]) -> ImportPath:
+def find(contained: Containment, command: str | None, env: Mapping[str, str]) -> ImportPath:
     """By the Pythons that the check, or an agent with that environment, would start."""
+    paths = contained.paths
     top = repo.top_of(paths.root)
     given = [entry for entry in env.get("PYTHONPATH", os.environ.get("PYTHONPATH", "")).split(os.pathsep) if entry]
     if top is None:
         return ImportPath({}, given)
     folders = list(given)
     if repo.names(top, "ls-files", "--", "*pyproject.toml", "*setup.py", "*setup.cfg", "*conftest.py", "*__init__.py"):
-        sites = {site for python in _pythons(command or "", paths.root, env) for site in _sites(python, env)}
+        sites = {site for python in _pythons(command or "", paths.root, env) for site in _sites(contained, python, env)}
         folders += (folder for site in sorted(sites) for folder in _installed_from(Path(site)))
     # A `setup` of `pip install -e .` points the user's environment at one of orcui's checkouts.
     tops = [*checkout.home(paths).glob("*/files/*"), *worktrees.own(paths), top]
@@ -80,9 +81,11 @@ def _pythons(command: str, folder: Path, env: Mapping[str, str]) -> set[str]:
     return set(filter(os.path.exists, found))
 
 
-def _sites(python: str, env: Mapping[str, str]) -> list[str]:
+def _sites(contained: Containment, python: str, env: Mapping[str, str]) -> list[str]:
+    """As it starts, Python runs what was installed in it, perhaps by an agent."""
     with suppress(OrcuiError, ValueError, IndexError):
-        return list(json.loads(run([python, "-I", "-c", _ASK], timeout_s=20, env=env).out.splitlines()[-1]))
+        argv = [*contained.prefix(contained.paths.root, env), python, "-I", "-c", _ASK]
+        return list(json.loads(run(argv, timeout_s=20, env=env).out.splitlines()[-1]))
     return []
 
 

@@ -150,7 +150,8 @@ class _Proof:
     def _fail_on_old_code(self, old_tests: Trial | None) -> set[str]:
         split = self.split
         files = split.kept([*split.suites, *filter(is_suite, split.support)])
-        named = self.trial.passed or runners.is_known(self.runs.check.command, self.runs.top / self.runs.inside)
+        check, folder = self.runs.check, self.runs.top / self.runs.inside
+        named = self.trial.passed or runners.is_known(check.command, folder, check.asking(check.env))
         if not (split.source and named and (files or split.kept(split.support))):
             return set()
         trial = self._run(_NEW_TESTS, split.new_tests_on_old_code(), files)

@@ -28,14 +28,14 @@ class Runs:
     def __init__(self, paths: Paths, settings: Settings, check: TaskCheck, cancel: Event, top: Path, inside: str):
         self.paths, self.settings, self.cancel, self.top = paths, settings, cancel, top
         self.inside = inside  # the folder in which the check runs, from the top
-        self.check = Check(check.command or "", check.env, settings.checks, paths.checks, cancel)
+        self.check = Check(check.command or "", check.env, settings.checks, paths, cancel)
         self.objects: repo.Env = None
         self.count = 0  # of the whole check
         self.made: set[str] = set()  # the trees whose result is not from an earlier time
 
     @cached_property
     def imports(self) -> import_path.ImportPath:
-        return import_path.find(self.paths, self.check.command, self.check.env)
+        return import_path.find(self.check.containment, self.check.command, self.check.env)
 
     def tree_of(self, commit: str) -> str:
         return repo.tree_of(self.top, commit, self.objects)
@@ -56,7 +56,15 @@ class Runs:
 
     def _entry(self, tree: str, files: Sequence[str] = ()) -> cache.CachedTrial:
         check, limits = self.check, self.settings.checks
-        facts = (check.command, sorted(check.env.items()), self.inside, limits.junit, limits.timeout, self._place())
+        facts: tuple[object, ...] = (
+            check.command,
+            sorted(check.env.items()),
+            self.inside,
+            limits.junit,
+            limits.timeout,
+            self._place(),
+        )
+        facts += (limits.writable,) * limits.sandbox
         return cache.CachedTrial(self.paths, digest((facts, sorted(set(self.imports.roots.values())), tree, files)))
 
     def _whole(self, tree: str, run: Callable[[], Trial], *, anew: bool = False) -> Trial:

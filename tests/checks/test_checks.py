@@ -8,7 +8,7 @@ import pytest
 from orcui.checks import output
 from orcui.checks.running import Check, run_check
 from orcui.model.settings import CheckSettings
-from tests.support.checks import tried
+from tests.support.checks import paths_in, tried
 from tests.support.sandbox import until
 
 # A runner with the tests a, b and c. Each run takes a line from the file `failing`, and fails the tests on it.
@@ -97,7 +97,7 @@ def test_a_check_that_cannot_run_is_no_failure(inside, check):
 
 def test_secrets_reach_the_check_but_not_its_private_log(inside):
     env = {"KEY": "dummy-key-123", "MODE": "test"}
-    check = Check("echo $KEY $MODE; exit 1", env, CheckSettings(), inside.root / "checks", Event())
+    check = Check("echo $KEY $MODE; exit 1", env, CheckSettings(), paths_in(inside), Event())
     run = run_check(check, inside.project).run
     assert run.excerpt == "••• test" and "dummy" not in Path(run.log).read_text()
     assert Path(run.log).stat().st_mode & 0o077 == 0

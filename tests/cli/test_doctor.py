@@ -21,7 +21,7 @@ class Clinic:
         self.box = box
         self.bin = private(box.root / "bin")
         (self.bin / "git").symlink_to(shutil.which("git"))
-        for name, says in {"tmux": "tmux 3.3a", "claude": "2.1.0", "suite": "", "caffeinate": ""}.items():
+        for name, says in {"tmux": "tmux 3.3a", "claude": "2.1.358", "suite": "", "caffeinate": ""}.items():
             self.program(name, f"echo {says}")
         box.git("init")
         box.git("commit", "--allow-empty", "-m", "Start")

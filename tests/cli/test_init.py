@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from orcui.adapters.sandboxes import unattended_args
 from orcui.cli.init import init
 from orcui.config.loader import load_config
 from orcui.host.paths import locate
@@ -170,7 +171,7 @@ def test_with_no_terminal_each_other_cli_is_a_standby_only_once_uncommented(insi
 
 def test_at_a_terminal_only_a_yes_gives_a_standby_and_a_team_has_one_for_each_role(inside, others, capsys, monkeypatch):
     commit(inside)
-    answer_at_a_terminal(monkeypatch, "y\n\n")
+    answer_at_a_terminal(monkeypatch, "y\n\n\n")
     assert standbys(initialised()) == {
         "standby-codex-frontend": ("codex", "frontend", True),
         "standby-codex-backend": ("codex", "backend", True),
@@ -182,3 +183,25 @@ def test_without_a_commit_solo_works_in_place_and_no_standby_is_asked_for(inside
     assert [spec.worktree for spec in initialised(solo=True).agents.values()] == [False]
     assert "orcui merge" not in capsys.readouterr().out
     assert "once git has a commit" in locate().config.read_text()
+
+
+@pytest.mark.parametrize("solo", [True, False])
+def test_a_yes_puts_each_cli_in_its_own_sandbox_and_names_one_that_has_none(inside, others, capsys, monkeypatch, solo):
+    commit(inside)
+    answer_at_a_terminal(monkeypatch, "y\ny\ny\n")
+    settings = initialised(solo=solo)
+    assert settings.checks.sandbox
+    assert {spec.kind for spec in settings.agents.values()} == {"claude", "codex", "aider"}
+    assert all(spec.args == unattended_args(spec.kind) for spec in settings.agents.values())
+    assert "No sandbox is set up for aider" in capsys.readouterr().out
+
+
+def test_a_script_chooses_the_sandbox_by_a_flag_and_is_told_what_to_install(inside, monkeypatch, capsys):
+    monkeypatch.setenv("PATH", str(inside.home))
+    settings = initialised(solo=True, sandbox=True)
+    assert settings.checks.sandbox
+    assert "--permission-mode=dontAsk" in settings.agents["worker"].args
+    assert "Install bubblewrap and socat first" in capsys.readouterr().out
+    locate().config.unlink()
+    settings = initialised(solo=True)
+    assert (settings.checks.sandbox, settings.agents["worker"].args) == (False, [])

@@ -44,6 +44,7 @@ def test_an_agent_that_kept_giving_up_and_then_failed_is_started_and_then_told(p
     assert (table.attention, table.agent("ann").state) == ([], "busy")
 
 
+@covers("adapters/interactive.fit_launch: orcui spawn {}")
 @covers("engine/effects/start._require: orcui spawn {}", "engine/effects/start._shell_to_return_to: orcui spawn {}")
 @pytest.mark.parametrize("passing", [False, True])
 def test_an_agent_that_could_not_be_started_starts_once_that_is_mended(prompt, passing):

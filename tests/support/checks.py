@@ -7,17 +7,22 @@ from threading import Event
 import pytest
 
 from orcui.checks.running import Check, run_check
+from orcui.host.paths import Paths
 from orcui.model.settings import CheckSettings
 from tests.support.repository import write
 from tests.support.sandbox import REPO
 
 
-def tried(sandbox, command, files=None, *, env=None, folder=None, again=False, keep_going=False, **settings):
+def paths_in(sandbox):
+    return Paths(sandbox.project, sandbox.root / "state", sandbox.root / "roster.toml")
+
+
+def tried(sandbox, /, command, files=None, *, env=None, folder=None, again=False, keep_going=False, **settings):
     folder = folder or sandbox.project
     write(folder, files or {})
     # Loading the plugins that orcui's own tests use would double the time.
     lean = {"PYTEST_ADDOPTS": "-p no:textual-snapshot -p no:syrupy -p no:hypothesispytest -p no:libtmux -p no:anyio"}
-    check = Check(command, {}, CheckSettings(**settings), sandbox.root / "checks", Event())
+    check = Check(command, {}, CheckSettings(**settings), paths_in(sandbox), Event())
     return run_check(check, folder, lean | (env or {}), again=again, keep_going=keep_going)
 
 

@@ -66,7 +66,7 @@ class Repository:
         return {name: self.git("show", f"{commit}:{name}") for name in names}
 
     def worker(self, name="w1"):
-        return ensure_worktree(self.paths, name, TEAM, self.settings.setup)
+        return ensure_worktree(self.paths, name, TEAM, self.settings)
 
     def perform(self, effect):
         return TABLE[type(effect)](effect, self.ctx)

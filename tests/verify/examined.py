@@ -39,7 +39,7 @@ class Shop:
 
     @property
     def worker(self):
-        return worktrees.ensure_worktree(self.paths, "w1", "orcui/main", None)
+        return worktrees.ensure_worktree(self.paths, "w1", "orcui/main", Settings())
 
     def candidate(self, files):
         worker = self.worker

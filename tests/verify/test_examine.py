@@ -12,6 +12,7 @@ import pytest
 from orcui.adapters import adapter_for
 from orcui.engine.context import Context
 from orcui.engine.effects import start
+from orcui.git.containment import Containment
 from orcui.model.receipt import Receipt
 from orcui.model.settings import AgentSpec, CheckSettings, Settings
 from orcui.model.work import Notice, TaskCheck, Work
@@ -225,4 +226,5 @@ def test_a_worker_imports_its_own_checkout(installed, inside, monkeypatch):
 
 def test_the_import_path_is_left_alone_where_the_project_is_not_installed(inside):
     shop = Shop(inside, {"src/shop/__init__.py": "", "pyproject.toml": ""})
-    assert import_path.find(shop.paths, PYTEST, inside.env).env(shop.worker) == {}
+    containment = Containment(shop.paths, CheckSettings(), Event())
+    assert import_path.find(containment, PYTEST, inside.env).env(shop.worker) == {}

@@ -68,6 +68,7 @@ def _with_ours(settings: Settings, plan: Plan) -> Settings:
     on_turn = {"hooks": [{"type": "command", "command": turn_hook(plan.state / "store" / "doorbell")}]}
     ours = {
         "permissions": {"allow": ["Bash(orcui *)", f"Bash({orcui} *)", f"Read(/{artifacts}/**)"]},
+        "sandbox": {"filesystem": {"allowWrite": [str(plan.state / "store")]}},  # which does not turn it on
         "hooks": {
             "UserPromptSubmit": [on_turn],
             "Stop": [on_turn],

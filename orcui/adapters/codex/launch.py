@@ -8,6 +8,7 @@ from orcui.adapters.base import Launch, Plan
 from orcui.adapters.codex.command_line import COMMAND_LINE, MODEL, OPTIONS, SANDBOX, embedded
 from orcui.adapters.codex.config import codex_home, overrides, settings
 from orcui.adapters.codex.session import is_held, rollout
+from orcui.adapters.sandboxes import commit_folders
 
 _ROLE = "developer_instructions"
 _WRITABLE = "sandbox_workspace_write.writable_roots"
@@ -26,7 +27,7 @@ def launch(plan: Plan, command: list[str]) -> Launch:
         "check_for_update_on_startup": False,
         "notice.hide_rate_limit_model_nudge": True,
         _ROLE: "\n\n".join(filter(None, (theirs.get(_ROLE), plan.role))),
-        **_store_access(str(plan.state / "store"), theirs, args),
+        **_store_access(plan, theirs, args),
         # The user's policy may keep these from commands, and `orcui` knows its caller by them.
         **{_SET + key: value for key, value in plan.env.items() if key.startswith("ORCUI_")},
         # Commands run in a login shell, whose profile may reset PATH.
@@ -51,13 +52,15 @@ def launch(plan: Plan, command: list[str]) -> Launch:
     return Launch([*argv, "resume", plan.resume], files=files, conversation=plan.resume)
 
 
-def _store_access(store: str, theirs: dict[str, Any], args: list[str]) -> dict[str, object]:
-    """The user's sandbox, and one folder more. With --add-dir, Codex would exit in a folder that is not yet trusted."""
+def _store_access(plan: Plan, theirs: dict[str, Any], args: list[str]) -> dict[str, object]:
+    """The user's sandbox, and what orcui needs. With --add-dir, Codex would exit in a folder not yet trusted."""
+    store, git = str(plan.state / "store"), commit_folders(plan.folder) if plan.spec.worktree else []
     chosen = OPTIONS.values(args, SANDBOX)
     mode = chosen[-1] if chosen else theirs.get("default_permissions") or theirs.get("sandbox_mode")
     if mode in (None, "workspace-write", "danger-full-access", ":danger-full-access"):
-        return {_WRITABLE: [*theirs.get(_WRITABLE, ()), store]}
-    profile = {"extends": ":read-only" if mode == "read-only" else mode, "filesystem": {store: "write"}}
+        return {_WRITABLE: [*theirs.get(_WRITABLE, ()), store, *git]}
+    base = ":read-only" if mode == "read-only" else mode
+    profile = {"extends": base, "filesystem": dict.fromkeys([store, *(git if base == ":workspace" else ())], "write")}
     return {"default_permissions": "orcui", "permissions.orcui": profile}
 
 

@@ -14,7 +14,7 @@ from orcui.adapters.base import Launch, Plan
 from orcui.adapters.gemini.command_line import COMMAND_LINE, MODEL, ONE_START_ONLY, OPTIONS, PICKS_CONVERSATION
 from orcui.adapters.gemini.config import TRUST_FILE, gemini_home, is_trusted, trust_rules
 from orcui.adapters.gemini.session import can_resume
-from orcui.adapters.settings_files import table_in
+from orcui.adapters.settings_files import dig, table_in
 
 _STRONGEST = "pro"  # every model already thinks as hard as it can
 
@@ -27,7 +27,9 @@ def launch(plan: Plan, command: list[str]) -> Launch:
     if plan.resume or plan.deep:
         args = OPTIONS.without(args, (*ONE_START_ONLY, *(MODEL if plan.deep else ())))
     ours = [f"--policy={path}" for path in (*_users_policies(plan, args, trusted), policy)]
-    ours += [f"--include-directories={path}" for path in (role, plan.artifacts)]
+    # Its sandbox may write to the first five folders that are added.
+    added = [*[plan.state / "store"] * _is_sandboxed(plan, args), role, plan.artifacts]
+    ours += [f"--include-directories={path}" for path in added]
     if plan.deep:
         ours.append(f"--model={_STRONGEST}")
     conversation = None
@@ -43,9 +45,16 @@ def launch(plan: Plan, command: list[str]) -> Launch:
         role / "GEMINI.md": plan.role,
         policy: tomli_w.dumps({"rule": _rules(plan.orcui)}),
         # An added folder that is not trusted raises a dialog.
-        trust_file: json.dumps(trust | dict.fromkeys((str(role), str(plan.artifacts)), "TRUST_FOLDER")),
+        trust_file: json.dumps(trust | dict.fromkeys(map(str, added), "TRUST_FOLDER")),
     }
     return Launch([*launcher, *args, *ours], {TRUST_FILE: str(trust_file)}, files, conversation)
+
+
+def _is_sandboxed(plan: Plan, args: list[str]) -> bool:
+    files = (folder / "settings.json" for folder in (gemini_home(plan.env), plan.folder / ".gemini"))
+    by_file = any(dig(table_in(file), "tools", "sandbox") for file in files)
+    by_variable = plan.env.get("GEMINI_SANDBOX", "").lower() not in ("", "0", "false")
+    return by_file or by_variable or OPTIONS.has(args, ("-s", "--sandbox"))
 
 
 def _rules(orcui: Path) -> list[dict[str, object]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from orcui.checks.runners import cargo, go, javascript, jest, nextest, pytest, unittest, vitest
 from orcui.checks.runners.suite import Suite, TestRunner, Traces
-from orcui.checks.steps import Step, split, steps
+from orcui.checks.steps import Ask, Step, split, steps
 
 _RUNNERS = [each.RUNNER for each in (pytest, unittest, vitest, jest, go, cargo, nextest)]
 _HOOKS = Path(__file__).with_name("hooks")
@@ -29,9 +29,9 @@ def call_in(step: Step) -> RunnerCall | None:
     return call_in(inner) if inner else None
 
 
-def is_known(command: str, folder: Path) -> bool:
+def is_known(command: str, folder: Path, ask: Ask | None = None) -> bool:
     """Whether the check calls a runner whose tests orcui can name."""
-    return any(map(call_in, steps(command, folder)))
+    return any(map(call_in, steps(command, folder, ask)))
 
 
 def selecting(command: str, folder: Path, files: Sequence[str]) -> str | None:

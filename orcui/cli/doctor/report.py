@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
-from orcui.cli.doctor import budget, engine, forge, login, machine, macos, phone, team
+from orcui.cli.doctor import budget, engine, forge, login, machine, macos, phone, sandbox, team
 from orcui.cli.doctor.finding import Diagnosis
 from orcui.config.loader import load_config
 from orcui.host.paths import Paths
@@ -34,6 +34,7 @@ def examine(paths: Paths, *, test_phone: bool = False) -> list[Diagnosis]:
             *machine.reach(paths.root, settings),
             *team.commands(paths.root, settings),
             *team.sharing(settings),
+            *sandbox.sandbox(paths, settings.checks),
             *budget.uncounted(settings),
             machine.notifying(settings),
             *phone.phone(paths.root.name, settings.phone.url, test=test_phone),

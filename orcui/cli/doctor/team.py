@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from orcui.adapters import CLIS, adapter_for, stalls
+from orcui.adapters import adapter_for, stalls
 from orcui.adapters.readiness import Setup
-from orcui.cli.doctor.finding import Diagnosis, version_of
+from orcui.cli.doctor.finding import Diagnosis
+from orcui.cli.doctor.versions import cli_version
 from orcui.host.paths import Paths
 from orcui.host.run import own_environment, run, which, words
-from orcui.model.errors import OrcuiError
 from orcui.model.settings import AgentSpec, Settings
 
 
 def agents(paths: Paths, settings: Settings) -> Iterator[Diagnosis]:
-    ask = cache(_version)
+    ask = cache(cli_version)
     for name, spec in settings.agents.items():
         folder, env, who = paths.root / (spec.dir or ""), own_environment() | spec.env, (name,)
         if not folder.is_dir():
@@ -35,16 +35,6 @@ def agents(paths: Paths, settings: Settings) -> Iterator[Diagnosis]:
         if spec.kind == "generic" and not spec.patterns.idle and not spec.process:
             remedy = "Give it patterns for idle, busy and waiting."
             yield Diagnosis("warning", "agent", "has no idle pattern, so its screen cannot be read.", remedy, who)
-
-
-def _version(program: str, search_path: str) -> Diagnosis:
-    # Another program might take --version for a prompt, or ignore it and set to work.
-    if Path(program).name not in CLIS:
-        return Diagnosis("ok", "agent", program)
-    try:
-        return Diagnosis("ok", "agent", f"{program}, {version_of([program, '--version'], env={'PATH': search_path})}")
-    except OrcuiError as error:
-        return Diagnosis("fault", "agent", str(error), "Install it again.")
 
 
 def _workers(settings: Settings) -> dict[str, AgentSpec]:

@@ -26,7 +26,7 @@ def in_worktree(work: Work, ctx: Context, *, update: bool = False) -> Opened:
     top = worktrees.own_top(paths, work.folder)
     if top is None:
         raise OrcuiError(f"{work.folder} is not a worktree that orcui made. `orcui reset NAME` gives its agent one.")
-    worktrees.ensure_worktree(paths, top.name, work.team_branch, ctx.settings.setup, ctx.cancel)
+    worktrees.ensure_worktree(paths, top.name, work.team_branch, ctx.settings, ctx.cancel)
     with worktrees.lock(paths.root):
         task_branch.clear_locks(top, work.team_branch)
         if work.branch is None:

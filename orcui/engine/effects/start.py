@@ -11,7 +11,8 @@ from orcui.config.roles import read_role
 from orcui.engine.context import Context
 from orcui.engine.observe.pane import base_environment
 from orcui.git import worktrees
-from orcui.host import launcher
+from orcui.git.containment import Containment
+from orcui.host import launcher, ports
 from orcui.host.ownership import short_name
 from orcui.host.paths import private, write_private
 from orcui.host.processes import TOKEN
@@ -38,9 +39,11 @@ def start(effect: Start, ctx: Context) -> Started:
 
     env = base_environment(host, target) | spec.env
     env |= {TOKEN: target.token, "ORCUI_PROJECT": str(paths.root), "ORCUI_STATE": str(paths.state)}
+    env |= ports.of_agent(paths, target.name, ctx.cancel)
     env["PATH"] = os.pathsep.join([str(paths.program.parent), env.get("PATH", os.defpath)])
     if spec.worktree and (top := worktrees.own_top(paths, str(folder))):
-        env |= import_path.find(paths, spec.check or ctx.settings.check, env).env(top)
+        contained = Containment(paths, ctx.settings.checks, ctx.cancel)
+        env |= import_path.find(contained, spec.check or ctx.settings.check, env).env(top)
     resume = target.conversation if effect.resume else None
     places = (folder, home, paths.state, private(paths.artifacts), paths.program)
     adapter = host.adapter(spec.kind)
@@ -64,7 +67,7 @@ def _folder(target: Target, ctx: Context) -> Path:
     if target.adopted:
         folder = Path(target.folder or paths.root)
     elif spec.worktree:
-        top = worktrees.ensure_worktree(paths, target.name, Team(spec.team).branch, ctx.settings.setup, ctx.cancel)
+        top = worktrees.ensure_worktree(paths, target.name, Team(spec.team).branch, ctx.settings, ctx.cancel)
         folder = top / (spec.dir or "")
     else:
         folder = paths.root / (spec.dir or "")
