@@ -76,8 +76,11 @@ def _lift_holds(world: World, agent: Agent, *, named: bool) -> list[str]:
         "the wait after you typed to": world.state.human_present(agent, world.time),
         "the usage limit's hold on": at_limit or (named and agent.limits.barred),
         "the throttle on the messages of": "chatter" in agent.troubles,
+        "the warning of edits outside the worktree of": named and bool(agent.edited_outside),
     }
     agent.paused = False
+    if named:
+        agent.edited_outside = []
     agent.observed.human_left()
     if named or at_limit:
         agent.limits.lift_bar()

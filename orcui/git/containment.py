@@ -73,7 +73,7 @@ class Containment:
         return sandbox.prefix(self._grants(folder.resolve(), {**os.environ, **env})) if self.settings.sandbox else []
 
     def _grants(self, folder: Path, env: Mapping[str, str]) -> Iterator[Grant]:
-        paths, top, users = self.paths, _top(folder), _top(self.paths.root.resolve())
+        paths, top, users = self.paths, checkout_of(folder), checkout_of(self.paths.root.resolve())
         temporary = ("/tmp", "/var/tmp", tempfile.gettempdir(), env.get("TMPDIR") or "/tmp")
         yield from (Grant("write", folder / each) for each in temporary)
         # Any of these may lie in a temporary folder.
@@ -114,7 +114,7 @@ class Containment:
             yield from (Grant("read", each) for each in links)
 
 
-def _top(folder: Path) -> Path:
+def checkout_of(folder: Path) -> Path:
     """A project in a repository of dotfiles does not get the whole home folder."""
     top = repo.top_of(folder)
     return folder if top is None or Path.home().resolve().is_relative_to(top) else top

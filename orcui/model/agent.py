@@ -28,6 +28,7 @@ class Agent(Struct):
     foreign: bool = False  # adopted, and working in another repository
     paused: bool = False
     troubles: dict[str, str] = {}  # by topic: what only the human can mend
+    edited_outside: list[str] = []  # files in checkouts that are not its own, until the human has seen to them
 
     # Written by core/task_flow.py alone.
     task: str | None = None

@@ -97,7 +97,14 @@ class Compacted(Struct, frozen=True, tag=True):
     time: float
 
 
-Entry = Heard | Turn | Spent | Compacted
+class Edited(Struct, frozen=True, tag=True):
+    """One of the CLI's editing tools has changed files. What a shell command changes is not recorded."""
+
+    time: float
+    files: tuple[str, ...]
+
+
+Entry = Heard | Turn | Spent | Compacted | Edited
 
 
 class Session(Struct, frozen=True):

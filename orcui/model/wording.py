@@ -44,6 +44,7 @@ REASONS = {  # for which a task is blocked or parked
     "limited": "at a usage limit",
     "stalled": "its worker stalled",
     "budget": "over budget",
+    "error": "its worker's API fails",
     "reset": "its worker is restarting",
     "preempted": "set aside for urgent work",
 }

@@ -91,6 +91,9 @@ def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
             continue
         remedy = (_REMEDIES[topic], name) if topic in _REMEDIES else ("send", name, "TEXT")
         yield _about(agent, topic, text if text.startswith(name) else f"{name}: {text}", *remedy)
+    if files := agent.edited_outside:
+        text = f"{name} has edited outside its worktree, and nothing is reverted: {gist(', '.join(files), 600)}"
+        yield replace(_about(agent, "outside", text, "resume", name), detail="\n".join(files))
     if agent.want != "running":
         return
     task = world.state.task_of(agent)

@@ -9,10 +9,11 @@ from orcui.model.agent import Agent
 from orcui.model.bounds import REPLY_CHARS
 from orcui.model.effect import Deliver, RunCompaction
 from orcui.model.message import message_ids
-from orcui.model.observation import Compacted, Heard, Observation, Spent, Turn
+from orcui.model.observation import Compacted, Edited, Heard, Observation, Spent, Turn
 from orcui.model.text import clip, gist
 from orcui.rules import compaction, delivery, spending
 
+_MOST_OUTSIDE = 50
 _NOTABLE = ("limited", "error")
 
 
@@ -36,6 +37,8 @@ def observe(world: World, agent: Agent, seen: Observation) -> None:
             spending.tokens(world, agent, entry)
         elif isinstance(entry, Compacted):
             compaction.done(world, agent)
+        elif isinstance(entry, Edited):
+            agent.edited_outside = [*dict.fromkeys((*agent.edited_outside, *entry.files))][:_MOST_OUTSIDE]
 
     if seen.reading.draft and not agent.observed.own_draft and (was_own or seen.reading.draft != before.draft):
         _human_typed(world, agent, world.time)

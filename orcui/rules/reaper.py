@@ -18,7 +18,8 @@ def run(world: World) -> None:
         if agent.seen.state == "idle":
             _tend(world, agent)
         elif agent.want == "stopped" and world.clock - agent.observed.since > FORGET_AFTER_S:
-            if agent.ephemeral and not agent.defined and not agent.cycle and not any(board.queue_of(world, agent)):
+            needed = agent.defined or agent.cycle or agent.edited_outside or any(board.queue_of(world, agent))
+            if agent.ephemeral and not needed:
                 del world.state.agents[agent.name]
 
 

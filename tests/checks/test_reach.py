@@ -1,9 +1,12 @@
 import json
+from threading import Event
 
 import pytest
 
 from orcui.checks import runners
-from tests.support.checks import tried
+from orcui.checks.running import Check
+from orcui.model.settings import CheckSettings
+from tests.support.checks import paths_in, tried
 from tests.support.repository import write
 
 # Stands in for pytest, by its text: green for `unit`, red for `integ`, and without tests for `empty`.
@@ -95,7 +98,8 @@ def test_a_runner_that_finds_nothing_is_no_failure(project, command):
 def test_a_known_runner_is_found_behind_what_starts_it(project, command, known):
     scripts = {"check": "eslint . && npm test", "test": "cross-env A=1 vitest", "loop": "npm run loop"}
     write(project.project, {"package.json": json.dumps({"scripts": scripts})})
-    assert runners.is_known(command, project.project) == known
+    check = Check(command, {}, CheckSettings(), paths_in(project), Event())
+    assert runners.is_known(command, project.project, check.asking(project.env)) == known
 
 
 @pytest.mark.parametrize("command", ["true && pytest", "pytest a && pytest b", "make test", "./good.sh", "mocha"])

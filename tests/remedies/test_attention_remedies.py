@@ -4,7 +4,7 @@ import pytest
 
 from orcui.model import command, effect, work
 from orcui.model.effect import Failed
-from orcui.model.observation import Spent, Tokens
+from orcui.model.observation import Edited, Spent, Tokens
 from orcui.model.receipt import Doubt
 from tests.remedies.printed import covers
 from tests.rules.table import DIALOG, HOUR, MINUTE, PAIR, SOLO, TEAM, Table, check_run, config
@@ -64,6 +64,21 @@ def test_a_throttled_agent_can_send_again(prompt):
         pass
     prompt.settle(table, "chatter:ann")
     assert table.attention == [] and table.do(command.Send("bob", "One more thing"), by="ann").ok
+
+
+@covers("attention: outside")
+def test_edits_outside_a_worktree_are_named_until_the_human_has_seen_them_and_hold_no_work(prompt):
+    table = working(TREES)
+    for file in ("/shop/cart.py", "/shop/tax.py", "/shop/cart.py"):
+        table.records("ann", Edited(table.world().time, (file,)))
+    table.finishes("ann")
+    table.add("Add the tax")
+    table.wait(10)
+    table.must(command.Resume())
+    assert table.status("t2") == "in_progress"
+    assert table.state.attention["outside:ann"].text.endswith(": /shop/cart.py, /shop/tax.py")
+    prompt.settle(table, "outside:ann")
+    assert table.attention == []
 
 
 def asks(table):

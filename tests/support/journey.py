@@ -63,7 +63,7 @@ class Journey(ClaudeCrew):
         """Raises AssertionError. Any scene may be left out, but none may follow one that failed."""
         self._scene = scene
         if not self.engine:
-            self._begin()
+            self.begin()
         getattr(self, "_" + scene.replace(" ", "_"))()
         assert not self.faults(), self.faults()
         assert not self.events("human", "nudge"), self.story()
@@ -81,7 +81,7 @@ class Journey(ClaudeCrew):
         args = self.cli.set_up(self.box, self.api, {"hooks": [{"type": "command", "command": once}]})
         self.config["agents"]["w1"] = {"kind": self.kind, "args": args}
 
-    def _begin(self):
+    def begin(self):
         self.commit({"cart.py": "TOTAL = 1\n", ".gitignore": ".aider*\n"})
         ladder = {} if adapter_for(self.kind).read_only_run else {"reviewer": ["echo", _ADVICE]}
         self.start(ready=False, check="! grep wrong cart.py", timing={"park": 0, "stop": "1s"}, ladder=ladder)

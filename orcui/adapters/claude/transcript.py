@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from orcui.adapters.claude.failures import Failure, classify
 from orcui.adapters.transcripts import Row, keep_earlier, take_earlier, time_of
-from orcui.model.observation import Compacted, Entry, Heard, Spent, Tokens, Turn
+from orcui.model.observation import Compacted, Edited, Entry, Heard, Spent, Tokens, Turn
 
 _INTERRUPT = "[Request interrupted by user"
 _OWN_PROMPT = re.compile(r"\s*<(command-|local-command-|bash-|task-notification|system-reminder)")
@@ -20,8 +20,10 @@ _FAULTS = {  # for a wording that is not known
     "invalid_request": Failure("error", "rejected"),
     "rate_limit": Failure("limited", "passing"),
 }
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 # The memo's keys. All but the last are forgotten with the turn.
+_EDITS = "edits"  # the file of each edit that has no result yet, by the id of its call
 _REPLY = "reply"  # present once the model has spoken
 _REPLY_OF = "reply_of"  # the message that the reply comes from
 _CALLED = "called"  # the last message that called a tool
@@ -32,6 +34,7 @@ _COUNTED = "counted"  # the last message whose tokens were counted, and its outp
 def read_transcript(rows: Sequence[Row], memo: dict[str, str]) -> list[Entry]:
     entries: list[Entry] = []
     for row in rows:
+        entries.extend(_edits(row, memo))
         reader = (_SUBAGENT_READERS if row.get("isSidechain") else _READERS).get(row.get("type", ""))
         if reader and "timestamp" in row:
             entries.extend(reader(row, time_of(row), memo))
@@ -54,6 +57,20 @@ def tool_calls(rows: Sequence[Row]) -> list[tuple[str, str]]:
 def tokens(usage: Row) -> Tokens:
     keys = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
     return Tokens(*(usage.get(key) or 0 for key in keys))
+
+
+def _edits(row: Row, memo: dict[str, str]) -> Iterator[Edited]:
+    content = row.get("message", {}).get("content") if row.get("type") in ("user", "assistant") else None
+    for block in content if isinstance(content, list) else ():
+        if block.get("type") == "tool_use" and block.get("name") in _EDITORS:
+            file = block["input"].get("file_path") or block["input"].get("notebook_path")
+            memo[_EDITS] = json.dumps(json.loads(memo.get(_EDITS, "{}")) | {block["id"]: file})
+        elif "tool_use_id" in block and _EDITS in memo:
+            files = json.loads(memo.pop(_EDITS))
+            if (file := files.pop(block["tool_use_id"], None)) and not block.get("is_error"):
+                yield Edited(time_of(row), (str(file),))
+            if files:
+                memo[_EDITS] = json.dumps(files)
 
 
 def _user(row: Row, time: float, memo: dict[str, str]) -> Iterator[Entry]:
@@ -150,7 +167,7 @@ def _end(row: Row, time: float, memo: dict[str, str], end: Literal["finished", "
 
 def _forget_turn(memo: dict[str, str]) -> None:
     take_earlier(memo)
-    for key in (_REPLY, _REPLY_OF, _CALLED, _TASKS):
+    for key in (_EDITS, _REPLY, _REPLY_OF, _CALLED, _TASKS):
         memo.pop(key, None)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from orcui.adapters.api_errors import failed_turn
 from orcui.adapters.transcripts import Row, keep_earlier, take_earlier, time_of
-from orcui.model.observation import Compacted, Entry, Heard, Spent, Tokens, Turn
+from orcui.model.observation import Compacted, Edited, Entry, Heard, Spent, Tokens, Turn
 
 
 def read_transcript(rows: Sequence[Row], memo: dict[str, str]) -> list[Entry]:
@@ -42,6 +42,10 @@ def _read(kind: object, payload: Row, time: float, memo: dict[str, str]) -> Iter
         case "user_message", {"message": str(text)}:  # the older format
             memo["turn"] = "asked"
             yield Heard(time, text)
+        case "item_completed", {"item": {"type": "FileChange", "status": "completed", "changes": dict(changes)}}:
+            yield Edited(time, tuple(changes))
+        case "patch_apply_end", {"success": True, "changes": dict(changes)}:  # the older format
+            yield Edited(time, tuple(changes))
         case "compacted", _:
             if memo.get("turn") == "empty":
                 memo["turn"] = "compaction"

@@ -10,10 +10,11 @@ import msgspec
 
 from orcui.adapters.api_errors import failed_turn
 from orcui.adapters.transcripts import Row, time_of
-from orcui.model.observation import Compacted, Entry, Heard, Spent, Tokens, Turn
+from orcui.model.observation import Compacted, Edited, Entry, Heard, Spent, Tokens, Turn
 
 _WINDOW_TOKENS = 1_048_576
 _OWN_PROMPTS = ("<session_context>", "<hook_context>", "<state_snapshot>", "Please continue.", "System: ")
+_EDITORS = ("write_file", "replace")
 _AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 
 
@@ -40,6 +41,7 @@ def read_transcript(rows: Sequence[Row], memo: dict[str, str]) -> list[Entry]:
                 calls = row.get("toolCalls") or ()
                 if any(call.get("args", {}).get("is_background") and call.get("status") == "success" for call in calls):
                     memo["background"] = "yes"
+                entries.extend(_edits(calls, time, memo))
                 if calls:
                     answered, memo["open"] = None, "yes"
                 elif text:
@@ -62,6 +64,13 @@ def _text(content: object) -> str:
             return ""
         return "".join(part.get("text", "") for part in content)
     return content if isinstance(content, str) else ""
+
+
+def _edits(calls: Sequence[Row], time: float, memo: dict[str, str]) -> Iterator[Edited]:
+    done = [call for call in calls if call.get("name") in _EDITORS and call.get("status") == "success"]
+    if files := [str(call["args"]["file_path"]) for call in done if call["id"] not in memo.get("edits", "").split()]:
+        memo["edits"] = " ".join(call["id"] for call in done)
+        yield Edited(time, tuple(files))
 
 
 def _spent(row: Row, time: float, memo: dict[str, str]) -> Iterator[Spent]:

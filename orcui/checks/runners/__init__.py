@@ -29,7 +29,7 @@ def call_in(step: Step) -> RunnerCall | None:
     return call_in(inner) if inner else None
 
 
-def is_known(command: str, folder: Path, ask: Ask | None = None) -> bool:
+def is_known(command: str, folder: Path, ask: Ask) -> bool:
     """Whether the check calls a runner whose tests orcui can name."""
     return any(map(call_in, steps(command, folder, ask)))
 

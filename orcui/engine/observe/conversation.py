@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from orcui.adapters.base import Adapter
 from orcui.model.agent import Agent
-from orcui.model.observation import Cursor, Entry, Heard, Reading, Spent, Turn
+from orcui.model.observation import Cursor, Edited, Entry, Heard, Reading, Spent, Turn
 from orcui.model.text import clip, squeezed
 
 FIRST_READ_BYTES = 2_000_000  # of a conversation that was under way before orcui watched
@@ -31,13 +31,13 @@ def from_transcript(adapter: Adapter, path: str | None, agent: Agent) -> tuple[l
     told = float(cursor.on_screen.get("ended", 0))
     entries = [entry for entry in entries if entry.time > told or not isinstance(entry, Heard | Turn)]
     # A subagent's end always shows in the main transcript, so its own need no watching.
-    spent: list[Entry] = []
+    theirs: list[Entry] = []
     subagents = {}
     for file in adapter.subagent_transcripts(Path(path)):
         known = read.subagents.get(file.name) or Cursor(read.since)
         more, subagents[file.name] = _read(adapter, str(file), known, begun=begun)
-        spent += [entry for entry in more if isinstance(entry, Spent)]
-    return [*spent, *entries], replace(read, subagents=subagents)
+        theirs += [entry for entry in more if isinstance(entry, Spent | Edited)]
+    return [*theirs, *entries], replace(read, subagents=subagents)
 
 
 def _read(adapter: Adapter, path: str | None, cursor: Cursor, *, begun: bool) -> tuple[list[Entry], Cursor]:
@@ -70,7 +70,7 @@ def _read(adapter: Adapter, path: str | None, cursor: Cursor, *, begun: bool) ->
 
 
 def _after(cursor: Cursor, entries: list[Entry]) -> Cursor:
-    last = next((entry for entry in reversed(entries) if not isinstance(entry, Spent)), None)
+    last = next((entry for entry in reversed(entries) if not isinstance(entry, Spent | Edited)), None)
     if isinstance(last, Turn):
         failure = replace(last, reply=clip(last.reply, _NOTICE_CHARS)) if last.end == "failed" else None
         return replace(cursor, open=False, failure=failure)

@@ -5,6 +5,7 @@ import logging
 from msgspec.structs import replace
 
 from orcui.engine.context import Host
+from orcui.engine.observe import outside_edits
 from orcui.engine.observe.agent import AgentObserver, lost_folder
 from orcui.host.tmux import NoServerError, Pane
 from orcui.model.agent import Agent
@@ -50,9 +51,24 @@ class FleetObserver:
         self._polled, seen = now, {}
         for agent, observer, pane in due:
             if pane is None or pane.id in screens:
-                seen[agent.name] = _guarded(observer, state, agent, pane, screens[pane.id] if pane else None, now)
+                seen[agent.name] = self._look(observer, state, agent, pane, screens[pane.id] if pane else None, now)
                 self.unsettled |= seen[agent.name].doubtful
         return seen
+
+    def _look(
+        self, observer: AgentObserver, state: State, agent: Agent, pane: Pane | None, screen: Screen | None, now: float
+    ) -> Observation:
+        """One agent's odd screen or file must not blind orcui to the rest."""
+        try:
+            seen = observer.observe(state, agent, pane, screen, now)
+            if seen.entries:
+                seen = replace(seen, entries=tuple(outside_edits.narrowed(seen.entries, self._host.paths, agent)))
+            return replace(seen, folder_gone=True) if lost_folder(agent) else seen
+        except Exception as error:
+            unread = Reading("unknown", f"reading it failed with {type(error).__name__}; see the engine's log")
+            if agent.seen != unread:
+                logging.getLogger(__name__).exception("Reading %s failed", agent.name)
+            return Observation(agent.generation, unread, agent.pane, agent.process, agent.observed.session)
 
     def _observer(self, agent: Agent) -> AgentObserver:
         observer = self._observers.get(agent.id)
@@ -69,17 +85,3 @@ def _is_watched(agent: Agent) -> bool:
     if agent.cycle and agent.cycle.step in ("start", "ready"):
         return agent.cycle.step == "ready"
     return agent.process is not None and (agent.pane is not None or agent.want != "stopped")
-
-
-def _guarded(
-    observer: AgentObserver, state: State, agent: Agent, pane: Pane | None, screen: Screen | None, now: float
-) -> Observation:
-    """One agent's odd screen or file must not blind orcui to the rest."""
-    try:
-        seen = observer.observe(state, agent, pane, screen, now)
-        return replace(seen, folder_gone=True) if lost_folder(agent) else seen
-    except Exception as error:
-        unread = Reading("unknown", f"reading it failed with {type(error).__name__}; see the engine's log")
-        if agent.seen != unread:
-            logging.getLogger(__name__).exception("Reading %s failed", agent.name)
-        return Observation(agent.generation, unread, agent.pane, agent.process, agent.observed.session)
