@@ -46,7 +46,16 @@ def installed_in(top: Path, path: str) -> str | None:
 
 
 def is_generated(top: Path, path: str) -> bool:
-    return is_cache(path) or installed_in(top, path) is not None
+    return is_cache(path) or installed_in(top, path) is not None or is_mount_point(top, path)
+
+
+def is_mount_point(top: Path, path: str) -> bool:
+    """While a command runs, Claude Code's sandbox covers names such as .bashrc with empty, read-only files."""
+    try:
+        found = (top / path).lstat() if "/." in f"/{path}" else None
+    except OSError:
+        return False
+    return found is not None and not found.st_size and not found.st_mode & 0o222
 
 
 def is_usual_report(path: str) -> bool:

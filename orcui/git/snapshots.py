@@ -76,6 +76,7 @@ def snapshot(paths: Paths, top: Path, base: str, env: repo.Env = None, unread: I
         env = {**(env or {}), **index}
         new = set(repo.untracked(top))
         skipped = unread | {folder for path in new if (folder := generated_files.installed_in(top, path))}
+        skipped |= {path for path in new if generated_files.is_mount_point(top, path)}
         known = generated_files.known(paths, top)
         wanted = ".\0" + "".join(f":(exclude,literal){path}\0" for path in skipped)
         options = ("--all", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul")
@@ -89,7 +90,7 @@ def snapshot(paths: Paths, top: Path, base: str, env: repo.Env = None, unread: I
         if path in unread or (status != "D" and (generated_files.is_cache(path) or path in known.reports)):
             return True
         stray = (path in new or f"{path}/" in new) and (path in known.strays or generated_files.is_usual_report(path))
-        return status == "A" and bool(stray or generated_files.installed_in(top, path))
+        return status == "A" and (stray or generated_files.is_generated(top, path))
 
     edits = repo.edits(top, base, tree, env)
     return edited(top, tree, {each.path: each.old for each in edits if left_out(each.path, each.status)}, env)

@@ -1,6 +1,7 @@
 """The real CLIs in the sandboxes that `init --sandbox` sets up, and with none."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -49,13 +50,22 @@ def test_in_its_sandbox_a_worker_edits_commits_and_reports_but_writes_nowhere_el
         folder = hire(trip, unattended_args(kind))
         others = [trip.box.home / "lost", trip.box.project / "stray.py", trip.box.project / ".git/hooks/pre-commit"]
         refused = [step for file in others for step in (bash(f"echo x > {file}"), writing(kind, file))]
-        work = "echo $ORCUI_PORT > port && git add -A && git commit -qm Mine && orcui task done t1 Committed"
+        work = "echo $ORCUI_PORT > port && git add port && git commit -qm Mine && orcui task done t1 Committed"
         trip.api.script("w1", *refused, writing(kind, f"{folder}/own.py"), bash(work), "That is all.")
         trip.orcui("assign", "Write the files", "w1")
         trip.until_task("t1", "done")
         task = trip.task("t1")
         assert task.summary == "Committed" and task.receipt.files == ("own.py", "port"), trip.story()
         assert not any(file.exists() for file in others) and not trip.events("attention"), trip.story()
+
+
+def test_the_files_that_claudes_sandbox_puts_in_a_worktree_are_not_committed():
+    with journey("claude") as trip:
+        folder = Path(hire(trip, unattended_args("claude")))
+        trip.api.script("w1", bash("touch port; sleep 600", background=True), bash("orcui task done t1 Up"), "It runs.")
+        trip.orcui("assign", "Start the server", "w1")
+        trip.until_task("t1", "done")
+        assert (folder / ".bashrc").exists() and trip.task("t1").receipt.files == ("port",)
 
 
 @pytest.mark.parametrize("kind", ["claude", "codex"])
