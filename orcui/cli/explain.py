@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import msgspec
 import typer
@@ -16,7 +16,7 @@ from orcui.cli.printing import iso, print_json, print_lines
 from orcui.host.paths import locate_agents
 from orcui.model.durations import moment
 from orcui.model.errors import UsageError
-from orcui.model.observation import Reading, Screen
+from orcui.model.observation import Reading, Screen, Seen
 from orcui.model.settings import AgentSpec, Kind, Patterns
 from orcui.model.text import gist
 
@@ -27,20 +27,35 @@ def explain(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="An agent.")] = None,
     screens: Annotated[Path | None, typer.Option("--screens", metavar="F", help="Screens, as JSON Lines.")] = None,
     replies: Annotated[Path | None, typer.Option("--replies", metavar="F", help="Replies, as JSON Lines.")] = None,
+    bundle: Annotated[Path | None, typer.Option(metavar="FILE", help="Write what a bug report needs.")] = None,
+    expect: Annotated[str | None, typer.Option(metavar="STATE", help="For the bundle: its true state.")] = None,
     project: ProjectOption = None,
     json: JsonOption = False,
 ) -> None:
     """Say why orcui reads an agent, or recorded samples, as it does."""
     if sum(each is not None for each in (name, screens, replies)) != 1:
         raise UsageError("Give one of NAME, --screens F and --replies F.")
+    if (bundle and not name) or (expect and not bundle):
+        raise UsageError("--bundle goes with NAME, and --expect with --bundle.")
+    if expect not in (None, *get_args(Seen)):
+        raise UsageError(f"--expect takes one of: {', '.join(get_args(Seen))}.")
     if screens or replies:
         for result in _each_row(screens or replies or Path(), _screen if screens else _reply):
             print(jsonlib.dumps(result))
         return
     facts = _agent(name or "", project)
+    if bundle:
+        from orcui.cli import bundle as report
+        from orcui.cli.submit import human_only
+
+        human_only(paths := locate_agents(project))
+        report.write(report.bundle(paths, name or "", facts, expect, time.time()), bundle)
+        typer.echo(
+            f"Wrote {bundle}. Known secrets are masked, but it shows your work: read it before you share it.", err=json
+        )
     if json:
         print_json(facts)
-    else:
+    elif not bundle:
         print_lines([f"{key.replace('_', ' ')}: {text}" for key, value in facts.items() if (text := _in_words(value))])
 
 

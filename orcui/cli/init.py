@@ -2,11 +2,13 @@
 
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from orcui.cli.doctor import doctor
 from orcui.cli.options import ProjectOption
 from orcui.model.errors import OrcuiError, RefusedError
 
@@ -57,7 +59,7 @@ def init(
     stacks = find_stacks(paths.root, worktrees=worktrees)
     others = _other_clis(worktrees)
     if sandbox is None:
-        sandbox = sys.stdin.isatty() and sys.stdout.isatty() and typer.confirm(init_sandbox.QUESTION)
+        sandbox = _at_terminal() and typer.confirm(init_sandbox.QUESTION)
     standbys = _standbys(others, solo, worktrees, sandbox)
     args = "".join(f"{line}\n" for line in init_sandbox.args_lines("claude")) * sandbox
     gates = _GATES + init_sandbox.checks_table(sandbox)
@@ -89,6 +91,15 @@ def init(
         who, each = ("worker will edit in", "it") if solo else ("workers will share", "each")
         typer.echo(f"The {who} this folder. Once git has a commit here, give {each} worktree = true.")
     _print_next_steps(solo, worktrees)
+    if _at_terminal() and typer.confirm(
+        "\nRehearse now? That starts each agent and runs the check, and calls no model."
+    ):
+        with suppress(typer.Exit):  # what it finds is no fault of init
+            doctor(project, rehearse=True)
+
+
+def _at_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _other_clis(worktrees: bool) -> dict[str, bool]:
@@ -96,7 +107,7 @@ def _other_clis(worktrees: bool) -> dict[str, bool]:
     from orcui.adapters import CLIS
     from orcui.model.settings import AgentSpec
 
-    usual, can_ask = AgentSpec().kind, worktrees and sys.stdin.isatty() and sys.stdout.isatty()
+    usual, can_ask = AgentSpec().kind, worktrees and _at_terminal()
     return {
         kind: can_ask and typer.confirm(f"Found {kind}. Let it take over tasks when {usual} is at its usage limit?")
         for kind in CLIS
@@ -152,6 +163,6 @@ def _print_next_steps(solo: bool, worktrees: bool) -> None:
         else ('orcui goal "Ship the cart"', "tell the PM what to work toward")
     )
     typer.echo("\nRead it through, then:")
-    steps = [("orcui doctor", "check the setup"), work, ("orcui", "start, in the control room")]
-    for command, purpose in steps + [("orcui merge", "later: bring the finished work into your branch")] * worktrees:
+    steps = [("orcui doctor --rehearse", "check the setup, and try it"), work, ("orcui", "start, in the control room")]
+    for command, purpose in steps + [("orcui review", "later: read the finished work, and merge it")] * worktrees:
         typer.echo(f"  {command:<28}{purpose}")

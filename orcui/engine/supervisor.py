@@ -2,8 +2,6 @@
 
 import logging
 import os
-import shlex
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -13,13 +11,14 @@ from orcui.adapters import adapter_for
 from orcui.core.world import RULE
 from orcui.engine import pruning
 from orcui.engine.context import Host
+from orcui.engine.effects.start import write_program
 from orcui.engine.engine import Engine
 from orcui.engine.phone_line import PhoneLine
 from orcui.engine.relocation import relocate
 from orcui.engine.runner import ThreadRunner
 from orcui.host.awake import KeepAwake
 from orcui.host.engine_lock import Doorbell, ring, sole_engine
-from orcui.host.paths import Paths, claim, write_private
+from orcui.host.paths import Paths, claim
 from orcui.host.processes import Processes
 from orcui.host.tmux import Tmux, socket_path
 from orcui.model.command import Command, Configure, Request
@@ -83,9 +82,7 @@ class Supervisor:
         state.pulse.pid, state.pulse.supervising = os.getpid(), False
         began = [Event(time.time(), "engine", "human", "supervision began")] if self._serving is None else []
         store.record(state, [*died, *began], [], {}, closed)
-        env = f"ORCUI_PROJECT={shlex.quote(meta.root)} ORCUI_STATE={shlex.quote(str(self.paths.state))}"
-        program = f'#!/bin/sh\n{env} exec {shlex.quote(sys.executable)} -P -m orcui "$@"\n'
-        write_private(self.paths.program, program, 0o700)
+        write_program(self.paths)
         return meta.socket
 
     def _loop(self, engine: Engine, doorbell: Doorbell) -> None:

@@ -102,8 +102,9 @@ def edited(top: Path, tree: str, entries: dict[str, str], env: repo.Env = None) 
         return tree
     with tempfile.TemporaryDirectory(prefix="orcui-index-") as folder:
         env = {**(env or {}), "GIT_INDEX_FILE": f"{folder}/index"}
-        repo.git(top, "read-tree", tree, env=env)
-        lines = "".join(f"{entry}\t{path}\0" for path, entry in entries.items())
+        repo.git(top, "-c", "index.sparse=false", "read-tree", tree, env=env)
+        # Removals first, where a file takes the place of a folder.
+        lines = "".join(sorted(f"{entry}\t{path}\0" for path, entry in entries.items()))
         repo.git(top, "update-index", "-z", "--index-info", env=env, stdin=lines)
         return repo.git(top, "write-tree", env=env)
 

@@ -32,10 +32,8 @@ class Checkout:
         """Make it what a fresh clone would be after `setup`. Returns whether `setup` ran for that."""
         self.copy.fill(commit, tree)
         record = self.copy.top.with_name("furnished.json")
-        ran = furnish(self.paths, self.copy, record, self.settings, self.cancel, anew=anew) and bool(
-            self.settings.setup
-        )
-        if ran:
+        furnished = furnish(self.paths, self.copy, record, self.settings, self.cancel, anew=anew)
+        if ran := furnished and bool(self.settings.setup):
             self.copy.fill(commit, tree)
         return ran
 

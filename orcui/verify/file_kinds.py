@@ -51,7 +51,7 @@ def kind_of(path: str, globs: Iterable[str] = ()) -> FileKind:
         return "test"
     if _MANIFEST.fullmatch(name) or path.startswith("requirements/"):
         return "manifest"
-    if _DOC.fullmatch(name) or (_DOC_FOLDER.match(path) and not _PROGRAM.fullmatch(name)):
+    if _DOC.fullmatch(name) or (_DOC_FOLDER.match(path) and not is_program(name)):
         return "doc"
     return "source"
 
@@ -59,6 +59,10 @@ def kind_of(path: str, globs: Iterable[str] = ()) -> FileKind:
 def is_suite(path: str) -> bool:
     """Whether its name is one by which a runner finds tests."""
     return bool(_SUITE.fullmatch(path.rpartition("/")[2]))
+
+
+def is_program(path: str) -> bool:
+    return bool(_PROGRAM.fullmatch(path))
 
 
 def _matches(path: str, glob: str) -> bool:

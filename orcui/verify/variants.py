@@ -3,14 +3,15 @@
 import posixpath
 import re
 import sys
-import tempfile
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
 
 from orcui.git import repo
+from orcui.git.snapshots import edited
 from orcui.verify.check_scripts import edited_scripts
 from orcui.verify.edits import edits_between, text_at
-from orcui.verify.file_kinds import is_suite, kind_of
+from orcui.verify.file_kinds import is_program, is_suite, kind_of
 from orcui.verify.manifests import with_old_settings
 from orcui.verify.runs import Runs
 
@@ -60,7 +61,7 @@ class SplitChange:
         self.docs: list[str] = []
         self.sections: dict[str, str] = {}  # each manifest whose test settings changed, with the base's put back
         self.manifests: list[str] = []
-        scripts = self._scripts(command, inside)
+        scripts = _scripts(top, base, commit, command, inside)
         for path in self._old:
             kind = kind_of(path, globs)
             if (kind == "doc" and path in tested) or (
@@ -97,30 +98,10 @@ class SplitChange:
         blobs = {text: repo.git(self._top, "hash-object", "-w", "--stdin", stdin=text) for text in set(texts.values())}
         for path, text in texts.items():
             entries[path] = f"{'100755' if self._new_modes[path] == '100755' else '100644'} {blobs[text]}"
-        with tempfile.TemporaryDirectory(prefix="orcui-index-") as folder:
-            env = {"GIT_INDEX_FILE": f"{folder}/index"}
-            repo.git(self._top, "-c", "index.sparse=false", "read-tree", self._commit, env=env)
-            # Removals first, where a file takes the place of a folder.
-            lines = sorted(f"{entry}\t{path}\0" for path, entry in entries.items())
-            repo.git(self._top, "update-index", "-z", "--index-info", env=env, stdin="".join(lines))
-            return repo.git(self._top, "write-tree", env=env)
+        return edited(self._top, repo.tree_of(self._top, self._commit), entries)
 
     def _versions(self, path: str) -> tuple[str, str]:
         return text_at(self._top, self._base, path), text_at(self._top, self._commit, path)
-
-    def _scripts(self, command: str, inside: str) -> set[str]:
-        """The files into which the check's command line leads."""
-        found, texts = set(), [command]
-
-        def versions(path: str) -> tuple[str, str]:
-            found.add(path)
-            pair = self._versions(path)
-            texts.append(pair[0])
-            return pair
-
-        list(edited_scripts(command, inside, versions))
-        options = (name for text in texts for name in _OPTIONS_FILE.findall(text))
-        return found | {posixpath.normpath(posixpath.join(inside, name)) for name in options}
 
     def _shadows(self, path: str, inside: str) -> bool:
         """A new module that Python would load in place of the runner, or of one of its own."""
@@ -180,6 +161,31 @@ class SplitChange:
             and path.endswith((".py", "js", "ts"))
             and not repo.attempt(self._top, *search).status
         )
+
+
+def without_code(runs: Runs, commit: str) -> str:
+    """Its tree with every program emptied that is neither a test nor a script of the check."""
+    top, globs = runs.top, runs.settings.checks.tests
+    scripts = _scripts(top, commit, commit, runs.check.command, runs.inside)
+    empty = repo.git(top, "hash-object", "-w", "--stdin", stdin="")
+    files = (line.split("\t", 1) for line in repo.names(top, "ls-tree", "-r", commit) if line.startswith("100"))
+    code = ((entry, path) for entry, path in files if is_program(path) and kind_of(path, globs) == "source")
+    entries = {path: f"{entry[:6]} {empty}" for entry, path in code if path not in scripts}
+    return edited(top, runs.tree_of(commit), entries)
+
+
+def _scripts(top: Path, base: str, commit: str, command: str, inside: str) -> set[str]:
+    """The files into which the check's command line leads."""
+    found, texts = set(), [command]
+
+    def versions(path: str) -> tuple[str, str]:
+        found.add(path)
+        texts.append(text_at(top, base, path))
+        return texts[-1], text_at(top, commit, path)
+
+    list(edited_scripts(command, inside, versions))
+    options = (name for text in texts for name in _OPTIONS_FILE.findall(text))
+    return found | {posixpath.normpath(posixpath.join(inside, name)) for name in options}
 
 
 def _stands_alone(path: str) -> bool:

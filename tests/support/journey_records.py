@@ -10,13 +10,13 @@ from pathlib import Path
 
 from orcui.adapters import CLIS, tried
 from orcui.adapters.support import ordered
+from orcui.cli.bundle import clipped
 from tests.support.journey import SCENES
 from tests.support.sandbox import REPO
 
 FOLDER = REPO / "tests/samples/journeys"
 MANUAL = REPO / "docs/versions.md"
 _TABLE = re.compile(r"^\| Kind \| Version \|.*?\n\n", re.MULTILINE | re.DOTALL)
-_LONGEST_TEXT = 160
 _LONGEST_ROW = 2000
 _INSTRUCTIONS = re.compile(r'"role": ?"developer"|"type": ?"(attachment|world_state|turn_context)"')  # the CLI's own
 
@@ -27,17 +27,9 @@ def recording(trip, support):
     rows = [{"options": support.options}, *frames.values()]
     for number, text in enumerate(trip.transcripts.values()):
         lines = (line for line in text.split("\n")[:-1] if not _INSTRUCTIONS.search(line))
-        clipped = ({"transcript": number, "row": _clipped(json.loads(line))} for line in lines)
-        rows += [row for row in clipped if len(json.dumps(row)) <= _LONGEST_ROW]
+        short = ({"transcript": number, "row": clipped(json.loads(line))} for line in lines)
+        rows += [row for row in short if len(json.dumps(row)) <= _LONGEST_ROW]
     return _anonymous("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), trip)
-
-
-def _clipped(value):
-    if isinstance(value, dict):
-        return {key: _clipped(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_clipped(each) for each in value]
-    return value[:_LONGEST_TEXT] if isinstance(value, str) else value
 
 
 def _anonymous(text, trip):

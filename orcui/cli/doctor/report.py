@@ -1,19 +1,22 @@
 """Gathering the findings, and printing them."""
 
 import json
+import shutil
 from collections import Counter
 from collections.abc import Iterable
+from threading import Event
 
 from orcui.cli.doctor import budget, engine, forge, login, machine, macos, phone, sandbox, team
 from orcui.cli.doctor.finding import Diagnosis
 from orcui.config.loader import load_config
-from orcui.host.paths import Paths
-from orcui.model.errors import UsageError
+from orcui.host.paths import Paths, claim
+from orcui.model.errors import UsageError, writing_state
+from orcui.model.secrets import Secrets
 from orcui.model.settings import Config, Settings
 from orcui.model.text import counted, plain
 
 
-def examine(paths: Paths, *, test_phone: bool = False) -> list[Diagnosis]:
+def examine(paths: Paths, *, test_phone: bool = False, rehearse: bool = False) -> list[Diagnosis]:
     try:
         config = load_config(paths)
     except UsageError as error:
@@ -41,8 +44,20 @@ def examine(paths: Paths, *, test_phone: bool = False) -> list[Diagnosis]:
             *forge.forge(paths, settings.forge),
             machine.sleeping(settings),
             *macos.macos(settings),
+            *(_rehearsal(paths, settings) if rehearse else ()),
         ]
     )
+
+
+def _rehearsal(paths: Paths, settings: Settings) -> list[Diagnosis]:
+    from orcui.cli.doctor import rehearsed_agents, rehearsed_checks
+
+    with writing_state():
+        claim(paths)
+    cancel, mask = Event(), Secrets.of_settings(settings, (), str(paths.root)).mask
+    found = list(rehearsed_agents.agents(paths, settings, cancel)) if shutil.which("tmux") else []
+    found += rehearsed_checks.checks(paths, settings, cancel) if shutil.which("git") else ()
+    return [each._replace(text=mask(each.text), remedy=mask(each.remedy)) for each in found]
 
 
 def _config(paths: Paths, config: Config) -> Iterable[Diagnosis]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from orcui.git import worktrees
 from orcui.git.containment import Containment
 from orcui.host import launcher, ports
 from orcui.host.ownership import short_name
-from orcui.host.paths import private, write_private
+from orcui.host.paths import Paths, private, write_private
 from orcui.host.processes import TOKEN
 from orcui.host.run import which
 from orcui.host.tmux import PLACEHOLDER, Pane
@@ -24,6 +25,11 @@ from orcui.model.profile import RoleFile
 from orcui.model.team import Team
 from orcui.model.text import is_shell
 from orcui.verify import import_path
+
+
+def write_program(paths: Paths) -> None:
+    env = f"ORCUI_PROJECT={shlex.quote(str(paths.root))} ORCUI_STATE={shlex.quote(str(paths.state))}"
+    write_private(paths.program, f'#!/bin/sh\n{env} exec {shlex.quote(sys.executable)} -P -m orcui "$@"\n', 0o700)
 
 
 def start(effect: Start, ctx: Context) -> Started:

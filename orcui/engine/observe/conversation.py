@@ -93,11 +93,17 @@ def _batch(file: BinaryIO) -> list[bytes]:
     return lines
 
 
+def last_rows(path: str | None, offset: int = 0) -> list[dict[str, Any]]:
+    with suppress(OSError), open(path or os.devnull, "rb") as file:
+        file.seek(max(offset, file.seek(0, os.SEEK_END) - FIRST_READ_BYTES))
+        return list(_rows(file.read(FIRST_READ_BYTES).split(b"\n")))
+    return []
+
+
 def tool_calls(adapter: Adapter, path: str | None, offset: int = 0) -> list[tuple[str, str]]:
     """Those near the end of a transcript."""
-    with suppress(OSError, AttributeError, KeyError, TypeError), open(path or os.devnull, "rb") as file:
-        file.seek(max(offset, file.seek(0, os.SEEK_END) - FIRST_READ_BYTES))
-        return adapter.tool_calls(list(_rows(file.read(FIRST_READ_BYTES).split(b"\n"))))
+    with suppress(AttributeError, KeyError, TypeError):
+        return adapter.tool_calls(last_rows(path, offset))
     return []
 
 
