@@ -31,7 +31,8 @@ _ROWS = _EVENTS = 40
 _LONGEST_TEXT = 160
 _SECRET_NAME = re.compile(r"(?i)key|token|secret|passw|credential|auth(?!or)")
 _ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}|(?<=://)[^\s/@]+(?=@)")
-_BETWEEN = r"(?:\x1b\[[\d;:]*m|\n[ │]*| *│)*?"  # what a terminal may put between two characters of a word
+_SHOWN = re.compile(r"\x1b\[[\d;:]*m|([^\s│])")
+_PART = 12  # characters of a secret in a row
 
 
 def bundle(paths: Paths, name: str, facts: Mapping[str, Any], expect: str | None, now: float) -> dict[str, Any]:
@@ -43,7 +44,7 @@ def bundle(paths: Paths, name: str, facts: Mapping[str, Any], expect: str | None
         raise OrcuiError(f"{name} has no pane, so there is no screen to report.")
     details = Processes().details(agent.process.pid) if agent.process else None
     env = details.env if details else {**os.environ, **spec.env}
-    with closing(Store(paths.database)) as store:
+    with closing(Store(paths.database, write=False)) as store:
         events = [f"{each.kind}: {each.text}" for each in store.events(agent=name, limit=_EVENTS)]
     reading = adapter.read_own_screen(screen, moment(now), spec)
     row = {
@@ -87,13 +88,17 @@ def _shaped(texts: Iterable[str]) -> Iterable[str]:
 
 
 def _hiding(secrets: set[str]) -> Callable[[str], str]:
-    """Each character gives way to one other, so that a screen keeps its shape."""
-    shapes = [re.compile(_BETWEEN.join(map(re.escape, each))) for each in sorted(secrets, key=len, reverse=True)]
+    """Also one that is cut short, wrapped or coloured. Each character becomes an x, so a screen keeps its shape."""
+    whole = ["".join(each.split()) for each in secrets]
+    parts = {each[at : at + _PART] for each in whole for at in range(max(len(each) - _PART, 0) + 1)}
 
     def hide(text: str) -> str:
-        for shape in shapes:
-            text = shape.sub(lambda found: re.sub(r"(\x1b\[[\d;:]*m)|[^\s│]", lambda it: it[1] or "x", found[0]), text)
-        return text
+        places = [found.start() for found in _SHOWN.finditer(text) if found[1]]
+        shown, hidden = "".join(text[at] for at in places), set[int]()
+        for part in parts:
+            for found in re.finditer(re.escape(part), shown) if part in shown else ():
+                hidden.update(places[found.start() : found.end()])
+        return "".join("x" if at in hidden else char for at, char in enumerate(text)) if hidden else text
 
     return hide
 

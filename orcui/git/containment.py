@@ -53,7 +53,7 @@ class Containment:
     ) -> Finished:
         """Raises SandboxError, and runs nothing, if the sandbox is asked for and cannot be had."""
         argv = [*self.prefix(folder, env), *argv]
-        with ports.for_one_run(self.paths, self.cancel) as port:
+        with ports.for_one_run(self.cancel) as port:
             return run(
                 argv,
                 cwd=folder,

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Event
 
 from orcui.host.file_lock import first_free
-from orcui.host.paths import Paths, write_private
+from orcui.host.paths import Paths, projects_folder, write_private
 from orcui.model.errors import OrcuiError
 
 VARIABLE = "ORCUI_PORT"  # the first of a range
@@ -22,7 +22,7 @@ _CHECKS = range(30000, 32000, COUNT)
 
 def of_agent(paths: Paths, name: str, cancel: Event) -> dict[str, str]:
     """The same at each start. Once all are given out, that of the agent which was started longest ago is taken."""
-    folder, owner = _folder(paths), os.fsencode(paths.state / name)
+    folder, owner = _folder(), os.fsencode(paths.state / name)
     with first_free([folder / "lock"], cancel):
         given = {int(file.suffix[1:]): file for file in folder.glob("agent.*")}
         first = next((port for port, file in given.items() if file.read_bytes() == owner), None)
@@ -34,8 +34,8 @@ def of_agent(paths: Paths, name: str, cancel: Event) -> dict[str, str]:
 
 
 @contextmanager
-def for_one_run(paths: Paths, cancel: Event) -> Iterator[dict[str, str]]:
-    folder = _folder(paths)
+def for_one_run(cancel: Event) -> Iterator[dict[str, str]]:
+    folder = _folder()
     locks = {folder / f"check.{port}": port for port in _spread(_CHECKS, folder)}
     while locks:
         with first_free(list(locks), cancel) as lock:
@@ -45,8 +45,8 @@ def for_one_run(paths: Paths, cancel: Event) -> Iterator[dict[str, str]]:
     raise _all_taken(_CHECKS)
 
 
-def _folder(paths: Paths) -> Path:
-    return paths.state.parent / ".ports"
+def _folder() -> Path:
+    return projects_folder().with_name("ports")
 
 
 def _spread(firsts: range, folder: Path) -> list[int]:

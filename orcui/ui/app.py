@@ -47,8 +47,7 @@ def run_room(
     finally:
         app.supervision.stop()
         app.supervision.wait()
-    ending = app.supervision.ending
-    return "stop" if ending == "background" and app.has_nothing_to_supervise else ending
+    return app.supervision.ending
 
 
 class ControlRoom(OrderedKeysApp, inherit_bindings=False):

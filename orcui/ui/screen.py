@@ -279,6 +279,7 @@ class PaneScreen(Screen[None]):
         if subject != self._subject or not (subject and subject.pane):
             self._subject, self._live, self.scrollback = subject, ([], ""), False
             self.panes["live"].rewind()
+            self.output.follow(None)  # it may have the same pane, as after an adoption
         shown = subject and subject.pane and not self.context.summary
         history = CAPTURE_LINES * self.scrollback
         self.output.follow((subject.source, subject.pane, history) if subject and subject.pane and shown else None)

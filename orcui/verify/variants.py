@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from orcui.checks.steps import split
 from orcui.git import repo
 from orcui.git.snapshots import edited
 from orcui.verify.check_scripts import edited_scripts
@@ -166,7 +167,9 @@ class SplitChange:
 def without_code(runs: Runs, commit: str) -> str:
     """Its tree with every program emptied that is neither a test nor a script of the check."""
     top, globs = runs.top, runs.settings.checks.tests
-    scripts = _scripts(top, commit, commit, runs.check.command, runs.inside)
+    words = (word for step in split(runs.check.command, top / runs.inside) for word in step.words)
+    scripts = {posixpath.normpath(posixpath.join(runs.inside, word)) for word in words}
+    scripts |= _scripts(top, commit, commit, runs.check.command, runs.inside)
     empty = repo.git(top, "hash-object", "-w", "--stdin", stdin="")
     files = (line.split("\t", 1) for line in repo.names(top, "ls-tree", "-r", commit) if line.startswith("100"))
     code = ((entry, path) for entry, path in files if is_program(path) and kind_of(path, globs) == "source")

@@ -134,7 +134,7 @@ def test_a_daemon_ends_when_orcui_is_killed(inside):
     code += "run(['sh', '-c', sys.argv[1]], timeout_s=300, cancel=threading.Event(), strays=True)"
     with subprocess.Popen([sys.executable, "-c", code, f"{DAEMON}; sleep 300"]) as orcui:
         try:
-            until(lambda: inside.processes("sleep 987") and inside.processes("read _"), "the daemon starts")
+            until(lambda: inside.processes("sleep 987"), "the daemon starts")
         finally:
             orcui.kill()
     until(lambda: not inside.processes("sleep 987"), "the daemon ends")

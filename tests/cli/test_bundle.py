@@ -19,7 +19,7 @@ def test_a_bundle_hides_secrets_and_is_a_test_that_fails_only_if_the_screen_was_
     crew.orcui("explain", "ann", "--bundle", str(wrong), "--expect", "waiting")
 
     text = right.read_text()
-    assert [part for part in ("Zq7Zq7", "Wk2Wk2", "aB3dE6", "shop.example") if part in text] == []
+    assert [part for part in ("Zq7" * 4, "Wk2" * 4, "aB3dE6" * 2, "shop.example") if part in text] == []
     row = json.loads(text)
     assert "today" in row["screen"] and row["transcript"] and row["report"]["events"]
     assert json.loads(crew.orcui("explain", "--screens", str(right)).stdout)["state"] == "idle"

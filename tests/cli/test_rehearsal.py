@@ -32,7 +32,7 @@ def test_a_sound_project_passes_and_no_agent_is_prompted_or_left_running(crew):
     for words in ("reaches its prompt", "`touch made` ran", "1/1", "loads the checkout's code"):
         assert has(found, "ok", words), found
     assert crew.prompts("ann") == [] and crew.box.processes() == []
-    assert crew.box.git("status", "--short").stdout == "?? orcui.toml\n"
+    assert crew.box.git("status", "--short") == "?? orcui.toml"
 
 
 @pytest.mark.tmux

@@ -49,7 +49,7 @@ def test_talking_goals_and_who_may_do_what(crew):
 
     crew.orcui("note", "Learned a lot", env=ann)
     crew.orcui("send", "human", "Which key?", env=ann)
-    assert "from ann:\nWhich key?" in crew.orcui("inbox").stdout
+    assert "from ann (n1, unread, open question):\nWhich key?" in crew.orcui("inbox").stdout
     (item,) = crew.status()["attention"]
     assert (item["agent"], item["task"], "Which key?" in item["text"]) == ("ann", None, True)
     assert crew.orcui("status", "--line").stdout.startswith("orcui: 1 needs you, ")

@@ -226,6 +226,14 @@ working_in_place = then(lambda: Table({"ann": {"permanent": False}}), lambda tab
 resets = (holding(effect.Deliver), by(None, command.Reset("ann")))
 RARE = (
     merged_on_the_forge,
+    then(working_in_place, accept, by(None, command.RejectTask("t1", "No"))),
+    then(
+        working,
+        lambda table: table.finishes("ann"),
+        holding(work.RemoveTask),
+        by(None, command.RejectTask("t1", "No")),
+        answering(work.RemoveTask, work.Removal({"t1": "change"})),
+    ),
     held_up_by_release_1,
     then(working, waiting(2 * 3600)),
     then(working, holding(work.SaveTask), waiting(2 * 3600), by(None, command.Assign("t1"))),

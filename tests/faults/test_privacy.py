@@ -45,6 +45,7 @@ def test_state_files_are_private_and_hold_no_env_value_outside_the_store(open_um
         crew.orcui(*words, check=False).stdout for words in (["explain", "w1"], ["doctor"], ["watch", "--summary"])
     ]
     assert give(crew, Reset("w1")).ok
+    (crew.box.project / "role.md").write_text("Be brief.")
     assert give(crew, Spawn("w2", permanent="role.md")).ok
     drained(crew)
 

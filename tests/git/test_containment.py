@@ -77,7 +77,7 @@ def test_a_daemon_with_no_environment_ends_with_its_check(inside, ending):
 def test_workers_and_checks_get_ports_of_their_own_and_a_worker_keeps_its_own(inside):
     paths, cancel = paths_in(inside), Event()
     ann, bob = (ports.of_agent(paths, name, cancel) for name in ("ann", "bob"))
-    with ports.for_one_run(paths, cancel) as one, ports.for_one_run(paths, cancel) as two:
+    with ports.for_one_run(cancel) as one, ports.for_one_run(cancel) as two:
         firsts = [int(each["ORCUI_PORT"]) for each in (ann, bob, one, two)]
     assert len({port for first in firsts for port in range(first, first + ports.COUNT)}) == 4 * ports.COUNT
     assert ports.of_agent(paths, "ann", cancel) == ann

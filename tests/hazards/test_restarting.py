@@ -50,7 +50,7 @@ def test_a_replacement_keeps_the_ladder_and_a_late_done_from_its_predecessor_is_
 def test_a_replaced_pm_inherits_no_strike_and_one_limit_covers_crashes_and_strikes(crew):
     crew.stand_in("pm", {"on": [{"turns": ["The weather in the logs is unchanged since this morning."]}]}, role="pm")
     crew.stand_in("w1")
-    crew.start(strikes=QUICK_STRIKES)
+    crew.start(strikes=QUICK_STRIKES | {"hand_out": False})
     send(crew, "pm", "Hello")
     crash(crew, "pm")
     crash(crew, "pm")
@@ -76,7 +76,8 @@ def test_a_replaced_pm_inherits_no_strike_and_one_limit_covers_crashes_and_strik
 
 def test_a_program_that_is_missing_or_exits_at_once_gives_a_clear_error_and_no_storm(crew):
     runs = crew.box.root / "runs"
-    broken = executable(crew.box.root / "claude", f"#!/bin/sh\necho >> {runs}\necho 'Error: no libfoo.so'\nexit 7\n")
+    script = f"#!/bin/sh\n[ $1 = --help ] || echo >> {runs}\necho 'Error: no libfoo.so'\nexit 7\n"
+    broken = executable(crew.box.root / "claude", script)
     crew.config["agents"] = {"missing": {"command": "no-such-cli"}, "broken": {"command": str(broken)}}
     crew.start(ready=False)
     crew.until(lambda: [each.want for each in crew.state.agents.values()] == ["failed"] * 2, "both fail")

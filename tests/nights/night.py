@@ -127,7 +127,7 @@ class Night(Crew):
         return self.status()["attention"]
 
     def titles(self, commits=f"main..{TEAM}"):
-        return self.box.git("log", "--reverse", "--format=%s", commits).splitlines()
+        return self.box.git("log", "--reverse", "--format=%s", "--ignore-missing", commits, "--").splitlines()
 
     def files(self, commit=TEAM):
         return self.box.git("ls-tree", "-r", "--name-only", commit).splitlines()

@@ -128,7 +128,7 @@ def pm_that_only_sends(crew, workers_turn):
     successor = {"on": [{"match": "You replace the previous PM", "turns": [assigns]}]}
     crew.stand_in("pm", {"on": [{"match": "Strike", "turns": [asks]}], "generations": {"2+": successor}}, role="pm")
     crew.stand_in("w1", {"on": [ANY_TASK, {"match": "Status", "turns": workers_turn}]})
-    crew.start(strikes={"first": "0.5s", "second": "1s", "replace": "1.5s", "cooldown": "0.5s"})
+    crew.start(strikes={"first": "0.5s", "second": "1s", "replace": "1.5s", "cooldown": "0.5s", "hand_out": False})
     add(crew, "Round the total")
 
 

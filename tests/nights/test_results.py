@@ -88,7 +88,7 @@ def test_a_task_that_was_once_blocked_lands_as_one_commit(shop):
     before = shop.titles()
     id = shop.add("Add prices", writing({"shop/price.py": "VALUE = 0\n"}) + BLOCKS, feature("price"))
     assert shop.ended(id)["status"] == "blocked"
-    assert shop.ended(shop.add("Say more", {"README.md": "# A shop\n"}))["verified"]
+    assert shop.ended(shop.add("Say more", {"README.md": "# A shop\n"}))["verified"], shop.story()
     follow_remedy(shop, "blocked")
     assert shop.ended(id)["result"] == "proven"
     assert shop.titles() == [*before, "Say more", "Add prices"]

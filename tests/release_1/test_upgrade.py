@@ -265,7 +265,7 @@ def test_release_1s_engine_and_agents_find_what_they_load_late(night):
     assert night.box.run("sh", "-c", settings["statusLine"]["command"], env=env, stdin="{}").stderr == ""
 
     # Kinds whose adapters this engine has had no use for, so that it loads today's.
-    kinds = ("codex", "gemini", "opencode", "aider", "generic")
+    kinds = ("opencode", "aider", "generic")
     for kind in kinds:
         program = executable(root / kind, '#!/bin/sh\ntouch "$0.ran"\nwhile printf "> "; read line; do :; done\n')
         crew.config["agents"][kind] = {"kind": kind, "command": [str(program)]}

@@ -148,12 +148,13 @@ def a_restart_drops_waiting_messages(patch):
     patch.setattr(delivery, "_lapsed", in_a_restart)
 
 
-@caught_as("moved", "long usage limit")
+@caught_as("moved", "usage limit")
 def a_limited_workers_task_moves_while_it_still_runs(patch):
     def park(world, agent, task, reason):
         parking._park(world, agent, task, reason, None)
 
     patch.setattr(parking, "_set_aside", park)
+    a_short_limit_ends_the_worker(patch)  # so that the limit is over, and the worker goes on, within the night
 
 
 @caught_as("wrong kill", "stall")

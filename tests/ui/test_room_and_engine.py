@@ -101,7 +101,8 @@ def test_a_room_takes_over_from_a_killed_engine_and_a_watcher_does_not(crew):
     assert "watch" not in psutil.Process(successor).cmdline()
     room.type("sstill there?\r")
     crew.until(lambda: any("still there?" in each for each in crew.prompts("w1")))
-    assert crew.agent("w1").process == agent and crew.events("notify")
+    crew.until(lambda: crew.events("notify"), "the human is told")
+    assert crew.agent("w1").process == agent
 
     psutil.Process(successor).kill()
     watcher.sees("NOT SUPERVISING")
@@ -145,4 +146,5 @@ def test_stray_bytes_end_nothing_and_the_room_ends_with_its_terminal(sandbox, ha
     room.process.send_signal(signal.SIGCONT)  # as a closing terminal sends, at a moment that varies
     room.send(b"+caf\xe9 \xff\x1b[1114112u" + ESCAPE.encode() + b"?")
     room.sees("Move or scroll down")
-    assert room.close() == 0 and not is_alive(room.process.pid) and not sandbox.processes()
+    assert room.close() == 0 and not is_alive(room.process.pid)
+    assert [each.cmdline() for each in sandbox.processes()] == []

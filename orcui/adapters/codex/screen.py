@@ -22,9 +22,9 @@ _RULE = re.compile(r"─{8}")
 _BOX_MARK = re.compile(r"[›»!](?: |$)")
 _SCROLLED = re.compile(r" {2}[↑↓]$")
 _PLACEHOLDER = "Ask Codex to do anything"
-_WORKING_TITLE = re.compile(r"[⠁-⣿] |\[ . \] Action Required")
-_ELAPSED = re.compile(r"\((?:\d+[hms] ?)+(?:•|\))")
-_BUSY_HINT = re.compile(r"(?:^|· |  )(?:\S+ to interrupt|tab to queue)", re.MULTILINE)
+_WORKING_TITLE = re.compile(r"[^\w\s!-~] |\[ . \] Action Required")  # a spinner, of whatever glyphs
+_ELAPSED = re.compile(r"\((?:\d+[hms] ?)+(?:[^\w\s!-~]|\))")
+_BUSY_HINT = re.compile(r"(?:^|\W )(?:\S+ to inter|tab to queue)", re.MULTILINE)
 _HINTS = re.compile(r"for (agents|shortcuts)")
 _STATUS_LINE = re.compile(r"\S · [/~…]|\d+% (context )?(left|used)|for agents")
 _HEAD = re.compile(r"[^\w\s\"'{\[(] |  (?=Worked for <?\d|└ Tip:|\d+ background terminals? running|Keyboard shortcuts)")
@@ -51,7 +51,7 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
         return _without_box(lines, rows, screen, now)
     prompt, turn = _last_turn(lines, rows[: box.top], screen.width)
     footer = "\n".join(rows[box.bottom + 1 :])
-    draft = _draft(lines, rows, box)
+    draft = _draft(lines, rows, box, screen.cursor_x)
     if why := _why_busy(lines, turn, footer, screen):
         reading = Reading("busy", why)
     elif _has_bare_status(turn):
@@ -67,8 +67,11 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
         # A resumed turn shows no end. Then the hints must be in view, where a streaming reply offers to interrupt.
         # Older versions have no rules, no hints and no end of a turn: their footer is the status line alone.
         hintless = not rows[box.top] and "\n" not in footer.strip() and bool(_STATUS_LINE.search(footer))
-        settled = not prompt or _has_ended(turn) or hintless or bool(_HINTS.search(footer))
-        reading = replace(_at_rest(lines, turn, screen.width, now), accepts_text=focused and settled and not draft)
+        rest = _at_rest(lines, turn, screen.width, now)
+        # Unmarked text in the margin is an error, or else a status line.
+        bare = rest.state == "idle" and any(line[:1].isalnum() for cell in turn[-2:] for line in cell.lines[1:])
+        settled = not prompt or _has_ended(turn) or ((hintless or bool(_HINTS.search(footer))) and not bare)
+        reading = replace(rest, accepts_text=focused and settled and not draft)
     background = any("background terminal" in cell.lines[0] for cell in turn if cell.mark == " " or _is_timed(cell))
     return replace(reading, draft=draft, last_prompt=prompt, background=background)
 
@@ -94,10 +97,10 @@ def _find_box(rows: list[str], screen: Screen) -> _BoxEdges | None:
     )
 
 
-def _draft(lines: Lines, rows: list[str], box: _BoxEdges) -> str:
+def _draft(lines: Lines, rows: list[str], box: _BoxEdges, cursor_x: int) -> str:
     text = "\n".join(_SCROLLED.sub("", row[2:]) for row in rows[box.top + 1 : box.bottom]).strip()
     plain = not any(style.bold for style in lines.styles(box.top + 1))  # a capture without styles
-    return "" if lines.style(box.top + 1, 2).dim or (plain and text == _PLACEHOLDER) else text
+    return "" if lines.style(box.top + 1, 2).dim or (plain and text == _PLACEHOLDER and cursor_x <= 2) else text
 
 
 def _last_turn(lines: Lines, rows: list[str], width: int) -> tuple[str | None, list[Cell]]:
@@ -131,7 +134,7 @@ def _why_busy(lines: Lines, turn: list[Cell], footer: str, screen: Screen) -> st
                 continue
             # A reply that quotes the status line is not dim.
             drawn = lines.style(row, timer.start()).dim and lines.style(row, timer.start() + 1).dim
-            if "•" in timer[0] and (drawn or ("\x1b" not in screen.screen and cell is turn[-1])):
+            if timer[0][-1] != ")" and (drawn or ("\x1b" not in screen.screen and cell is turn[-1])):
                 return "a status line with a timer is above the input box"
     return ""
 
@@ -147,10 +150,11 @@ def _has_bare_status(turn: list[Cell]) -> bool:
 
 
 def _is_loading(turn: list[Cell], footer: str) -> bool:
-    """Once it is ready, the footer has a line of status above its hints, unless the user has turned that off."""
+    """Of a footer with no line of status. One that is ready has that line, unless the user has turned it off."""
     if any(_MODEL_LOADING.search(cell.flat) for cell in turn):
         return True
-    return len(footer.strip().split("\n")) == 1 and "·" not in footer and all(not cell.mark for cell in turn)
+    only_hints = "·" not in footer and ("\n" not in footer.strip() or "? for shortcuts" in footer)
+    return only_hints and not any(cell.mark in ("•", "■", "⚠", "▸", " ") for cell in turn)
 
 
 def _has_ended(turn: list[Cell]) -> bool:

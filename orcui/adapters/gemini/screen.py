@@ -29,7 +29,9 @@ _HEAD = re.compile(
     rf"|(?={_TOAST.pattern})"
 )
 # In a narrow pane, a hint or a tip is drawn over the spinner.
-_STATUS = re.compile(r" ?[⠁-⣿] | ! Shell awaiting|\? for shortcuts\S|Tip: | ?\S.*\(esc to cancel, \d")
+_STATUS = re.compile(
+    r"[⠁-⣿] | [^\w\s!-~─-▟] | ! Shell awaiting|\? for shortcuts\S|Tip: | ?\S.*\(esc to cancel, \d|\S Compressing chat"
+)
 _LOADING = re.compile(r"Resuming session|Initializing|Connecting to MCP|Waiting for auth")
 _COOLING = re.compile(r"Rate limit reached|Cooling down")
 _QUOTA = re.compile(r"Usage limit reached|You have (reached|exhausted) your|Your .*credits")
@@ -58,7 +60,7 @@ def read_screen(screen: Screen, now: datetime) -> Reading:
         footer = "\n".join(rows[row:])
         takes_keys = "NORMAL]" in footer or "for INSERT mode" in footer or any("(Focused)" in c.flat for c in turn[-9:])
         # A toast covers the status row, and the user can turn off the title's part in telling the state.
-        covered = not screen.title.startswith(_READY) and any(_TOAST.match(cell.flat) for cell in turn[-2:])
+        covered = not screen.title.startswith(_READY) and any(_TOAST.match(cell.flat) for cell in turn[-6:])
         accepts = mark[1] in (">", "*") and not draft and not takes_keys and not covered
         reading = replace(_at_rest(turn, screen.width, now), accepts_text=accepts)
     background = any("Background process" in text for text in rows[end:row])
@@ -111,7 +113,8 @@ def _last_turn(rows: list[str], width: int) -> tuple[str | None, list[Cell]]:
 
 
 def _in_progress(rows: list[str], turn: list[Cell], screen: Screen, now: datetime) -> Reading | None:
-    said = max((cell.row + 1 for cell in turn if cell.mark in ("✦", "╰")), default=turn[0].row if turn else len(rows))
+    unanswered = max(min(turn[0].row if turn else len(rows), len(rows) - 6), 0)
+    said = max((cell.row + 1 for cell in turn if cell.mark in ("✦", "╰")), default=unanswered)
     # The conversation's own text is indented further, so it cannot pass for the status row.
     at = next((row for row in reversed(range(len(rows))[min(said, len(rows) - 1) :]) if _is_status(rows[row])), None)
     status = "" if at is None else flatten(rows[at:])
