@@ -179,7 +179,7 @@ def test_at_a_terminal_only_a_yes_gives_a_standby_and_a_team_has_one_for_each_ro
 
 
 def test_without_a_commit_solo_works_in_place_and_no_standby_is_asked_for(inside, others, capsys, monkeypatch):
-    answer_at_a_terminal(monkeypatch, "y\ny\n")
+    answer_at_a_terminal(monkeypatch, "y\n")
     assert [spec.worktree for spec in initialised(solo=True).agents.values()] == [False]
     assert "orcui review" not in capsys.readouterr().out
     assert "once git has a commit" in locate().config.read_text()

@@ -137,10 +137,10 @@ class Referee:
     def works(self, cli):
         task = cli.working_on
         if task:
-            others = [each.name for each in self._last.values() if each is not cli and each.working_on == task]
-            self._require(not others, "held twice", f"{cli.name} and {others} do {task}")
             worker = self.night.work[task].worker
             self._require(worker == cli.name, "moved", f"{cli.name} goes on with {task}, which has moved to {worker}")
+            others = [each.name for each in self._last.values() if each is not cli and each.working_on == task]
+            self._require(not others, "held twice", f"{cli.name} and {others} do {task}")
 
     # The PM
 
