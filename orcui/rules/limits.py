@@ -19,7 +19,8 @@ def run(world: World) -> None:
             agent.limits.lift_bar()
         if agent.seen.state in ("limited", "error"):
             known = agent.limits.resets_time
-            agent.limits.note_reset(agent.seen.resets_at)
+            if agent.seen.resets_at or not agent.seen.at_dialog:  # a menu may cover what was stated
+                agent.limits.note_reset(agent.seen.resets_at)
             if agent.limits.resets_time != known and is_long(world, agent):
                 _share(world, agent)
             if not gate.closed(world, agent):

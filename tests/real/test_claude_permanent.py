@@ -92,7 +92,9 @@ def test_an_idle_team_sends_no_request(claudes):
     claudes.let_pass(6)
 
     assert claudes.api.requests() == []
-    assert [(each["state"], each["generation"]) for each in claudes.status()["agents"]] == [("idle", 1)] * 2
+    assert [(each["state"], each["generation"]) for each in claudes.status()["agents"]] == [("idle", 1)] * 2, (
+        claudes.story()
+    )
     assert not claudes.status()["attention"]
 
 

@@ -92,13 +92,13 @@ def _switches(log: Path, modified_ns: int) -> list[tuple[str, float, bool]]:
 
 
 def _written_since(project: Path, time: float) -> dict[str, _Chat]:
-    chats = {}
-    for file in sorted(project.glob("chats/session-*.jsonl")):
+    """On a resume, some versions begin a second file for the conversation, and go on writing to the first."""
+    chats = []
+    for file in project.glob("chats/session-*.jsonl"):
         with suppress(OSError, ValueError, KeyError):  # just made, or just removed
-            if file.stat().st_mtime >= time:
-                chat = _chat(file)
-                chats[chat.id] = chat
-    return chats
+            if (written := file.stat().st_mtime) >= time:
+                chats.append((written, _chat(file)))
+    return {chat.id: chat for _, chat in sorted(chats)}
 
 
 @lru_cache(maxsize=256)

@@ -54,6 +54,8 @@ class TurnSources:
         elif cursor.overruled and not misread:
             cursor = replace(cursor, overruled=None)
         reading = overruled(reading, cursor.overruled)
+        if cursor.failure and cursor.failure.limited and _is_menu_with_no_reset(reading):
+            return replace(reading, resets_at=_failed(reading, cursor.failure).resets_at), cursor, ends
         # Whoever types is about to try again, or to mend the cause.
         if cursor.failure and (reading.draft or reading.state in ("limited", "error")):
             cursor = replace(cursor, failure=None)
@@ -62,6 +64,10 @@ class TurnSources:
     def _end(self, reading: Reading, memo: dict[str, str], now: float) -> list[Turn]:
         shown = Turn(now, f"still-{now}", reading.last_reply) if reading.last_reply else None
         return list(filter(None, [self.adapter.end_turn(memo, now) or shown]))
+
+
+def _is_menu_with_no_reset(reading: Reading) -> bool:
+    return reading.state == "limited" and reading.at_dialog and reading.resets_at is None
 
 
 def _failed(reading: Reading, turn: Turn) -> Reading:
