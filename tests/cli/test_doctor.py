@@ -105,6 +105,8 @@ def test_a_missing_old_or_broken_program_is_found(clinic, name, script, expected
         ("chek = 1", (2, ["fault config"])),
         (HEALTHY + 'role_context = "gone.md"', (0, ["warning config"])),
         (HEALTHY + 'args = ["--permission-mode", "manual"]', (0, ["warning permissions"])),
+        (HEALTHY + """args = ["--settings", '{"disableAllHooks": true}']""", (0, ["warning hooks"])),
+        (HEALTHY + 'env.ANTHROPIC_API_KEY = "sk-dummy"', (0, ["warning login"])),
         (HEALTHY + 'env.CLAUDE_CONFIG_DIR = "fresh"', (0, ["warning trust"])),
         (HEALTHY + 'env.PATH = "/nowhere"', (1, ["fault agent", "fault check"])),
         (HEALTHY + 'dir = "gone"', (1, ["fault folders"])),
@@ -119,6 +121,22 @@ def test_a_missing_old_or_broken_program_is_found(clinic, name, script, expected
 )
 def test_what_would_stall_a_night_is_found_in_the_config(clinic, config, expected):
     assert clinic.troubles(config) == expected
+
+
+@pytest.mark.parametrize(
+    ("version", "level", "words"),
+    [
+        ("2.1.358", "ok", "was tried"),
+        ("9.0.0", "ok", "is untried"),
+        ("2.1.5", "warning", "older than all that passed"),
+        ("2.0.77", "fault", "too old"),
+        ("1.0.3", "fault", "too old"),
+    ],
+)
+def test_a_version_is_tried_untried_or_too_old(clinic, version, level, words):
+    clinic.program("claude", f"echo '{version} (Claude Code)'")
+    findings = json.loads(clinic.run(HEALTHY, "--json").stdout)["findings"]
+    assert [(each["level"], words in each["text"]) for each in findings if each["topic"] == "agent"] == [(level, True)]
 
 
 def test_a_check_that_a_worktree_would_lack_is_a_fault_until_it_is_committed(clinic, inside):

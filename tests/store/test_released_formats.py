@@ -15,12 +15,16 @@ from orcui.store.schema import FORMAT
 from orcui.store.store import Store
 
 
+def released(folder, format):
+    (folder / "store").mkdir()
+    with closing(sqlite3.connect(folder / "store/orcui.db")) as db:
+        db.executescript(Path(__file__).with_name(f"format-{format}.sql").read_text("utf-8"))
+    return folder / "store/orcui.db"
+
+
 @pytest.fixture
 def path(tmp_path):
-    (tmp_path / "store").mkdir()
-    with closing(sqlite3.connect(tmp_path / "store/orcui.db")) as db:
-        db.executescript(Path(__file__).with_name("format-1.sql").read_text("utf-8"))
-    return tmp_path / "store/orcui.db"
+    return released(tmp_path, 1)
 
 
 def records(path):
@@ -61,6 +65,25 @@ def test_format_1_opens(path, migrated):
         assert [request.command for request in store.requests()] == [WriteNote("Waiting for the dialog")]
         assert "skipping it" in store.events(kinds=("rung",))[0].evidence["reply"]
         assert any(tally.what == "tokens:output" for tally in store.tallies(0))
+
+
+def test_format_2_opens_whole(tmp_path):
+    path = released(tmp_path, 2)
+    with closing(Store(path, write=True)) as store:
+        store.migrate()
+        state, tasks = store.load(), tasks_of(store)
+        assert [(task.status, task.reason) for task in tasks] == [
+            *(("done", None), ("blocked", "doubted"), ("blocked", "question")),
+            *(("pending", None), ("cancelled", None), ("in_progress", None)),
+        ]
+        done, doubted, parked, waiting, _, retried = tasks
+        assert (done.title, done.result, done.kept) == ("Add the café's coupons", "proven", True)
+        assert doubted.receipt.doubts and parked.parked.question == "Which rate?" and waiting.after == ["t3"]
+        assert len(retried.rungs) == 1 and state.agents["w1"].task == retried.id
+        assert [request.command for request in store.requests()] == [WriteNote("Waiting for the rate")]
+        assert store.events(kinds=("rung",)) and store.tallies(0)
+    read = leaves(json.loads(msgspec.json.encode([state, tasks])))
+    assert {key: lost for key, stored in records(path).items() if (lost := leaves(stored) - read)} == {}
 
 
 def test_the_migration_loses_no_value_and_keeps_a_copy(path):

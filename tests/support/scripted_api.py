@@ -179,6 +179,7 @@ class Handler(BaseHTTPRequestHandler):
             if not (request := self.parse(self.path.partition("?")[0], body)):
                 self.send_json(404, {})
                 return
+            request.headers = self.headers
             reply = self.server.api.answer(request)
             self.wait(reply.hold)
             if reply.status == 200:

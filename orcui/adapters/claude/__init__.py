@@ -1,4 +1,4 @@
-"""Claude Code. Tried with 2.1.358."""
+"""Claude Code."""
 
 from orcui.adapters.claude.adapter import Claude
 

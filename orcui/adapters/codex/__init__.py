@@ -1,4 +1,4 @@
-"""OpenAI's Codex CLI. Tried with 0.177.3."""
+"""OpenAI's Codex CLI."""
 
 from orcui.adapters.codex.adapter import Codex
 

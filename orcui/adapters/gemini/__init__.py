@@ -1,4 +1,4 @@
-"""Google's Gemini CLI. Tried with 0.72.0."""
+"""Google's Gemini CLI."""
 
 from orcui.adapters.gemini.adapter import Gemini
 
