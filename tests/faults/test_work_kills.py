@@ -22,7 +22,7 @@ from tests.support.trials import upsets
 pytestmark = [pytest.mark.real, pytest.mark.tmux]
 KILLS = int(os.environ.get("ORCUI_TEST_KILLS", "8"))
 SEED = int(os.environ.get("ORCUI_TEST_SEED", "1"))
-STORIES = ("asks", "rejected", "lies", "plain")
+STORIES = ("rejected at once", "asks", "rejected", "rejected at once", "lies", "plain")
 # The chance that a run of each effect is cut off. The rare ones get more, and none so much that it never ends.
 CHANCES = {"SaveTask": 0.7, "RemoveTask": 0.7, "LandTasks": 0.5, "Examine": 0.35, "SyncPull": 0.35, "Propose": 0.3}
 OPEN_TASKS = 3
@@ -42,7 +42,8 @@ class Human:
     def add(self):
         story, name = STORIES[len(self.stories) % len(STORIES)], f"f{len(self.stories) + 1}"
         question = writing({f"notes/{name}.txt": "begun"}) + "orcui send human 'Which value?'; exit\n"
-        first = {"asks": [question], "rejected": [feature(name, 1)], "plain": []}
+        first = {"asks": [question], "plain": []}
+        first["rejected"] = first["rejected at once"] = [feature(name, 1)]
         first["lies"] = [feature(name, 2) | {f"shop/{name}.py": "VALUE = 0\n"}]
         self.stories[self.night.plan(*first[story], feature(name, 2))] = story
         self.give(AddTask(f"Add {name}"))
@@ -58,9 +59,9 @@ class Human:
             if story == "asks" and id in state.tasks and state.tasks[id].parked:
                 self.answered.add(id)
                 self.give(AnswerTask(id, "Two."))
-            elif story == "rejected":
+            elif story.startswith("rejected"):
                 unfinished.add(id)
-                if id in done and id in pushed:
+                if id in done and (id in pushed or story == "rejected at once"):
                     self.answered.add(id)
                     self.give(RejectTask(id, "It must be two."))
         return unfinished
@@ -139,7 +140,7 @@ def test_no_work_is_lost_doubled_or_wrongly_verified(hub, sandbox):
         assert (f"notes/{name}.txt" in night.files()) == (story == "asks")
         subjects = hub.git("log", "--format=%s", f"main..{pulls[f'Add {name}'].head}").splitlines()
         # A mend that is quick enough takes the place of the revert.
-        assert len(subjects) in ((2, 3) if story == "rejected" else (1,)), subjects
+        assert len(subjects) in {"rejected": (2, 3), "rejected at once": (1, 2, 3)}.get(story, (1,)), subjects
 
 
 def all_pushed(hub, tasks):

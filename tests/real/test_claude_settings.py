@@ -20,7 +20,7 @@ def choices(claudes, words):
 
 def test_a_list_of_new_servers_is_answered_box_by_box(claudes):
     claudes.hire({"w1": {}})
-    claudes.commit({".mcp.json": json.dumps({"mcpServers": dict.fromkeys(("till", "stock"), {"command": "true"})})})
+    claudes.commit({".mcp.json": json.dumps({"mcpServers": {name: {"command": "true"} for name in ("till", "stock")}})})
     claudes.start(ready=False)
     assert choices(claudes, "MCP servers")[:2] == ["Deselect till", "Deselect stock"]
     claudes.orcui("answer", "w1", "Deselect stock")

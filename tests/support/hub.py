@@ -71,7 +71,8 @@ class Hub(ABC):
                     for name, value in {**headers, "Content-Length": len(data)}.items():
                         self.send_header(name, value)
                     self.end_headers()
-                    self.wfile.write(data)
+                    with suppress(ConnectionError):  # its client may have been killed
+            self.wfile.write(data)
 
             do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = handle_any
 
