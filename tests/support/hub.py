@@ -9,6 +9,7 @@ orcui signs in as OWNER. WRITER has write access, and STRANGER has none.
 
 import threading
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from typing import NamedTuple
 
@@ -72,7 +73,7 @@ class Hub(ABC):
                         self.send_header(name, value)
                     self.end_headers()
                     with suppress(ConnectionError):  # its client may have been killed
-            self.wfile.write(data)
+                        self.wfile.write(data)
 
             do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = handle_any
 
