@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from orcui.host.files import text_in
 from orcui.host.run import run
 from orcui.model.errors import OrcuiError
 
@@ -52,7 +53,7 @@ def find_stacks(root: Path, *, worktrees: bool) -> list[Stack]:
         own = "BUNDLE_PATH=vendor/bundle " if worktrees else ""
         found.append(Stack(f"{own}bundle exec rspec", f"{own}bundle install"))
     for name, program in (("Makefile", "make"), ("justfile", "just")):
-        if target := re.search(r"^(test|check)\s*:(?!=)", _text(root / name), re.MULTILINE):
+        if target := re.search(r"^(test|check)\s*:(?!=)", text_in(root / name), re.MULTILINE):
             found.append(Stack(f"{program} {target[1]}"))
     return found
 
@@ -65,7 +66,7 @@ def find_plan(root: Path) -> str | None:
 
 
 def _python(root: Path, worktrees: bool) -> Iterator[Stack]:
-    if "pytest" not in _text(root / "pyproject.toml") and not any(any(root.glob(each)) for each in _PYTHON_TESTS):
+    if "pytest" not in text_in(root / "pyproject.toml") and not any(any(root.glob(each)) for each in _PYTHON_TESTS):
         return
     python = next((path for name in (".venv", "venv") if (root / (path := f"{name}/bin/python")).exists()), None)
     # An installed copy of the package is the main checkout's, and would pass in place of the worktree's.
@@ -84,17 +85,10 @@ def _python(root: Path, worktrees: bool) -> Iterator[Stack]:
 
 def _node(root: Path) -> Iterator[Stack]:
     try:
-        script = str(json.loads(_text(root / "package.json"))["scripts"]["test"])
+        script = str(json.loads(text_in(root / "package.json"))["scripts"]["test"])
     except (ValueError, LookupError, TypeError):
         return
     if "no test specified" not in script:
         stack = next((each for lock, each in _NODE.items() if (root / lock).exists()), Stack("npm test", "npm install"))
         # Without CI, react-scripts watches for ever.
         yield Stack(f"CI=true {stack.check}", stack.setup) if "react-scripts" in script else stack
-
-
-def _text(file: Path) -> str:
-    try:
-        return file.read_text("utf-8-sig", errors="replace")
-    except OSError:
-        return ""

@@ -104,9 +104,6 @@ class Forge(Api):
         given = {key: value for key, value in {"title": title, "body": body, "base": base}.items() if value is not None}
         return self._call("PATCH", f"pulls/{number}", replies.PullReply, given).pull()
 
-    def close_pull(self, number: int) -> PullRequest:
-        return self._call("PATCH", f"pulls/{number}", replies.PullReply, {"state": "closed"}).pull()
-
     def failed_ci(self, commit: str) -> list[CiFailure]:
         """Only the latest run of each job counts."""
         statuses = sorted(self._pages(f"commits/{commit}/statuses", replies.Status), key=lambda each: each.id)

@@ -122,6 +122,11 @@ def edits(top: Path, old: str, new: str, env: Env = None) -> list[TreeEdit]:
     return [TreeEdit(path, row[4], f"{row[0]} {row[2]}", f"{row[1]} {row[3]}") for path, row in rows]
 
 
+def ignored(top: Path) -> list[str]:
+    """A folder stands for what it holds."""
+    return names(top, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
+
+
 def untracked(top: Path) -> list[str]:
     return names(top, "ls-files", "--others", "--exclude-standard")
 

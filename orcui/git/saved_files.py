@@ -30,10 +30,6 @@ class SetupFiles(msgspec.Struct):
     folders: tuple[str, ...]
 
 
-def _ignored_roots(top: Path) -> list[str]:
-    return repo.names(top, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
-
-
 def _belongs_to_a_tool(top: Path, path: str) -> bool:
     if generated_files.is_generated(top, path) or _TOOL_FILE.search(path):
         return True
@@ -55,7 +51,7 @@ def _files_under(top: Path, roots: Iterable[str]) -> set[str]:
 
 
 def _as_of(top: Path, then_ns: float) -> SetupFiles:
-    roots = _ignored_roots(top)
+    roots = repo.ignored(top)
     times = {path: generated_files.changed_ns(top / path) for path in _files_under(top, roots)}
     files = {path: time for path, time in times.items() if time <= then_ns and path.isprintable()}
     folders = (root for root in roots if root.endswith("/") and any(path.startswith(root) for path in files))
@@ -83,7 +79,7 @@ def ignored(top: Path) -> list[str]:
             return not path.startswith(setup.folders) and generated_files.changed_ns(top / path) > setup.files[path]
         return not path.startswith(setup.folders) or generated_files.may_be_authored(path)
 
-    found = filter(written, _files_under(top, _ignored_roots(top)))
+    found = filter(written, _files_under(top, repo.ignored(top)))
     return sorted(found, key=lambda path: (not generated_files.may_be_authored(path), path))
 
 

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from orcui.git import generated_files, repo, submodules, worktrees
+from orcui.host.digest import digest
 from orcui.host.paths import Paths, private, write_private
 
 _MOST_FILES = 50_000
@@ -175,4 +176,4 @@ def mark(paths: Paths, folder: Path) -> str:
     else:
         files = walk(folder)
     facts = (top and repo.resolve(top, "HEAD^{tree}"), [(file, stamp(file)) for file in files[:_MOST_FILES]])
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+    return digest(facts, 16)

@@ -1,11 +1,11 @@
 """What orcui remembers of a task's branch, whichever worktree has it."""
 
-import hashlib
 from pathlib import Path
 
 import msgspec
 
 from orcui.git import repo, worktrees
+from orcui.host.digest import digest
 from orcui.host.files import read_json
 from orcui.host.paths import Paths, write_private
 
@@ -47,7 +47,7 @@ def write(paths: Paths, record: TaskRecord) -> None:
 
 
 def key(*facts: str) -> str:
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+    return digest(facts, 16)
 
 
 def remember(paths: Paths, record: TaskRecord, under: str, value: str) -> None:

@@ -93,6 +93,5 @@ class FolderRuns(Runs):
 
 
 def ignored_in(top: Path) -> list[str]:
-    """Caches aside. A folder stands for what it holds."""
-    names = repo.names(top, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
-    return [name for name in names if not generated_files.is_cache(name)]
+    """Caches aside."""
+    return [name for name in repo.ignored(top) if not generated_files.is_cache(name)]

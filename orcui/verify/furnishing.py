@@ -3,7 +3,6 @@
 All else that a run left is removed, but for the folders of tools that know by themselves what is out of date.
 """
 
-import hashlib
 import os
 import posixpath
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ import msgspec
 from orcui.git import generated_files, worktrees
 from orcui.git.copies import Copy, delete
 from orcui.git.snapshots import stamp
+from orcui.host.digest import digest
 from orcui.host.files import read_json
 from orcui.host.paths import Paths, write_private
 from orcui.host.sandbox import SandboxError
@@ -36,10 +36,6 @@ class Furnished(msgspec.Struct):
     given: str  # a digest of the `setup` line, the included files and the manifests
     read: dict[str, str]  # the other tracked files that `setup` read, and their neighbours of the same type
     made: dict[str, str]  # a digest of each path that it left
-
-
-def digest(facts: object) -> str:
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
 
 
 def included(paths: Paths, top: Path) -> list[tuple[str, object]]:

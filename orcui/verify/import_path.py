@@ -12,6 +12,7 @@ from urllib.parse import unquote, urlparse
 from orcui.checks.steps import split
 from orcui.git import repo, worktrees
 from orcui.git.containment import Containment
+from orcui.host.files import text_in
 from orcui.host.run import run, which
 from orcui.model.errors import OrcuiError
 from orcui.verify import checkout
@@ -91,22 +92,15 @@ def _sites(contained: Containment, python: str, env: Mapping[str, str]) -> list[
 
 def _installed_from(site: Path) -> Iterator[str]:
     for file in site.glob("*.pth"):
-        yield from _text(file).splitlines()
+        yield from text_in(file).splitlines()
     for file in site.glob("_*editable*.py"):
-        for line in _text(file).splitlines():
+        for line in text_in(file).splitlines():
             if line.startswith("MAPPING") or "map_module" in line:
                 for _, package in _QUOTED_PATH.findall(line):
                     yield os.path.dirname(package.removesuffix("/__init__.py"))
     for file in site.glob("*.dist-info/direct_url.json"):
         with suppress(ValueError, LookupError):
-            origin = json.loads(_text(file))
+            origin = json.loads(text_in(file))
             if not origin["dir_info"].get("editable"):
                 project = Path(unquote(urlparse(origin["url"]).path))
                 yield str(project / "src" if os.path.isdir(project / "src") else project)
-
-
-def _text(file: Path) -> str:
-    try:
-        return file.read_text(errors="replace")
-    except OSError:
-        return ""

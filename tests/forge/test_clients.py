@@ -92,7 +92,8 @@ def test_a_pull_request_from_its_push_to_its_merge(hub, project, forge):
     squashed = hub.squash_merge(number)
     assert (forge.pull(number).state, forge.pull(number).merge_commit) == ("merged", squashed)
     assert hub.git("show", "main:a.txt") == "one\ntwo"
-    assert forge.close_pull(forge.create_pull("orcui-pr/t1", "other", "Unwanted", "").number).state == "closed"
+    hub.close_pull(unwanted := forge.create_pull("orcui-pr/t1", "other", "Unwanted", "").number)
+    assert forge.pull(unwanted).state == "closed"
     assert [(each.state, each.head) for each in hub.pulls()] == [("merged", "orcui-pr/t1"), ("closed", "orcui-pr/t1")]
     assert not hub.issue_is_open(issue)
 
