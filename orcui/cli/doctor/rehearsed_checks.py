@@ -29,7 +29,7 @@ def checks(paths: Paths, settings: Settings, cancel: Event) -> Iterator[Diagnosi
     top = repo.top_of(paths.root)
     if not (commit := top and repo.resolve(top, "HEAD")):
         text = "There is no commit to try it on, so no task can be checked in a clean checkout."
-        yield Diagnosis("warning", "check", text, "Run `git init` if need be, and commit.")
+        yield Diagnosis("warning", "check", text, "Put the project in git, and make a first commit.")
         return
     try:
         with checkout.take(paths, settings, cancel) as place:
