@@ -69,6 +69,13 @@ def test_a_footer_that_is_taken_for_a_spinner_holds_a_turn_only_until_the_screen
     assert cli.look(BUSY, status).state == "busy" and len(cli.turns) == 1
 
 
+def test_a_screen_that_stood_still_while_the_machine_slept_is_still_busy(cli):
+    cli.writes(ASKED, said("Done."), OVER)  # and then it compacts, which begins no turn
+    cli.look(BUSY, seconds=2)
+    cli.now += 600
+    assert cli.look(BUSY).state == cli.look(BUSY, seconds=60, moving=True).state == "busy"
+
+
 @pytest.mark.parametrize(("status", "rows"), [("busy", [ASKED, said("Done."), OVER]), (None, [ASKED]), (None, [])])
 def test_a_turn_that_hangs_or_has_no_files_stays_busy(cli, status, rows):
     cli.writes(*rows)

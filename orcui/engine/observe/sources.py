@@ -15,6 +15,7 @@ from orcui.model.durations import moment
 from orcui.model.observation import Cursor, Reading, Screen, Seen, Turn
 
 STILL_S = 10
+_LONGEST_STEP_S = 3  # between two looks: a screen also stands still while the machine sleeps
 _WHY = {
     "busy": "its transcript says that a turn runs",
     "idle": "its own files say that no turn runs, and its screen stands still",
@@ -32,7 +33,8 @@ class TurnSources:
     adapter: Adapter
     disagree: bool = False  # so another look is due, though the screen does not change
     _shown: tuple[str, str] = ("", "")
-    _shown_at: float = 0
+    _looked: float = 0
+    _still_s: float = 0
 
     def settle(
         self, reading: Reading, status: Seen | None, cursor: Cursor, screen: Screen, now: float
@@ -41,11 +43,12 @@ class TurnSources:
         running = status in ("busy", "waiting")
         unended = cursor.open and reading.state == "idle"
         misread = reading.state == "busy" and not running and (status == "idle" or (cursor.live and not cursor.open))
-        if (shown := (screen.screen, screen.title)) != self._shown or not self.disagree:
-            self._shown, self._shown_at = shown, now
+        still = (shown := (screen.screen, screen.title)) == self._shown and self.disagree
+        self._still_s = self._still_s + min(now - self._looked, _LONGEST_STEP_S) if still else 0
+        self._shown, self._looked = shown, now
         self.disagree = unended or (misread and cursor.overruled != "idle")
         ends = []
-        if self.disagree and now - self._shown_at >= STILL_S:
+        if self.disagree and self._still_s >= STILL_S:
             memo = dict(cursor.memo)
             ends = self._end(reading, memo, now) if cursor.open else []
             cursor, self.disagree = replace(cursor, open=False, memo=memo, overruled="idle" if misread else None), False
