@@ -211,6 +211,8 @@ class Referee:
             self._require(len(recent) < RESTARTS_AN_HOUR, "restarts", f"{cli.name} is restarted too often")
 
     def turn_ended(self, cli, end):
+        if end == "interrupted" and cli.hung:  # by the human, which also ends a first stall
+            self._interrupted.add((cli.name, cli.working_on))
         self.night.trace(f"{cli.name}'s turn is {end}: {cli.reply or cli.notice}")
         if end == "finished":
             self._wake_ups[cli.name] = 0
