@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from orcui.commands import preconditions
 from orcui.core import board, strike_marks, task_flow
 from orcui.core.task_flow import Move
-from orcui.core.world import World
+from orcui.core.world import RULE, World
 from orcui.model import command
 from orcui.model.agent import Agent
 from orcui.model.bounds import OPEN_TASKS
@@ -119,7 +119,9 @@ def _follow_edit(world: World, agent: Agent, task: Task, *, reworded: bool, rech
     if reworded:
         if task.claim:
             board.send_back(world, agent, task)
-        world.say(agent, world.text(agent, "changed", task=board.task_text(world, agent, task)), "push", task)
+        # What holds back its first text must hold this too, or the worker would begin a task that may yet move.
+        with world.acting(RULE if any(not each.by_human for each in board.telling(world, task)) else world.actor):
+            world.say(agent, world.text(agent, "changed", task=board.task_text(world, agent, task)), "push", task)
     elif rechecked and task.step:
         task_flow.apply(world, task, Move.STEP, "again, by its new check", **board.CHECK_AGAIN)
 

@@ -78,13 +78,19 @@ def beside_idle(world: World, team: str, tasks: list[Task]) -> Waiting:
     """Each task that an idle worker suits, and those that are free for it. Another may be waiting for the human."""
     workers = world.state.workers(team)
     roles = {worker.spec.role for worker in workers}
-    idle = [each for each in workers if each.state == "idle" and not each.paused]
+    idle = [each for each in _takers(world, team) if not each.paused and _is_at_hand(world, each)]
     idle = [each for each in idle if each.task is None or each.conversation.awaits_answer]
     queues: Queues = {each.name: list(board.queue_of(world, each)) for each in idle}
     idle = [each for each in idle if _has_none_ready(world, queues, each)]
     free = {each.name for each in idle if _is_free(world, each)}
     suited = ((task, [each for each in idle if _suits(world, each, task, roles)]) for task in tasks)
     return [(task, [each for each in able if each.name in free]) for task, able in suited if able]
+
+
+def _is_at_hand(world: World, agent: Agent) -> bool:
+    if agent.spec.standby and can_start(world, agent):
+        return _is_needed(world, agent)
+    return agent.state == "idle"
 
 
 def _why_over(world: World, pm: Agent, task: Task) -> str:
@@ -100,7 +106,7 @@ def _why_over(world: World, pm: Agent, task: Task) -> str:
     if _strikes_go_on(world, team, pm):
         return ""
     involved = filter(None, (pm, world.state.agents.get(task.assignee or "")))
-    if any(gate.held(world, each) or gate.has_draft(each) for each in involved):
+    if gate.has_draft(pm) or any(gate.held(world, each) for each in involved):
         return ""
     return f"it has waited {format_duration(wait.seconds)} beside an idle worker, despite a reminder to the PM"
 

@@ -44,8 +44,9 @@ def _must_end(world: World, agent: Agent, task: Task | None) -> str:
             RUN_GRACE_S, world.settings.timing.stall
         ):
             return f"its run goes on, though it has reported {task.id} done"
+    if task and task.claim and task.step is None:
         if world.clock - agent.observed.active_at >= STALLS * world.settings.timing.stall:
-            return f"it has stalled since it reported {task.id} done"
+            return f"it has stalled since it reported {task.id} {'done' if task.claim.kind == 'done' else 'blocked'}"
     return ""
 
 
@@ -67,7 +68,7 @@ def _halt(world: World, agent: Agent, why: str) -> None:
 def _stalls(world: World, agent: Agent, task: Task) -> float:
     """How many times `timing.stall` it has been still for, if anything is left to do about that."""
     phase, timing = task.phase, world.settings.timing
-    if not isinstance(phase, Working) or not timing.stall:
+    if not isinstance(phase, Working) or task.claim or not timing.stall:
         return 0
     if phase.interrupted_at is not None and (agent.adopted or not timing.park):
         return 0

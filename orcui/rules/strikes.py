@@ -74,7 +74,8 @@ def _team_excuse(world: World, team: Team, workers: list[Agent]) -> str:
         return "the budget is spent"
     if any(task.status == "pending" and not task.wanted and not state.unmet(task) for task in tasks):
         return ""
-    if any(task.needs_human or task.parked for task in tasks):
+    # One that orcui itself would hand out is still here only if no free worker can take it.
+    if any(task.needs_human or task.parked or (task.wanted and not state.unmet(task)) for task in tasks):
         return "only blocked tasks remain"
     return "" if team.goal is not None else "there is nothing to hand out"
 

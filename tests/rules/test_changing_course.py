@@ -131,3 +131,18 @@ def test_closed_tasks_leave_the_state_and_still_count():
     table.add("After a done one", after=("t1",))
     assert (table.status("t3"), table.status("t4"), table.attention) == ("pending", "in_progress", ["orphan:t3"])
     assert sorted(table.state.tasks) == ["t2", "t3", "t4"]
+
+
+def test_an_edit_does_not_reach_a_worker_before_the_task_that_a_pause_holds_back():
+    table = Table({"ann": {}})
+    table.hold(work.OpenTask)
+    table.add()
+    table.must(command.Pause("ann"))
+    table.release(work.OpenTask)
+    table.wait(1)
+    table.must(command.EditTask("t1", "Fix the till"))
+    table.wait(5)
+    assert table.told("ann") == []
+    table.must(command.Resume("ann"))
+    table.wait(5)
+    assert table.status() == "in_progress" and "Fix the till" in table.last("ann")

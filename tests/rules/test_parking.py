@@ -374,3 +374,10 @@ def test_an_adopted_agent_that_gives_up_on_the_human_is_one_item_once_they_have_
     assert (table.attention, table.ran(effect.Review)) == (["gave up:ann"], [])
     table.must(command.Send("ann", "Try the other compiler"))
     assert table.attention == []
+
+
+def test_a_worker_that_stalls_after_it_reports_a_block_is_interrupted_and_not_reset():
+    table = at_work(more=0)
+    table.must(command.BlockTask(text="The password is missing"), by="ann")
+    table.wait(41 * MINUTE, step=MINUTE)
+    assert table.ran(effect.Interrupt) and not table.ran(effect.Stop)

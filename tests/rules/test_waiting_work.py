@@ -217,3 +217,34 @@ def test_an_adopted_worker_that_may_share_a_limit_is_the_last_resort(others, wor
     limited(table)
     table.add()
     assert table.task().assignee == worker
+
+
+def test_a_standby_gets_the_task_that_a_pm_leaves_waiting_while_every_worker_is_limited():
+    table = Table({"pm": {"role": "pm", "kind": "gemini"}, **ANN, **SPARE})
+    table.habits["pm"] = "Noted. Anything else you need from me?"
+    limited(table)
+    table.add()
+    table.wait(12 * MINUTE, step=30)
+    assert (table.task().assignee, table.logged("replace")) == ("spare", [])
+
+
+def test_a_draft_that_is_left_with_a_busy_worker_does_not_hold_its_queue():
+    table = one_busy()
+    table.assign("t2", "ann", by="pm")
+    table.show("ann", "busy", draft="/compact", accepts_text=False)
+    table.wait(20 * MINUTE, step=30)
+    assert table.task("t2").assignee == "bob"
+
+
+def test_a_pm_gets_no_strike_for_a_task_that_no_free_worker_can_take_and_the_human_is_told():
+    table = Table({"pm": {"role": "pm"}, **ANN, "bob": {}})
+    table.habits["pm"] = "Noted."
+    table.assign()
+    table.must(command.SetGoal("Ship it"))
+    asks(table)
+    table.wait(11 * MINUTE, step=30)
+    table.must(command.Kill("ann", force=True))
+    table.must(command.AnswerTask("t1", "Euros"))
+    table.wait(20 * MINUTE, step=30)
+    assert (table.status(), table.logged("strike")) == ("pending", [])
+    assert table.state.attention["silence:main"].command == "orcui assign t1 NAME", table.story()
