@@ -17,7 +17,8 @@ LATE_S = 1.1
 WAKING_S = 0.5
 SUSPENDED = "The engine is suspended, as by ctrl+z. Run `fg` in its terminal, or end it with `orcui down`."
 _LOCK = "engine.lock"
-TURN_SHOWS_S = 0.4  # a hook runs before the screen and the files show what it is about
+# A hook runs before the screen and the files show what it is about. So it leads to ticks this far apart, for this long.
+TURN_STEP_S, TURN_SHOWS_S = 0.4, 2
 _TURN = "t"
 
 
@@ -74,14 +75,17 @@ def wake(paths: Paths, pulse: Pulse) -> None:
 
 class Doorbell:
     def __init__(self, pipe: int) -> None:
-        self._pipe = pipe
+        self._pipe, self._alert_until = pipe, 0.0
 
     def wait(self, timeout_s: float) -> None:
-        deadline = time.monotonic() + timeout_s
+        now = time.monotonic()
+        deadline = now + (min(timeout_s, TURN_STEP_S) if now < self._alert_until else timeout_s)
         while select.select([self._pipe], [], [], max(0, deadline - time.monotonic()))[0]:
-            if os.read(self._pipe, 65536).strip(_TURN.encode()) or time.monotonic() >= deadline:
+            rings, now = os.read(self._pipe, 65536), time.monotonic()
+            if _TURN.encode() in rings:
+                deadline, self._alert_until = min(deadline, now + TURN_STEP_S), now + TURN_SHOWS_S
+            if rings.strip(_TURN.encode()) or now >= deadline:
                 return
-            deadline = min(deadline, time.monotonic() + TURN_SHOWS_S)
 
 
 @contextmanager
