@@ -5,6 +5,7 @@ import os
 import subprocess
 from datetime import UTC, datetime
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
@@ -122,6 +123,21 @@ def test_each_reply_that_ended_a_stop_is_kept_and_none_that_went_with_a_tool(cli
     cli.writes(ASKED, said("[DONE] t1 soon", "tool_use"), said("[DONE] t1: it works"), feedback, said("Bye."), OVER)
     cli.look(IDLE)
     assert [(each.earlier, each.reply) for each in cli.turns] == [(("[DONE] t1: it works",), "Bye.")]
+
+
+def test_a_turns_hook_leads_to_several_early_ticks_and_then_to_the_usual_ones(monkeypatch):
+    pipe, ringer = os.pipe()
+    now, rings = [0.0], [os.write(ringer, b"t")]
+
+    def select(readers, writers, others, timeout):
+        now[0] += 0 if rings else timeout
+        return [readers if rings and rings.pop() else []]
+
+    monkeypatch.setattr(engine_lock, "select", SimpleNamespace(select=select))
+    monkeypatch.setattr(engine_lock, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    doorbell = engine_lock.Doorbell(pipe)
+    ticks = [doorbell.wait(1.5) or round(now[0], 1) for _ in range(7)]
+    assert ticks == [0.4, 0.8, 1.2, 1.6, 2.0, 3.5, 5.0]
 
 
 def test_the_hook_rings_a_doorbell_and_without_an_engine_does_nothing(tmp_path):
