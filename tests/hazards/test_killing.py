@@ -106,6 +106,7 @@ def test_an_agent_that_is_slow_to_start_is_left_alone(crew):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_an_agent_that_takes_a_minute_to_start_is_no_trouble_with_the_default_timers(crew):
     crew.stand_in("w1", {"start_after": 60})
     crew.start(ready=False)

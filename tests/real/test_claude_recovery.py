@@ -107,6 +107,7 @@ def test_a_worker_returns_after_a_crash_a_closed_window_and_a_killed_tmux_server
     assert not claudes.events("rung", "attention", "human")
 
 
+@pytest.mark.long
 def test_a_usage_limit_is_waited_out_and_the_cli_is_left_to_resume(claudes):
     api = claudes.api
     claudes.hire({"pm": {"role": "pm"}, "w1": {}}, subscription=True)

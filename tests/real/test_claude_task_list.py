@@ -63,6 +63,7 @@ def reviewer(request):
 
 
 @pytest.mark.parametrize("kind", ["claude", "loop"])
+@pytest.mark.long
 def test_four_tasks_end_on_the_teams_branch_and_one_blocked(claudes, kind):
     api, box, worker = claudes.api, claudes.box, Worker()
     pause = {"pause": "0"} if kind == "loop" else {}

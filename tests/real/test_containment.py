@@ -69,6 +69,7 @@ def test_the_files_that_claudes_sandbox_puts_in_a_worktree_are_not_committed():
 
 
 @pytest.mark.parametrize("kind", ["claude", "codex"])
+@pytest.mark.long
 def test_the_scenes_of_a_night_go_the_same_in_its_sandbox(kind):
     with journey(kind) as trip:
         trip.config["agents"]["w1"]["args"] += unattended_args(kind)

@@ -62,6 +62,7 @@ def test_a_gemini_pm_is_replaced_and_a_codex_worker_climbs_the_ladder_under_a_cl
 
 
 @pytest.mark.parametrize("kind", ["codex", "gemini"])
+@pytest.mark.long
 def test_a_worker_is_reviewed_by_its_own_cli_then_reports_and_has_its_work_merged(team, kind):
     args = ["--approval-mode", "yolo"] if kind == "gemini" else []
     team.hire({"w1": {"kind": kind, "worktree": True, "args": args}})
@@ -88,6 +89,7 @@ def test_a_worker_is_reviewed_by_its_own_cli_then_reports_and_has_its_work_merge
     assert (team.agent("w1").compaction.count, team.agent("w1").generation) == (1, 1)
 
 
+@pytest.mark.long
 def test_codex_waits_out_a_usage_limit_and_is_told_once_to_continue(team):
     team.hire({"w1": {"kind": "codex"}})
     team.start(timing={"wake": "1s"})

@@ -159,6 +159,7 @@ def test_a_hard_budget_in_dollars_interrupts_claude_in_a_long_command(night):
     assert not night.events("human", "rung")
 
 
+@pytest.mark.long
 def test_claude_is_interrupted_before_its_models_first_word_and_later_in_a_command_that_hangs(night):
     def finish(task):
         return bash(f"echo finished > {task}.txt && orcui task done {task} 'Wrote it'")

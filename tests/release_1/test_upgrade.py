@@ -172,7 +172,10 @@ class BusyNight:
 
 @pytest.mark.parametrize(
     ("ending", "git_call"),
-    [(signal.SIGKILL, "*'update-ref refs/heads/orcui/main '*"), (signal.SIGTERM, "*' merge '*")],
+    [
+        (signal.SIGKILL, "*'update-ref refs/heads/orcui/main '*"),
+        pytest.param(signal.SIGTERM, "*' merge '*", marks=pytest.mark.long),
+    ],
     ids=["killed as the team's branch moves", "stopped as the team's branch is merged in"],
 )
 def test_a_night_goes_on_through_an_upgrade_and_a_restart(night, ending, git_call):

@@ -65,6 +65,7 @@ def test_a_seed_replays_the_same_night():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", MUTATIONS)
+@pytest.mark.long
 def test_a_broken_rule_is_caught(name, monkeypatch):
     mutate, invariant, stressed = MUTATIONS[name]
     mutate(monkeypatch)
