@@ -142,6 +142,7 @@ class Night:
             busy = (cli for cli in self.clis() if cli.state == "busy")
             waits = any(not cli.hung or self.time.now - began < HUNG_HOURS * HOUR for cli in busy)
             waits |= self.faults.last_reset > self.time.wall() - HOUR
+            waits |= any(cli.state == "starting" for cli in self.clis())
             if prompts == self.counts["prompts"] and not waits:
                 return
         self.referee.never_rests()
