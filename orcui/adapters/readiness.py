@@ -10,7 +10,7 @@ from orcui.host.paths import main_checkout
 
 
 class Stall(NamedTuple):
-    topic: Literal["permissions", "trust", "login", "hooks"]
+    topic: Literal["permissions", "trust", "hooks"]
     text: str
     remedy: str
 

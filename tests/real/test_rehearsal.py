@@ -18,7 +18,7 @@ SERVER = {".mcp.json": json.dumps({"mcpServers": {"shop": {"command": "true"}}})
         ("gemini", {}, {"args": ["-i", "Start on the cart"]}, "ok", "reaches its prompt"),
         ("claude", SERVER, {"worktree": True}, "fault", "MCP server"),
         ("claude", {}, {"args": ["--dangerously-skip-permissions"], "env": {"IS_SANDBOX": "1"}}, "fault", "Bypass"),
-        ("claude", {}, {"env": {"CLAUDE_CODE_OAUTH_TOKEN": ""}}, "fault", "not logged in"),
+        ("claude", {}, {"args": ["--permission-mode=auto"]}, "warning", "safety check"),
         ("codex", {}, {"args": []}, "fault", "dialog"),
     ],
 )

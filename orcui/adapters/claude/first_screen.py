@@ -20,8 +20,6 @@ def stalls_shown(screen: Screen, setup: Setup) -> Iterator[Stall]:
     if not (box := find_box(lines, screen)):
         return
     around = "\n".join([*lines.text[max(box.top - 1, 0) : box.top], *lines.text[box.bottom :]])
-    if "Not logged in" in around:
-        yield Stall("login", "is not logged in.", "Run `claude`, and type /login.")
     if mode := _ASKING_MODE.search(around):
         if not any(stall.topic == "permissions" for stall in config.stalls(setup)):
             text = f"starts in {mode[1]} mode, and will wait for you before commands. Not every model has auto mode."

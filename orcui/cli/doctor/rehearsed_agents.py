@@ -129,4 +129,4 @@ def _findings(reading: Reading, screen: Screen, spec: AgentSpec, folder: Path, p
         yield Diagnosis("ok", "start", "reaches its prompt with no dialog.")
         setup = Setup(argv, folder, paths.worktrees if spec.worktree else None, own_environment() | spec.env)
         for stall in adapter.stalls_shown(screen, setup):
-            yield Diagnosis("fault" if stall.topic == "login" else "warning", stall.topic, stall.text, stall.remedy)
+            yield Diagnosis("warning", stall.topic, stall.text, stall.remedy)
