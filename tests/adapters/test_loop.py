@@ -92,7 +92,8 @@ def test_a_flood_of_output_keeps_its_two_ends_and_is_not_all_drawn(sandbox, floo
     (turn,) = pane.wait_for(Turn, 1)
     assert turn.reply.startswith("Begun\n") and turn.reply.endswith("\n[DONE] t1: built")
     pane.becomes("idle")
-    assert "[DONE] t1: built\n■ loop idle" in pane.text() and len(pane.text()) < 2_500_000
+    shown = "\n".join(line.rstrip() for line in pane.text().split("\n"))  # tmux 3.2 pads them
+    assert "[DONE] t1: built\n■ loop idle" in shown and len(shown) < 2_500_000
 
 
 def test_events_are_told_from_the_text_around_them_in_one_read():
