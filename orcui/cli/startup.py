@@ -100,8 +100,7 @@ def room(project: Path | None) -> None:
     with closing(StoreReader(paths)) as reader:
         sources = {paths.root.name: reader}
         ending = run_room(sources, RoomCommander(paths), engine=engine, launches=launches, engines=engines)
-    left = stored(paths)
-    if ending == "background" and (left.agents or left.tasks) and not is_supervised(paths):
+    if ending == "background" and ((left := stored(paths)).agents or left.tasks) and not is_supervised(paths):
         print(run_detached(paths, ["--as-stored"]))
 
 

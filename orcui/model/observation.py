@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from orcui.model.text import gist
+
 Seen = Literal["starting", "idle", "busy", "waiting", "limited", "error", "exited", "unknown"]
 # Why a turn failed: an API error that may pass, a request that will fail again, a full context, login, credit.
 Fault = Literal["passing", "rejected", "context", "login", "credit"]
@@ -51,6 +53,11 @@ class Reading(Struct, frozen=True):
     def at_dialog(self) -> bool:
         """A quota menu is one too, though its state is `limited`."""
         return self.state == "waiting" or bool(self.choices)
+
+    @property
+    def choices_in_a_line(self) -> str:
+        """To go after its question."""
+        return "".join(f" [{at}] {gist(each.label, 60)}" for at, each in enumerate(self.choices, 1))
 
 
 class Tokens(Struct, frozen=True):

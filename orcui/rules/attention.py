@@ -109,7 +109,7 @@ def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
     lasted = world.clock - agent.observed.since
     if seen.at_dialog:
         remedy = ("answer", name, "CHOICE") if seen.choices else ("attach", name)
-        choices = "".join(f" [{at}] {gist(each.label, 60)}" for at, each in enumerate(seen.choices, 1))
+        choices = seen.choices_in_a_line
         if seen.question or choices:
             yield _about(agent, "dialog", f"{name} waits at a dialog: {gist(seen.question, 400)}{choices}", *remedy)
         elif lasted >= DRAWING_S:

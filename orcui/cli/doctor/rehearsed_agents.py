@@ -115,8 +115,7 @@ def _findings(reading: Reading, screen: Screen, spec: AgentSpec, folder: Path, p
     by_hand = f"Run `{shlex.join(argv)}` in {folder} once, and"
     shown = gist(" ".join(last_lines(plain(screen.screen), 6)), 400) or "nothing"
     if reading.at_dialog:
-        choices = "".join(f" [{at}] {gist(each.label, 60)}" for at, each in enumerate(reading.choices, 1))
-        text = f"stops at a dialog: {gist(reading.question, 400) or shown}{choices}"
+        text = f"stops at a dialog: {gist(reading.question, 400) or shown}{reading.choices_in_a_line}"
         yield Diagnosis("fault", "start", text, f"{by_hand} answer it. If it comes each time, change its args.")
     elif reading.state == "exited":
         yield Diagnosis("fault", "start", f"exits at once: {shown}", "Correct its command or args in orcui.toml.")

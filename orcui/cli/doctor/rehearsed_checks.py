@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from threading import Event
 
+from orcui.cli.doctor import team
 from orcui.cli.doctor.finding import Diagnosis
 from orcui.git import repo
 from orcui.host.paths import Paths
@@ -21,7 +22,7 @@ _LACKS = "A clean checkout has only committed files: make the rest with `setup`,
 
 
 def checks(paths: Paths, settings: Settings, cancel: Event) -> Iterator[Diagnosis]:
-    workers = {name: spec for name, spec in settings.agents.items() if spec.takes_tasks} or {"": AgentSpec()}
+    workers = team.workers(settings) or {"": AgentSpec()}
     wanted = {name: TaskCheck(spec.check or settings.check, spec.dir or "", spec.env) for name, spec in workers.items()}
     wanted = {name: check for name, check in wanted.items() if check.command}
     if not (wanted or settings.setup):

@@ -37,13 +37,13 @@ def agents(paths: Paths, settings: Settings) -> Iterator[Diagnosis]:
             yield Diagnosis("warning", "agent", "has no idle pattern, so its screen cannot be read.", remedy, who)
 
 
-def _workers(settings: Settings) -> dict[str, AgentSpec]:
+def workers(settings: Settings) -> dict[str, AgentSpec]:
     return {name: spec for name, spec in settings.agents.items() if spec.takes_tasks}
 
 
 def sharing(settings: Settings) -> Iterator[Diagnosis]:
     folders = {
-        name: Path(os.path.normpath(spec.dir or ".")) for name, spec in _workers(settings).items() if not spec.worktree
+        name: Path(os.path.normpath(spec.dir or ".")) for name, spec in workers(settings).items() if not spec.worktree
     }
     names = tuple(
         name
@@ -57,7 +57,7 @@ def sharing(settings: Settings) -> Iterator[Diagnosis]:
 
 def commands(root: Path, settings: Settings) -> Iterator[Diagnosis]:
     judge = cache(_shell_line)
-    for name, spec in (_workers(settings) or {"": AgentSpec()}).items():
+    for name, spec in (workers(settings) or {"": AgentSpec()}).items():
         who = (name,) if name else ()
         folder, check = root / (spec.dir or ""), spec.check or settings.check
         search_path = spec.env.get("PATH", os.environ.get("PATH", os.defpath))
