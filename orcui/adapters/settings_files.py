@@ -6,19 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from orcui.host.optional_files import text_in
+
 _STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
 
 def folder_of(env: Mapping[str, str], variable: str, below_home: str = "") -> Path:
     """The one that a variable names, or else the usual one."""
     return Path(env.get(variable) or Path(env.get("HOME") or Path.home(), below_home))
-
-
-def text_in(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig", errors="replace")
-    except OSError:
-        return ""
 
 
 def table_in(source: Path | str) -> dict[str, Any]:

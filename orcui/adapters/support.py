@@ -1,6 +1,5 @@
 """What an installed CLI supports, as its own help and version say. Each binary is asked once."""
 
-import hashlib
 import os
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -13,6 +12,7 @@ import msgspec
 from orcui.host.files import read_json
 from orcui.host.paths import private, projects_folder, write_private
 from orcui.host.run import run, which
+from orcui.model.digest import checksum
 from orcui.model.errors import OrcuiError
 from orcui.model.text import plain
 
@@ -70,7 +70,7 @@ def learn(
 def _answer_file(binary: Path, words: Sequence[str]) -> Path:
     stat = binary.stat()  # a package manager may set the time of modification, but not that of the last change
     key = repr((os.fspath(binary), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, words))
-    return projects_folder().parent / "clis" / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"
+    return projects_folder().parent / "clis" / f"{checksum(key, 24)}.json"
 
 
 def ask(

@@ -1,6 +1,5 @@
 """Starting supervision: in the control room, or in the background."""
 
-import hashlib
 import os
 import shlex
 import shutil
@@ -14,6 +13,7 @@ from pathlib import Path
 from orcui.cli.submit import human_only, stored
 from orcui.host.engine_lock import ring
 from orcui.host.paths import Paths, locate_agents
+from orcui.model.digest import checksum
 from orcui.model.errors import OrcuiError, UsageError, writing_state
 from orcui.model.settings import Config
 
@@ -68,7 +68,7 @@ def launches_of(config: Config) -> tuple[list[str], str]:
         lines.append(f"{settings.forge.url or 'the git remote'}  # the forge, which is sent your token")
     if label := settings.forge.label:
         lines.append(f"issues labelled {label}  # forge.label; they become tasks")
-    return lines, hashlib.sha256("\n".join(lines).encode()).hexdigest()
+    return lines, checksum("\n".join(lines), 64)
 
 
 def note_start(paths: Paths, project: Path | None) -> None:

@@ -3,7 +3,6 @@
 Only what is listed here gets through, so a field that is added to the model stays out until someone lists it.
 """
 
-import hashlib
 from functools import cache
 from typing import Any, TypeVar, Unpack
 
@@ -16,6 +15,7 @@ from orcui.model.agent import Agent
 from orcui.model.checks import CheckRun
 from orcui.model.compaction import Compaction
 from orcui.model.conversation import Conversation
+from orcui.model.digest import checksum
 from orcui.model.event import Attention, Event, EventFilter, Tally
 from orcui.model.finished import DiffSize, FinishedTask, ReviewList, TaskCost
 from orcui.model.ladder import Ladder, Rung, Setback
@@ -145,7 +145,7 @@ def _label(item: Event | Attention) -> str:
 
 
 def _attention(item: Attention) -> Attention:
-    key = hashlib.sha256(item.key.encode()).hexdigest()[:12]
+    key = checksum(item.key, 12)
     return structs.replace(_keep(item), key=key, text=_label(item), remedy=("status",))
 
 

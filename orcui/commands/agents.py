@@ -169,7 +169,7 @@ def answer(world: World, given: command.Answer) -> Reply:
     exact = [each for at, each in enumerate(choices, 1) if wanted in (str(at), each.label.casefold())]
     picked = exact or [each for each in choices if wanted and each.label.casefold().startswith(wanted)]
     if len(picked) != 1:
-        listed = "; ".join(f"{at}. {each.label}" for at, each in enumerate(choices, 1))
+        listed = "; ".join(agent.seen.numbered_choices)
         raise RefusedError(f"{gist(given.choice, 40)!r} does not pick one of: {listed}")
     world.start(PressChoice(world.state.target(agent), agent.seen.question, picked[0].label), agent, awaited=True)
     return Reply(True, f"Answering {agent.name}…", final=False)

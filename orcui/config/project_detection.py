@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from orcui.host.files import text_in
+from orcui.host.optional_files import text_in
 from orcui.host.run import run
 from orcui.model.errors import OrcuiError
 

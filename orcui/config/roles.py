@@ -1,6 +1,5 @@
 """An agent's role file."""
 
-import hashlib
 import os
 from functools import lru_cache
 from pathlib import Path
@@ -8,6 +7,7 @@ from stat import S_ISREG
 
 from orcui.host.files import read_text
 from orcui.model.bounds import MESSAGE_BYTES
+from orcui.model.digest import checksum
 from orcui.model.errors import UsageError
 from orcui.model.profile import RoleFile
 
@@ -33,4 +33,4 @@ def _read(path: str, version: tuple[int, ...]) -> RoleFile:
     except UsageError as error:
         return RoleFile(fault=str(error))
     # Saving it with other line endings changes nothing.
-    return RoleFile(text, hashlib.sha256("\n".join(text.strip().splitlines()).encode()).hexdigest()[:16])
+    return RoleFile(text, checksum("\n".join(text.strip().splitlines())))

@@ -23,7 +23,7 @@ from orcui.model.phase import (
 )
 from orcui.model.receipt import Receipt
 from orcui.model.task import Task
-from orcui.model.text import gist
+from orcui.model.text import bullets, gist
 from orcui.model.work import OpenTask
 
 KEPT_RUNGS = 24
@@ -53,7 +53,7 @@ def task_text(world: World, agent: Agent, task: Task, *, resumed: bool = False) 
         id=task.id,
         title=task.title,
         detail=_detail(world, agent, task),
-        amendments="\n".join(f"- {words}" for words in task.amendments),
+        amendments=bullets(task.amendments),
         history=history(task.rungs),
         resumed=task.id if resumed else "",
         branch=task.branch,

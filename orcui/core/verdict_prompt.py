@@ -1,7 +1,6 @@
 """What the reviewer is told about a candidate."""
 
-import hashlib
-
+from orcui.model.digest import checksum
 from orcui.model.receipt import Receipt
 from orcui.model.receipt_text import check_line, doubt_line
 from orcui.model.text import clip, plain
@@ -29,5 +28,5 @@ def fields(receipt: Receipt, task_text: str, reply: str) -> dict[str, str]:
 
 def fenced(name: str, text: str) -> str:
     """The tag holds a digest of the text, so the text cannot hold the tag."""
-    tag = f"{name}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:16]}"
+    tag = f"{name}-{checksum(text)}"
     return f"<{tag}>\n{text.rstrip()}\n</{tag}>" if text.strip() else ""

@@ -1,6 +1,5 @@
 """Files that tools leave in a checkout, which are nobody's work even if git does not ignore them."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ import msgspec
 
 from orcui.host.files import read_json
 from orcui.host.paths import Paths, write_private
+from orcui.model.digest import checksum
 
 _CACHE = re.compile(
     r"(^|/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.tox|\.nox|\.nyc_output|htmlcov|[^/]+\.egg-info)/"
@@ -89,7 +89,7 @@ def changed_ns(file: Path) -> int:
 
 
 def _file(paths: Paths, top: Path) -> Path:
-    return paths.checks / "droppings" / hashlib.sha256(os.fsencode(top)).hexdigest()[:16]
+    return paths.checks / "droppings" / checksum(os.fsencode(top))
 
 
 def known(paths: Paths, top: Path) -> GeneratedFiles:

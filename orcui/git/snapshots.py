@@ -1,6 +1,5 @@
 """A checkout's files as a git tree, made without touching its index or refs."""
 
-import hashlib
 import os
 import shutil
 import tempfile
@@ -10,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 
 from orcui.git import generated_files, repo, submodules, worktrees
-from orcui.host.digest import digest
 from orcui.host.paths import Paths, private, write_private
+from orcui.model.digest import checksum, digest
 
 _MOST_FILES = 50_000
 _STAND_IN = "orcui keeps no copy of a file this large\n"
@@ -21,7 +20,7 @@ def objects(paths: Paths, top: Path) -> dict[str, str]:
     """The environment in which git reads and writes the snapshots of work in place, outside the user's repository."""
     if worktrees.is_own(paths, top):
         return {}
-    return _store(top, paths.state.resolve() / "objects" / hashlib.sha256(os.fsencode(top)).hexdigest()[:16])
+    return _store(top, paths.state.resolve() / "objects" / checksum(os.fsencode(top)))
 
 
 def _store(top: Path, folder: Path) -> dict[str, str]:

@@ -5,9 +5,9 @@ from pathlib import Path
 import msgspec
 
 from orcui.git import repo, worktrees
-from orcui.host.digest import digest
 from orcui.host.files import read_json
 from orcui.host.paths import Paths, write_private
+from orcui.model.digest import digest
 
 
 class Unsettled(msgspec.Struct, frozen=True):

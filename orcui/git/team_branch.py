@@ -15,6 +15,7 @@ from orcui.git import changes, delivered, ledger, refs, repo, saved_tips, task_b
 from orcui.git.ledger import Clash, LandedTask, Ledger
 from orcui.host.paths import Paths
 from orcui.model.errors import OrcuiError
+from orcui.model.text import listed
 from orcui.model.work import Notice
 
 TOPIC = "branch"
@@ -160,11 +161,6 @@ def checked_out(paths: Paths, top: Path, branch: str) -> Path | None:
 def require_movable(paths: Paths, branch: str) -> None:
     if where := checked_out(paths, paths.root, branch):
         raise OrcuiError(f"{branch} is checked out in {where}, so it cannot move. Run `git switch --detach` there.")
-
-
-def listed(files: Iterable[str]) -> str:
-    names = list(files)
-    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
 
 
 def clash_notice(paths: Paths, top: Path, branch: str, record: Ledger) -> Notice:

@@ -16,6 +16,7 @@ from orcui.git.subsets import Facts
 from orcui.host.paths import Paths, git_dir
 from orcui.model.effect import MergeTeam
 from orcui.model.errors import RefusedError
+from orcui.model.text import listed
 
 _OPERATIONS = {
     "MERGE_HEAD": "merge",
@@ -60,7 +61,7 @@ def plan(paths: Paths, asked: MergeTeam, facts: Facts) -> MergePlan:
     made = MergePlan(checkout, users, head, record, coming, staying)
     if overlap := sorted(set(made.files) & set(repo.modified(checkout))):
         raise RefusedError(
-            f"The team's work changes {team_branch.listed(overlap)}, where you have uncommitted changes. "
+            f"The team's work changes {listed(overlap)}, where you have uncommitted changes. "
             "Nothing was changed.\nCommit or stash them, then merge again."
         )
     return made

@@ -9,7 +9,7 @@ from orcui.git.containment import Containment
 from orcui.host.paths import Paths, git_dir, private
 from orcui.model.errors import OrcuiError
 from orcui.model.settings import Settings
-from orcui.model.text import gist, last_lines
+from orcui.model.text import last_words
 
 _SETUP_TIMEOUT_S = 1800
 _locks: dict[Path, RLock] = {}
@@ -103,7 +103,7 @@ def furnish(paths: Paths, top: Path, settings: Settings, cancel: Event) -> None:
         done = contained.run(["sh", "-c", setup], folder, {}, _SETUP_TIMEOUT_S, strays=False)
         if done.status or done.cut:
             how = f"reached its {done.cut} limit" if done.cut else f"failed with status {done.status}"
-            said = gist(" ".join(last_lines(done.out, 5)), 400) or "no output"
+            said = last_words(done.out, 5, 400) or "no output"
             said += contained.hint(done.out)
             raise OrcuiError(f"setup `{setup}` {how} in {folder}: {said}\nMend `setup` in orcui.toml, then reload.")
 

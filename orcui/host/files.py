@@ -51,11 +51,3 @@ def read_json(path: Path, shape: type[T]) -> T | None:
         return msgspec.json.decode(path.read_bytes(), type=shape)
     except (OSError, msgspec.DecodeError):
         return None
-
-
-def text_in(path: Path) -> str:
-    """For a file that may or may not be there."""
-    try:
-        return path.read_text("utf-8-sig", errors="replace")
-    except OSError:
-        return ""

@@ -4,7 +4,6 @@ The repository names its state folder, in a file inside `.git`, and the state fo
 has the same file, but does not fit the description. Nothing here writes, or runs a program.
 """
 
-import hashlib
 import json
 import os
 import re
@@ -12,6 +11,8 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
+
+from orcui.model.digest import checksum
 
 OWNER_FILE = "owner.json"
 
@@ -29,7 +30,7 @@ def short_name(root: Path) -> str:
 
 
 def _digest(path: Path) -> str:
-    return hashlib.sha256(os.fsencode(path)).hexdigest()[:10]
+    return checksum(os.fsencode(path), 10)
 
 
 def name_by_path(root: Path) -> str:

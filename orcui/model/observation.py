@@ -55,6 +55,11 @@ class Reading(Struct, frozen=True):
         return self.state == "waiting" or bool(self.choices)
 
     @property
+    def numbered_choices(self) -> list[str]:
+        """By the numbers that `orcui answer` takes."""
+        return [f"{at}. {each.label}" for at, each in enumerate(self.choices, 1)]
+
+    @property
     def choices_in_a_line(self) -> str:
         """To go after its question."""
         return "".join(f" [{at}] {gist(each.label, 60)}" for at, each in enumerate(self.choices, 1))

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from orcui.model.effect import Effect
 from orcui.model.forge import PullRequest
+from orcui.model.text import listed
 
 # A task's change is on the pull request as it has landed, or stays there as it was, or is not to be there.
 Standing = Literal["landed", "mending", "out"]
@@ -73,7 +74,7 @@ class Pull(Struct):
 
     @property
     def name(self) -> str:
-        tasks = ", ".join(self.tasks[:5]) + (f" and {len(self.tasks) - 5} more" if self.tasks[5:] else "")
+        tasks = listed(self.tasks, 5)
         if self.number is None:
             return f"The pull request for {tasks}"
         return f"Pull request #{self.number}" + f" ({tasks})" * bool(tasks)

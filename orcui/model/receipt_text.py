@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from orcui.model.receipt import Doubt, Receipt
-from orcui.model.text import counted, gist, plain
+from orcui.model.text import counted, first_of, gist, plain
 
 _MOST_ROWS = 5
 _MEANINGS = {
@@ -20,8 +20,7 @@ def lines(receipt: Receipt) -> list[str]:
     """The result and what it means, then a labelled row for each piece of evidence. Plain text, with no markup."""
     rows = [f"{receipt.result}: {meaning(receipt)}"]
     for label, texts in evidence(receipt):
-        shown = [gist(plain(text), 300) for text in texts[:_MOST_ROWS]]
-        shown += [f"and {len(texts) - len(shown)} more"] if texts[_MOST_ROWS:] else []
+        shown = [gist(plain(text), 300) for text in first_of(texts, _MOST_ROWS)]
         rows += (f"  {'' if at else label:<15}{text}" for at, text in enumerate(shown))
     return rows
 

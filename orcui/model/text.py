@@ -1,6 +1,7 @@
 """Making text from users and agents safe to type, store and show."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -48,3 +49,22 @@ def counted(count: int, noun: str) -> str:
 def rounded(count: int) -> str:
     """As 950, 12k or 1.3M."""
     return f"{count / 1e6:.1f}M" if count >= 1e6 else f"{count / 1e3:.0f}k" if count >= 1e3 else str(count)
+
+
+def first_of(items: Sequence[str], most: int) -> list[str]:
+    """The first few, and then how many are left out."""
+    return [*items[:most], *([f"and {len(items) - most} more"] if items[most:] else [])]
+
+
+def listed(items: Sequence[str], most: int = 8) -> str:
+    """As "a, b, c and 4 more"."""
+    return " ".join([", ".join(items[:most]), *first_of(items, most)[most:]])
+
+
+def last_words(output: str, lines: int, most: int) -> str:
+    """The end of what a program printed, as one short line."""
+    return gist(" ".join(last_lines(output, lines)), most)
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)

@@ -8,7 +8,7 @@ from orcui.model.agent import Agent, roll
 from orcui.model.durations import format_duration
 from orcui.model.lifecycle import Cycle
 from orcui.model.task import Task
-from orcui.model.text import clip, gist
+from orcui.model.text import bullets, clip, first_of, gist
 
 LISTED = 20
 _HAPPENED = {
@@ -55,7 +55,7 @@ def after_compaction(world: World, agent: Agent) -> str:
 def in_passing(world: World, agent: Agent, what: str, artifact: str | None) -> str:
     """To go with a later message, so it says nothing that may be stale by then."""
     unsaid = dict.fromkeys(("last_reply", "team_state", "deadline", "task", "no_task"))
-    return world.text(agent, "brief", what=_HAPPENED.get(what, what), artifact=artifact, notes=_notes(agent), **unsaid)
+    return world.text(agent, "brief", what=_HAPPENED.get(what, what), artifact=artifact, notes=journal(agent), **unsaid)
 
 
 def _brief(
@@ -67,7 +67,7 @@ def _brief(
         what=what,
         artifact=artifact,
         last_reply=gist(agent.conversation.last_reply, 600) if fresh and artifact else "",
-        notes=_notes(agent),
+        notes=journal(agent),
         team_state=team_state(world, agent) if agent.is_pm else "",
         deadline=format_duration(world.settings.strikes.deadlines.replace) if warn else "",
         task=board.task_text(world, agent, task) if task else "",
@@ -75,8 +75,9 @@ def _brief(
     )
 
 
-def _notes(agent: Agent) -> str:
-    return "\n".join(f"- {clip(note.text, 1000)}" for note in agent.conversation.notes[-5:])
+def journal(agent: Agent, since: float = 0) -> str:
+    """Its latest notes."""
+    return bullets(clip(note.text, 1000) for note in agent.conversation.notes[-5:] if note.time >= since)
 
 
 def has_work(world: World, team: str) -> bool:
@@ -101,10 +102,10 @@ def team_state(world: World, pm: Agent) -> str:
 
 def listed(tasks: list[Task]) -> str:
     lines = [
-        f"- {task.id}: {gist(task.title)}" + ("" if task.status == "pending" else f" ({task.status}, {task.assignee})")
-        for task in tasks[:LISTED]
+        f"{task.id}: {gist(task.title)}" + ("" if task.status == "pending" else f" ({task.status}, {task.assignee})")
+        for task in tasks
     ]
-    return "\n".join(lines + [f"- and {len(tasks) - LISTED} more"] * (len(tasks) > LISTED))
+    return bullets(first_of(lines, LISTED))
 
 
 def assignments(world: World, pm: Agent, ready: list[Task], free: list[Agent]) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from orcui.core.world import World
 from orcui.model.effect import Notify
+from orcui.model.text import first_of
 
 GATHER_S = 3
 MOST_LINES = 10
@@ -23,6 +24,6 @@ def run(world: World) -> None:
 
 def send(world: World, cause: str, texts: list[str]) -> None:
     title = f"orcui: {world.state.meta.root.rpartition('/')[2]}" + f" ({len(texts)} × {cause})" * (len(texts) > 1)
-    body = "\n".join(texts[:MOST_LINES] + [f"and {len(texts) - MOST_LINES} more"] * (len(texts) > MOST_LINES))
+    body = "\n".join(first_of(texts, MOST_LINES))
     world.log("notify", texts[0] + f" (and {len(texts) - 1} more)" * (len(texts) > 1), sent=body)
     world.start(Notify(title, body))

@@ -16,7 +16,7 @@ from orcui.model.phase import ParkReason, Resetting, Working
 from orcui.model.task import Task
 from orcui.model.text import clip, gist
 from orcui.model.work import FindChanges
-from orcui.rules import assignment, gate, limits
+from orcui.rules import assignment, briefs, gate, limits
 
 MOST_MOVES = 3
 _WHY = {
@@ -139,9 +139,7 @@ def _park(world: World, agent: Agent, task: Task, reason: ParkReason, artifact: 
 
 
 def _handoff(world: World, agent: Agent, task: Task, reason: ParkReason, artifact: str | None) -> str:
-    notes = "\n".join(
-        f"- {clip(note.text, 1000)}" for note in agent.conversation.notes[-5:] if note.time >= task.created
-    )
+    notes = briefs.journal(agent, task.created)
     said = clip(agent.conversation.last_reply, 1500) if agent.conversation.heard else ""
     fields = {"id": task.id, "worker": agent.name, "why": _WHY[reason], "last_reply": said, "notes": notes}
     return "\n\n".join(filter(None, (world.text(agent, "handoff", **fields), _where(artifact))))

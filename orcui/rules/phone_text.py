@@ -8,7 +8,7 @@ from orcui.model.effect import Publish
 from orcui.model.event import Attention
 from orcui.model.secrets import Secrets
 from orcui.model.state import Bulletin, PhoneButton
-from orcui.model.text import clip, gist, plain
+from orcui.model.text import clip, first_of, gist, plain
 from orcui.rules.notifications import MOST_LINES
 
 MOST_BUTTONS = 3  # ntfy's limit
@@ -48,8 +48,7 @@ def _buttons_of(world: World, mark: str, item: Attention) -> list[PhoneButton]:
 def _whole(world: World, item: Attention) -> str:
     agent = world.state.agents.get(item.agent or "")
     if item.kind == "dialog" and agent and agent.seen.question and world.settings.phone.dialogs:
-        choices = (f"{at}. {choice.label}" for at, choice in enumerate(agent.seen.choices, 1))
-        return "\n".join([f"{agent.name} waits at a dialog:", agent.seen.question, *choices])
+        return "\n".join([f"{agent.name} waits at a dialog:", agent.seen.question, *agent.seen.numbered_choices])
     return item.detail or item.text
 
 
@@ -64,7 +63,7 @@ def written(world: World, id: str, bulletin: Bulletin, items: dict[str, Attentio
         asker, task = bulletins.asker(own[0]), state.tasks.get(own[0].task or "")
         subject = f"{asker} ({gist(mask(task.title), 60)}) asks" if task else f"{asker} asks"
         hint = f"To answer in words, write here: {asker} YOUR ANSWER"
-    lines[MOST_LINES:] = [f"and {len(lines) - MOST_LINES} more"] * (len(lines) > MOST_LINES)
+    lines = first_of(lines, MOST_LINES)
     working = {number: each for number, each in bulletin.buttons.items() if each.mark in ("", *bulletin.marks)}
     return Publish(
         state.meta.key,

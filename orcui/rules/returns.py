@@ -11,7 +11,7 @@ from orcui.model.job import Job
 from orcui.model.ladder import WHOLE_TASK, Cause, Setback
 from orcui.model.receipt import Receipt
 from orcui.model.task import Task
-from orcui.model.text import gist
+from orcui.model.text import bullets, first_of, gist
 from orcui.rules import ladder, steps
 
 FREE_RETURNS = 2
@@ -47,7 +47,7 @@ def conflict(world: World, agent: Agent, task: Task, paths: tuple[str, ...]) -> 
 
 
 def bulleted(items: tuple[str, ...]) -> str:
-    return "\n".join(f"- {gist(item, 400)}" for item in items[:50])
+    return bullets(gist(item, 400) for item in first_of(items, 50))
 
 
 def listed(world: World, job: Job, result: tuple[str, ...] | Failed) -> None:

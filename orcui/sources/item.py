@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from orcui.model.task import Priority
-from orcui.model.text import gist
+from orcui.model.text import gist, listed
 
 
 @dataclass(eq=False)
@@ -52,8 +52,7 @@ class ItemDraft:
     def note(self, text: str, names: Iterable[object]) -> None:
         """Nothing, if there are no names."""
         if found := [str(name) for name in names]:
-            more = f" and {len(found) - 12} more" if len(found) > 12 else ""
-            self.notes.append(f"{text}: {', '.join(found[:12])}{more}.")
+            self.notes.append(f"{text}: {listed(found, 12)}.")
 
 
 def paragraphs(*parts: str | None, **headed: str | None) -> str:

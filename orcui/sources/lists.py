@@ -1,6 +1,5 @@
 """Reading a task list, in whichever form it is."""
 
-import hashlib
 import json
 import re
 from collections import defaultdict
@@ -13,6 +12,7 @@ import msgspec
 from orcui.host.files import read_json, read_text, text_from
 from orcui.model.bounds import JSON_LIST_BYTES, OPEN_TASKS, TASK_LIST_BYTES
 from orcui.model.command import ImportTasks
+from orcui.model.digest import checksum
 from orcui.model.errors import RefusedError, UsageError
 from orcui.model.task import ListItem
 from orcui.model.text import gist, plain
@@ -65,7 +65,7 @@ def read_stream(stream: BinaryIO, *, in_order: bool = False, tag: str | None = N
     if _JSON.match(text := text_from(name, data, JSON_LIST_BYTES)):
         draft = _from_json(name, text, tag, None)
         for item in draft.items:
-            item.key += "-" + hashlib.sha256(plain(item.title).encode()).hexdigest()[:16]
+            item.key += "-" + checksum(plain(item.title))
     else:
         draft = _from_markdown(name, text_from(name, data, TASK_LIST_BYTES), tag, "")
     return _finished(STDIN, draft, tickable=False, in_order=in_order)

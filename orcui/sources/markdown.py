@@ -3,7 +3,6 @@
 Nesting goes by indentation alone. People indent by eye, and CommonMark would read many such lists as flat, or as code.
 """
 
-import hashlib
 import re
 import textwrap
 from collections import Counter
@@ -11,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
+from orcui.model.digest import checksum
 from orcui.model.errors import UsageError
 from orcui.model.text import gist
 
@@ -111,7 +111,7 @@ def parse(name: str, text: str, syntax: Syntax = CURRENT) -> Document:
     items, sections = ([entry for entry in found if entry.title] for found in _entries(lines, syntax, boxed=boxed))
     seen: Counter[str] = Counter()
     for entry in (*sorted(items, key=lambda entry: entry.mark is None), *sections):
-        digest = hashlib.sha256("\n".join((*entry.outline, entry.title)).encode()).hexdigest()[:16]
+        digest = checksum("\n".join((*entry.outline, entry.title)))
         seen[digest] += 1
         entry.key = f"{digest}-{seen[digest]}"
     return Document(items, sections, boxed)

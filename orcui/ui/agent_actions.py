@@ -47,8 +47,8 @@ def answer(target: ActionTarget) -> Step:
     if not seen.choices:
         raise RefusedError(f"{agent.name} shows no dialog whose choices orcui can read. Attach to see its pane.")
     options: list[tuple[str, Step]] = [
-        (f"{number}. {choice.label}", to.Answer(agent.name, str(number), seen.question))
-        for number, choice in enumerate(seen.choices, 1)
+        (label, to.Answer(agent.name, str(number), seen.question))
+        for number, label in enumerate(seen.numbered_choices, 1)
     ]
     return Choose(f"Answer {agent.name}", seen.question, options)
 

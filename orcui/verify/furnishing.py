@@ -15,10 +15,10 @@ import msgspec
 from orcui.git import generated_files, worktrees
 from orcui.git.copies import Copy, delete
 from orcui.git.snapshots import stamp
-from orcui.host.digest import digest
 from orcui.host.files import read_json
 from orcui.host.paths import Paths, write_private
 from orcui.host.sandbox import SandboxError
+from orcui.model.digest import digest
 from orcui.model.errors import OrcuiError
 from orcui.model.settings import Settings
 from orcui.verify.file_kinds import kind_of

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlparse
 from orcui.checks.steps import split
 from orcui.git import repo, worktrees
 from orcui.git.containment import Containment
-from orcui.host.files import text_in
+from orcui.host.optional_files import text_in
 from orcui.host.run import run, which
 from orcui.model.errors import OrcuiError
 from orcui.verify import checkout

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from orcui.checks import runners
 from orcui.checks.running import Trial
 from orcui.model.receipt import Doubt, Receipt
-from orcui.model.text import gist, last_lines
+from orcui.model.text import gist, last_words
 from orcui.verify import test_names
 from orcui.verify.check import is_red
 from orcui.verify.edits import fit_to_show
@@ -131,7 +131,7 @@ class _Proof:
                 *self._doubts("changed test", only_here - unloaded, "fails with the base's tests and settings"),
             ]
         if is_red(trial) and not trial.run.complete and not (failures and is_red(self.trial)):
-            said = gist(" ".join(last_lines(trial.run.excerpt, 2)), 130)
+            said = last_words(trial.run.excerpt, 2, 130)
             return trial, [Doubt("edited check", self._suspect(), f"the check fails as the base defined it: {said}")]
         return trial, []
 

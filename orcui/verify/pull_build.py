@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from orcui.git import changes, pull_commits, pull_record, repo, team_branch
+from orcui.git import changes, pull_commits, pull_record, repo
 from orcui.git.ledger import Clash, LandedTask, Ledger
 from orcui.git.pull_record import Build, Part
 from orcui.host.paths import Paths
 from orcui.model.pull import Refusal, SyncPull
 from orcui.model.receipt import Receipt
 from orcui.model.receipt_text import check_line
+from orcui.model.text import listed
 from orcui.verify.task_set import SetChecker
 
 _Failure = Clash | Receipt
@@ -171,7 +172,7 @@ class Builder:
             old = replace(old, parts=tuple(p for p in old.parts if p.task not in old.needs or p.task in footing.along))
         head = pull_commits.advanced(self.top, start, old, new)
         if isinstance(head, Clash):
-            text = f"it conflicts in {team_branch.listed(head.files)} with commits that others pushed to {branch}."
+            text = f"it conflicts in {listed(head.files)} with commits that others pushed to {branch}."
             return Refusal(f"{text} Revert those, or close the pull request, and ask again.")
         if head == start:
             return replace(new, receipts=old.receipts)
@@ -229,9 +230,9 @@ class Builder:
     def _explain(self, failure: _Failure) -> Refusal:
         tip, where, mine = self.tips[self.base], f"{self.remote}/{self.base}", self.record.base
         if isinstance(failure, Clash):
-            task, what = failure.task, f"it conflicts with {where} in {team_branch.listed(failure.files)}"
+            task, what = failure.task, f"it conflicts with {where} in {listed(failure.files)}"
         else:
-            failing = f" ({team_branch.listed(failure.new_failures)})" if failure.new_failures else ""
+            failing = f" ({listed(failure.new_failures)})" if failure.new_failures else ""
             task, what = "", f"on {where}, {check_line(failure)}{failing}"
         fork, checking = repo.ask(self.top, "merge-base", mine, tip), isinstance(failure, Receipt)
         if fork != mine and not (fork and self._works(fork, self._earlier, checking=checking)):

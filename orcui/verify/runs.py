@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from orcui.checks import runners
 from orcui.checks.running import Check, Trial, run_check
 from orcui.git import repo, worktrees
-from orcui.host.digest import digest
 from orcui.host.paths import Paths
 from orcui.model.checks import CheckRun
+from orcui.model.digest import digest
 from orcui.model.settings import Settings
 from orcui.model.work import TaskCheck
 from orcui.verify import cache, checkout, import_path

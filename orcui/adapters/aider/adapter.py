@@ -10,7 +10,8 @@ from orcui.adapters.cells import shows_whole_or_end
 from orcui.adapters.command_line import SCRIPT, CommandLine
 from orcui.adapters.interactive import InteractiveAdapter
 from orcui.adapters.readiness import Setup, Stall, asks
-from orcui.adapters.settings_files import folder_of, text_in
+from orcui.adapters.settings_files import folder_of
+from orcui.host.optional_files import text_in
 from orcui.model.observation import Screen
 from orcui.model.text import last_lines, squeezed
 

@@ -9,7 +9,8 @@ from typing import Any
 
 from orcui.adapters.codex.command_line import CONFIG, OPTIONS, PROFILE
 from orcui.adapters.readiness import Setup, Stall, asks, untrusted
-from orcui.adapters.settings_files import folder_of, text_in
+from orcui.adapters.settings_files import folder_of
+from orcui.host.optional_files import text_in
 
 
 def codex_home(env: Mapping[str, str]) -> Path:

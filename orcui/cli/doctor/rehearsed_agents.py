@@ -29,7 +29,7 @@ from orcui.model.effect import Start, Stop, Target
 from orcui.model.errors import OrcuiError
 from orcui.model.observation import Reading, Screen
 from orcui.model.settings import AgentSpec, Settings
-from orcui.model.text import gist, last_lines, plain
+from orcui.model.text import gist, last_words
 
 PATIENCE_S = 45
 _AT_ONCE = 6
@@ -113,7 +113,7 @@ def _findings(reading: Reading, screen: Screen, spec: AgentSpec, folder: Path, p
     adapter = adapter_for(spec.kind)
     argv = adapter.command(spec)
     by_hand = f"Run `{shlex.join(argv)}` in {folder} once, and"
-    shown = gist(" ".join(last_lines(plain(screen.screen), 6)), 400) or "nothing"
+    shown = last_words(screen.screen, 6, 400) or "nothing"
     if reading.at_dialog:
         text = f"stops at a dialog: {gist(reading.question, 400) or shown}{reading.choices_in_a_line}"
         yield Diagnosis("fault", "start", text, f"{by_hand} answer it. If it comes each time, change its args.")

@@ -11,7 +11,7 @@ from orcui.model.checks import CheckRun
 from orcui.model.durations import format_duration
 from orcui.model.errors import OrcuiError
 from orcui.model.settings import AgentSpec, Settings
-from orcui.model.text import counted, gist, last_lines
+from orcui.model.text import counted, gist, last_words
 from orcui.model.work import TaskCheck
 from orcui.verify import checkout
 from orcui.verify.furnishing import SetupError
@@ -81,5 +81,5 @@ def _result(run: CheckRun) -> Diagnosis:
     if run.complete and run.failures and run.passed:
         text = f"{name} has {counted(len(run.failures), 'failure')}: {gist(', '.join(run.failures), 300)}"
         return Diagnosis("warning", "check", text, f"{output}Mend them first, or they count as old failures. {_LACKS}")
-    said = gist(" ".join(last_lines(run.excerpt, 3)), 300) or "no output"
+    said = last_words(run.excerpt, 3, 300) or "no output"
     return Diagnosis("fault", "check", f"{name} fails in a clean checkout: {said}", output + _LACKS)

@@ -3,7 +3,6 @@
 Everything is read before it is written, so a viewer that stops reading holds nothing of the store.
 """
 
-import hashlib
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -15,6 +14,7 @@ import msgspec
 from orcui.client.interface import Reader
 from orcui.client.ssh import wire
 from orcui.client.usage import condense
+from orcui.model.digest import checksum
 from orcui.model.errors import OrcuiError
 
 _ANSWERERS = 3  # so that a slow diff does not hold up the live pane
@@ -62,7 +62,7 @@ class Stream:
         except OrcuiError as error:
             self._write(wire.WatchAnswer(question.id, error=str(error)))
             return
-        digest = hashlib.sha256(result).hexdigest()[:16]
+        digest = checksum(result)
         self._write(wire.WatchAnswer(question.id, None if digest == question.have else msgspec.Raw(result), digest))
 
     def _answer_all(self, questions: BinaryIO) -> None:

@@ -18,8 +18,8 @@ from orcui.engine.effects.aside import aside
 from orcui.git import pull_record, team_branch, worktrees
 from orcui.git.pull_record import Build
 from orcui.git.pull_remote import PREFIX, Remote
-from orcui.host.digest import digest
 from orcui.model import pull_text
+from orcui.model.digest import digest
 from orcui.model.errors import RefusedError
 from orcui.model.forge import ForgeError, PullRequest
 from orcui.model.pull import Complaint, Refusal, Synced, SyncPull

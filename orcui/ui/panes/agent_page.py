@@ -49,7 +49,7 @@ def _facts(target: ActionTarget, agent: Agent) -> list[tuple[str, str | None]]:
     return [
         ("Read as", f"{seen.state}: {seen.why}" if seen.why else None),
         ("Under way", cycle_words(agent.cycle) if agent.cycle else None),
-        ("Dialog", "\n".join([seen.question, *(f"{n}. {each.label}" for n, each in enumerate(seen.choices, 1))])),
+        ("Dialog", "\n".join([seen.question, *seen.numbered_choices])),
         ("Notice", seen.notice),
         ("Limit ends", clock(agent.limits.resets_time, source.now) if agent.limits.resets_time else None),
         ("Trouble", "\n".join(agent.troubles.values())),

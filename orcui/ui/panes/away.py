@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from orcui.model.event import Event
-from orcui.model.text import counted
+from orcui.model.text import counted, listed
 from orcui.ui.content import PaneContent, RoomContext, Row, matches
 from orcui.ui.history import History
 from orcui.ui.source import ActionTarget, DataSource
@@ -55,7 +55,6 @@ def _row(context: RoomContext, source: DataSource, kind: str, events: list[Event
     of_tasks = noun == "task"
     names = Counter((each.task if of_tasks else each.agent) or "" for each in events)
     words = counted(len(names) if of_tasks else len(events), noun) + fate
-    listed = [name if of_tasks or count == 1 else f"{name} ({count})" for name, count in names.items()]
-    which = ", ".join(listed[:_NAMED]) + f" and {len(listed) - _NAMED} more" * (len(listed) > _NAMED)
+    which = listed([name if of_tasks or count == 1 else f"{name} ({count})" for name, count in names.items()], _NAMED)
     line = ((f"{glyph} ", tone), (context.prefix(source), "bold"), (cell(words, 20), ""), (which, "muted"))
     return Row(line, ActionTarget(source, events=tuple(events), about=words), (source.label, kind))

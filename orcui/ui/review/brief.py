@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from orcui.model.finished import FinishedTask
 from orcui.model.receipt_text import evidence, meaning
-from orcui.model.text import gist
+from orcui.model.text import first_of, gist
 from orcui.ui.review.diff_lines import counts
 from orcui.ui.spans import Line, Span, cell, fit, joined, spread, width_of, wrap
 
@@ -58,8 +58,8 @@ def _facts(item: FinishedTask) -> Iterator[tuple[str, Sequence[str], str]]:
     for label, texts in shown.items():
         if label == "Review":
             yield "Reviewer", [": ".join(texts[:2]), *texts[2:]], "" if texts[0] == "APPROVE" else "warn"
-        elif label in ("Failing", "Failed before", "Proven by") and texts[_MOST_NAMES:]:
-            yield label, [*texts[:_MOST_NAMES], f"and {len(texts) - _MOST_NAMES} more"], _TONES.get(label, "")
+        elif label in ("Failing", "Failed before", "Proven by"):
+            yield label, first_of(texts, _MOST_NAMES), _TONES.get(label, "")
         else:
             yield label, texts, _TONES.get(label, "")
     yield "Setbacks", [f"{rung.cause}: {gist(rung.text, 120)}" for rung in task.rungs], ""
