@@ -115,7 +115,7 @@ def _once(check: Check, folder: Path, extra: Mapping[str, str], keep_going: bool
         shown = clip(mask(shown), _FLOOD_CHARS) if done.cut == "output" else shown
         now = junit.candidates(folder, check.settings.junit, check.command)
         report = junit.read([file for file, stamp in now.items() if stale.get(file) != stamp])
-        result = CheckRun(check.command, "failed" if done.status or done.cut else "passed", seconds=done.seconds)
+        result = CheckRun(check.command, "failed" if done.failed else "passed", seconds=done.seconds)
         result = replace(result, outcome="timeout") if done.cut == "timeout" else result
         traces = Traces(output.lines_of(shown), Path(reports), folder)
         status = -1 if done.cut else done.status

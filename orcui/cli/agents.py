@@ -7,11 +7,12 @@ from typing import Annotated
 import typer
 
 from orcui.cli.options import JsonOption, Name, ProjectOption, RoleOption, TeamOption
-from orcui.cli.submit import commander_for, give, human_only, stored, text_of
+from orcui.cli.submit import commander_for, give, human_only, text_of
 from orcui.host.paths import locate, locate_agents
 from orcui.model import command
 from orcui.model.errors import RefusedError, UsageError
 from orcui.model.settings import Kind
+from orcui.store.store import stored
 
 ReasonOption = Annotated[str, typer.Option("--reason", help="For the log.")]
 
@@ -109,7 +110,7 @@ def answer(
     project: ProjectOption = None,
 ) -> None:
     """Answer the dialog that an agent shows."""
-    agent = stored(locate_agents(project)).agents.get(name)
+    agent = stored(locate_agents(project).database).agents.get(name)
     give(project, command.Answer(name, choice, agent.seen.question or None if agent else None))
 
 
@@ -119,7 +120,7 @@ def attach(name: Name, project: ProjectOption = None) -> None:
 
     paths = locate_agents(project)
     human_only(paths)
-    state = stored(paths)
+    state = stored(paths.database)
     agent = state.agent(name)
     pane = Tmux(state.meta.socket or "", quick_start=True).find(state.tag(agent))
     if pane is None and agent.cycle:

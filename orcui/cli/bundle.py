@@ -15,7 +15,6 @@ import msgspec
 import orcui
 from orcui.adapters import adapter_for
 from orcui.cli.doctor import machine
-from orcui.cli.submit import stored
 from orcui.engine.observe.conversation import last_rows
 from orcui.host.paths import Paths
 from orcui.host.processes import Processes
@@ -24,7 +23,7 @@ from orcui.model.durations import moment
 from orcui.model.errors import OrcuiError
 from orcui.model.secrets import Secrets
 from orcui.model.text import plain
-from orcui.store.store import Store
+from orcui.store.store import Store, stored
 from orcui.verify.secret_shapes import secrets_in
 
 _ROWS = _EVENTS = 40
@@ -36,7 +35,7 @@ _PART = 12  # characters of a secret in a row
 
 
 def bundle(paths: Paths, name: str, facts: Mapping[str, Any], expect: str | None, now: float) -> dict[str, Any]:
-    state = stored(paths)
+    state = stored(paths.database)
     agent, tmux = state.agent(name), Tmux(state.meta.socket or "", quick_start=True)
     spec, adapter = agent.spec, adapter_for(agent.spec.kind)
     pane = tmux.find(state.tag(agent)) if agent.pane else None

@@ -1,6 +1,5 @@
 """`orcui demo`: the real engine, with stand-in agents on a private tmux server."""
 
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orcui.cli.options import JsonOption, ProjectOption
+from orcui.cli.printing import in_terminal
 from orcui.model.errors import OrcuiError, UsageError
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def demo(
     from orcui.host.paths import paths_for
     from orcui.model import command
 
-    if not headless and not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not headless and not in_terminal():
         raise UsageError("The demo needs a terminal. Without one, use `orcui demo --headless`.")
     with stage() as (folder, socket):
         pace = 1 if headless else WATCHED_PACE

@@ -6,11 +6,12 @@ from contextlib import suppress
 
 import typer
 
-from orcui.cli.submit import caller_of, commander_for, stored
+from orcui.cli.submit import caller_of, commander_for
 from orcui.host.engine_lock import ring
 from orcui.host.paths import locate
 from orcui.model.command import Compacting
 from orcui.model.errors import OrcuiError
+from orcui.store.store import stored
 
 hook = typer.Typer()
 
@@ -20,7 +21,7 @@ def compacting() -> None:
     """Have the artifact written first."""
     paths = locate()
     with suppress(OrcuiError):
-        if (caller := caller_of(stored(paths))) and ring(paths, quietly=True):
+        if (caller := caller_of(stored(paths.database))) and ring(paths, quietly=True):
             commander_for(paths, caller).submit(Compacting())
 
 
@@ -33,7 +34,7 @@ def context() -> None:
 
     paths = locate()
     with suppress(OrcuiError):
-        state = stored(paths)
+        state = stored(paths.database)
         caller = caller_of(state)
         if caller and (agent := state.agent_with(caller.id)) and agent.generation == caller.generation:
             world = world_of(state, paths, time.time(), adapter_for, lambda _: "")

@@ -1,7 +1,6 @@
 """`orcui init`."""
 
 import shutil
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +9,7 @@ import typer
 
 from orcui.cli.doctor import doctor
 from orcui.cli.options import ProjectOption
+from orcui.cli.printing import in_terminal
 from orcui.model.errors import OrcuiError, RefusedError
 
 _TEAM_ROLES = ("frontend", "backend")
@@ -59,7 +59,7 @@ def init(
     stacks = find_stacks(paths.root, worktrees=worktrees)
     others = _other_clis(worktrees)
     if sandbox is None:
-        sandbox = _at_terminal() and typer.confirm(init_sandbox.QUESTION)
+        sandbox = in_terminal() and typer.confirm(init_sandbox.QUESTION)
     standbys = _standbys(others, solo, worktrees, sandbox)
     args = "".join(f"{line}\n" for line in init_sandbox.args_lines("claude")) * sandbox
     gates = _GATES + init_sandbox.checks_table(sandbox)
@@ -91,15 +91,11 @@ def init(
         who, each = ("worker will edit in", "it") if solo else ("workers will share", "each")
         typer.echo(f"The {who} this folder. Once git has a commit here, give {each} worktree = true.")
     _print_next_steps(solo, worktrees)
-    if _at_terminal() and typer.confirm(
+    if in_terminal() and typer.confirm(
         "\nRehearse now? That starts each agent and runs the check, and calls no model."
     ):
         with suppress(typer.Exit):  # what it finds is no fault of init
             doctor(project, rehearse=True)
-
-
-def _at_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _other_clis(worktrees: bool) -> dict[str, bool]:
@@ -107,7 +103,7 @@ def _other_clis(worktrees: bool) -> dict[str, bool]:
     from orcui.adapters import CLIS
     from orcui.model.settings import AgentSpec
 
-    usual, can_ask = AgentSpec().kind, worktrees and _at_terminal()
+    usual, can_ask = AgentSpec().kind, worktrees and in_terminal()
     return {
         kind: can_ask and typer.confirm(f"Found {kind}. Let it take over tasks when {usual} is at its usage limit?")
         for kind in CLIS

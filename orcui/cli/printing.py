@@ -1,6 +1,7 @@
 """Shapes that several commands print."""
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -27,3 +28,7 @@ def table(title: str, rows: Sequence[Sequence[Any]], numbers: bool = False) -> I
     for row in rows:
         cells = (f"{cell:{'>' if numbers and at else '<'}{widths[at]}}" for at, cell in enumerate(row))
         yield f"{'  ' * bool(title)}{'  '.join(cells)}".rstrip()
+
+
+def in_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()

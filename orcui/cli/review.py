@@ -9,7 +9,7 @@ import typer
 from msgspec import to_builtins
 
 from orcui.cli.options import JsonOption, ProjectOption, TaskId
-from orcui.cli.printing import print_json, print_lines, table
+from orcui.cli.printing import in_terminal, print_json, print_lines, table
 from orcui.cli.submit import human_only
 from orcui.client.reader import StoreReader
 from orcui.host.paths import locate
@@ -26,7 +26,7 @@ def review(project: ProjectOption = None, json: JsonOption = False) -> None:
         if json:
             found = reader.finished()
             print_json({"tasks": [_as_json(each) for each in found.tasks], "left_out": found.left_out})
-        elif not (sys.stdin.isatty() and sys.stdout.isatty()):
+        elif not in_terminal():
             print_lines(_listed(reader.finished()))
         else:
             from orcui.cli.room_engine import RoomCommander

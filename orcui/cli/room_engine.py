@@ -4,12 +4,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from orcui.cli.startup import config_for_start, launches_of
-from orcui.cli.submit import stored
 from orcui.client.commander import InboxCommander
 from orcui.client.interface import UnapprovedError
 from orcui.host.engine_lock import EngineRunningError, ring
 from orcui.host.paths import Paths
 from orcui.model.command import Command, Configure, Reply
+from orcui.store.store import stored
 
 if TYPE_CHECKING:
     from orcui.engine.supervisor import Supervisor
@@ -27,7 +27,7 @@ class RoomCommander(InboxCommander):
     def reload(self) -> Reply:
         from orcui.config.loader import load_config
 
-        config, state = load_config(self.paths), stored(self.paths)
+        config, state = load_config(self.paths), stored(self.paths.database)
         (lines, digest), in_force = launches_of(config), launches_of(state.config)[0]
         if digest != state.meta.approved and (new := [line for line in lines if line not in in_force]):
             raise UnapprovedError(Configure(config, approved=digest), new, [line for line in lines if line in in_force])
@@ -53,7 +53,7 @@ class RoomEngine:
         """In this order, since one that ends as it should says so before it lets go of the doorbell."""
         return (
             not ring(self._paths, quietly=True)
-            and (state := stored(self._paths)).pulse.supervising
+            and (state := stored(self._paths.database)).pulse.supervising
             and not state.meta.ending
         )
 
@@ -74,4 +74,4 @@ class RoomEngines:
         config = config_for_start(self._paths)
         launches, digest = launches_of(config)
         engine = RoomEngine(self._paths, Configure(config, start=True, approved=digest))
-        return engine, [] if digest == stored(self._paths).meta.approved else launches
+        return engine, [] if digest == stored(self._paths.database).meta.approved else launches

@@ -4,18 +4,20 @@ import os
 import shlex
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
 
-from orcui.cli.submit import human_only, stored
+from orcui.cli.printing import in_terminal
+from orcui.cli.submit import human_only
 from orcui.host.engine_lock import ring
 from orcui.host.paths import Paths, locate_agents
+from orcui.host.run import ORCUI
 from orcui.model.digest import checksum
 from orcui.model.errors import OrcuiError, UsageError, writing_state
 from orcui.model.settings import Config
+from orcui.store.store import stored
 
 DETACH_PATIENCE_S = 60
 
@@ -33,7 +35,11 @@ def config_for_start(paths: Paths) -> Config:
     missing = [
         name for name, spec in programs if os.sep not in name and not shutil.which(name, path=spec.env.get("PATH"))
     ]
-    if missing and len(missing) == len(programs) and not any(agent.process for agent in stored(paths).agents.values()):
+    if (
+        missing
+        and len(missing) == len(programs)
+        and not any(agent.process for agent in stored(paths.database).agents.values())
+    ):
         raise OrcuiError(
             f"{missing[0]} is not installed, or not on the PATH. Install it, or set `command` in orcui.toml."
         )
@@ -81,7 +87,7 @@ def note_start(paths: Paths, project: Path | None) -> None:
 
 
 def is_supervised(paths: Paths) -> bool:
-    return ring(paths, quietly=True) and stored(paths).pulse.supervising
+    return ring(paths, quietly=True) and stored(paths.database).pulse.supervising
 
 
 def room(project: Path | None) -> None:
@@ -92,7 +98,7 @@ def room(project: Path | None) -> None:
     human_only(paths)
     engines = RoomEngines(paths)
     engine, launches = (None, []) if is_supervised(paths) else engines.from_config()
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not in_terminal():
         raise UsageError("The control room needs a terminal. Use `orcui run` to supervise without one.")
     note_start(paths, project)
     from orcui.ui.app import run_room
@@ -100,19 +106,19 @@ def room(project: Path | None) -> None:
     with closing(StoreReader(paths)) as reader:
         sources = {paths.root.name: reader}
         ending = run_room(sources, RoomCommander(paths), engine=engine, launches=launches, engines=engines)
-    if ending == "background" and ((left := stored(paths)).agents or left.tasks) and not is_supervised(paths):
+    if ending == "background" and ((left := stored(paths.database)).agents or left.tasks) and not is_supervised(paths):
         print(run_detached(paths, ["--as-stored"]))
 
 
 def run_detached(paths: Paths, options: list[str]) -> str:
     """Returns once the new engine has ticked."""
-    argv = [sys.executable, "-P", "-m", "orcui", "run", "--project", str(paths.root), *options]
+    argv = [*ORCUI, "run", "--project", str(paths.root), *options]
     null, deadline = subprocess.DEVNULL, time.monotonic() + DETACH_PATIENCE_S
     with tempfile.TemporaryFile() as errors:
         child = subprocess.Popen(argv, stdin=null, stdout=null, stderr=errors, cwd=paths.root, start_new_session=True)
         began = time.time()
         while child.poll() is None and time.monotonic() < deadline:
-            pulse = stored(paths).pulse if ring(paths, quietly=True) else None
+            pulse = stored(paths.database).pulse if ring(paths, quietly=True) else None
             if pulse and pulse.pid == child.pid and pulse.supervising and pulse.time >= began:
                 return f"Supervising {paths.root} in the background. `orcui` shows it, and `orcui down` ends it."
             time.sleep(0.05)

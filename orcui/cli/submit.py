@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-from contextlib import closing
 from pathlib import Path
 
 from orcui.client.commander import UNSUPERVISED, InboxCommander
@@ -14,12 +13,7 @@ from orcui.model.command import Adopt, Caller, Command, Configure, Down, Reply, 
 from orcui.model.errors import HUMAN_ONLY, RefusedError
 from orcui.model.state import State
 from orcui.model.text import plain
-from orcui.store.store import Store
-
-
-def stored(paths: Paths) -> State:
-    with closing(Store(paths.database, write=False)) as store:
-        return store.load()
+from orcui.store.store import stored
 
 
 def caller_of(state: State) -> Caller | None:
@@ -37,7 +31,7 @@ def caller_of(state: State) -> Caller | None:
 
 
 def human_only(paths: Paths) -> None:
-    if caller_of(stored(paths)):
+    if caller_of(stored(paths.database)):
         raise RefusedError(HUMAN_ONLY)
 
 
@@ -59,7 +53,7 @@ def give(project: Path | None, command: Command, as_json: bool = False) -> None:
 def submitted(project: Path | None, command: Command) -> Reply:
     of_an_agent = getattr(command, "name", None) and not isinstance(command, Spawn | Adopt)
     paths = locate_agents(project) if of_an_agent else locate(project)
-    state = stored(paths)
+    state = stored(paths.database)
     if (caller := caller_of(state)) and not ring(paths, quietly=True):
         from orcui.commands import permit
 

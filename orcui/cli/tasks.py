@@ -1,7 +1,6 @@
 """`orcui task`: the board."""
 
 import re
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -25,9 +24,9 @@ from orcui.cli.options import (
     Words,
 )
 from orcui.cli.overview import rows, status_of
-from orcui.cli.printing import iso, print_json, print_lines, table
+from orcui.cli.printing import in_terminal, iso, print_json, print_lines, table
 from orcui.cli.review import diff
-from orcui.cli.submit import caller_of, commander_for, give, human_only, show, stored, text_of
+from orcui.cli.submit import caller_of, commander_for, give, human_only, show, text_of
 from orcui.client.inbox import InboxItem, notes_on
 from orcui.client.reader import StoreReader
 from orcui.host.paths import locate
@@ -39,6 +38,8 @@ from orcui.model.receipt import Receipt, doubt_json
 from orcui.model.receipt_text import lines
 from orcui.model.task import Task, ids_in
 from orcui.model.text import counted, gist, last_lines
+from orcui.model.wording import pull_words
+from orcui.store.store import stored
 
 task = typer.Typer(help="Add, show and end tasks.", rich_markup_mode=None)
 AfterOption = Annotated[list[str] | None, typer.Option("--after", metavar="ID", help="A task that must be done first.")]
@@ -93,7 +94,7 @@ def show_(id: TaskId, project: ProjectOption = None, json: JsonOption = False) -
         live, notes = reader.live_check(found), notes_on(reader, reader.open_work().state, found.id)
     if not json:
         print_lines(_described(found, live, notes))
-        if found.withheld and not caller_of(stored(locate(project))):
+        if found.withheld and not caller_of(stored(locate(project).database)):
             print_lines(["", "The issue, which no agent has seen:", found.withheld])
         return
     keys = ("detail", "check", "amendments", "summary", "trouble", "branch", "run")
@@ -118,12 +119,12 @@ def _described(each: Task, live: LiveCheck | None, notes: list[InboxItem]) -> It
         "Priority": each.priority,
         "Worker": each.assignee,
         "Role": each.role,
-        "Issue": each.source and each.source.issue and f"{each.source.path}/issues/{each.source.issue}",
+        "Issue": each.issue and "{}/issues/{}".format(*each.issue),
         "After": ", ".join(each.after),
         "Rejected": each.rejections and counted(each.rejections, "time"),
         "Follow-up": each.follow_up,
         "Branch": each.branch,
-        "Pull request": each.pull and each.pull + " (merged)" * each.merged,
+        "Pull request": pull_words(each),
         "Check": f"{run.command}: {run.outcome}{score}" if run else each.check,
         "Waits for": each.parked and each.parked.waits_for,
         "Question": each.parked and each.parked.question,
@@ -221,7 +222,7 @@ def reject(
 ) -> None:
     """Send a finished task back with a reason. Tasks that need it go with it."""
     reason = text_of(text)
-    if yes or json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if yes or json or not in_terminal():
         give(project, command.RejectTask(id, reason), json)
         return
     human_only(paths := locate(project))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orcui.cli.options import ProjectOption
+from orcui.cli.printing import in_terminal
 from orcui.model.errors import OrcuiError, RefusedError, UsageError
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def watch(
         projects, hosts = _narrowed(projects, request.folder), []
     if not (projects or hosts):
         raise OrcuiError("No project is running. Start one with `orcui run --detach`, or name one with --project.")
-    if not (json or (sys.stdin.isatty() and sys.stdout.isatty())):
+    if not (json or in_terminal()):
         raise UsageError("`orcui watch` needs a terminal. Over SSH use `ssh -t`; for a script use --json.")
 
     with ExitStack() as stack:

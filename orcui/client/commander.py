@@ -1,7 +1,6 @@
 """Giving a command: put it in the inbox, ring the engine, and wait for the reply."""
 
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -12,10 +11,11 @@ from msgspec.structs import replace
 
 from orcui.host.engine_lock import SUSPENDED, EngineRunningError, is_suspended, ring, wake
 from orcui.host.paths import Paths, private
+from orcui.host.run import ORCUI
 from orcui.model.command import Caller, Command, Configure, Down, ImportIssues, Reply
 from orcui.model.errors import OrcuiError, writing_state
 from orcui.model.work import Rejection
-from orcui.store.store import Store
+from orcui.store.store import Store, stored
 
 RECEIPT_S = 40  # an engine that has not answered by then is stuck
 AGENT_PATIENCE_S = 20  # an agent's shell tool should not be kept waiting
@@ -98,8 +98,7 @@ class InboxCommander:
         """From the forge that the engine knows, since the project's file may name one that was never approved."""
         from orcui.client.issues import labelled_issues
 
-        with closing(Store(self.paths.database, write=False)) as store:
-            settings = store.load().settings.forge
+        settings = stored(self.paths.database).settings.forge
         return self.submit(ImportIssues(labelled_issues(self.paths, settings, label), in_order, team))
 
     def rejection(self, task: str) -> Rejection:
@@ -108,7 +107,7 @@ class InboxCommander:
         return landed.rejection(self.paths, task)
 
     def examine(self) -> str:
-        argv = [sys.executable, "-P", "-m", "orcui", "doctor", "--project", str(self.paths.root)]
+        argv = [*ORCUI, "doctor", "--project", str(self.paths.root)]
         done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
         return done.stdout + done.stderr
 
@@ -118,8 +117,7 @@ class InboxCommander:
         show_from_room(self.paths.root, task, patch, in_editor=in_editor)
 
     def _socket(self) -> str:
-        with closing(Store(self.paths.database, write=False)) as store:
-            return store.load().meta.socket or ""
+        return stored(self.paths.database).meta.socket or ""
 
     def attach(self, pane: str) -> None:
         from orcui.host.tmux import Tmux

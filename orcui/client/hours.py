@@ -6,7 +6,7 @@ from typing import get_args
 
 from msgspec import Struct
 
-from orcui.model.event import Tally, Use
+from orcui.model.event import USE_OF_STATE, Tally, Use
 from orcui.model.state import State
 
 USES: tuple[str, ...] = get_args(Use)
@@ -16,15 +16,7 @@ WORDS = dict(zip(USES, USES, strict=True)) | {
     "idle_with_work": "idle, work ready",
 }
 # Release 1 recorded the state alone, which does not say why an agent was idle.
-_OF_STATE = {
-    "busy": "working",
-    "compacting": "working",
-    "waiting": "waiting",
-    "failed": "waiting",
-    "limited": "limited",
-    "starting": "restarting",
-    "resetting": "restarting",
-}
+_OF_STATE = {**USE_OF_STATE, "limited": "limited"}
 
 
 class Hours(Struct, frozen=True):

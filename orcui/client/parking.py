@@ -44,7 +44,7 @@ def questions(state: State) -> list[OpenQuestion]:
     for item in state.attention.values():
         if item.kind == "question":
             task = state.tasks.get(item.task or "")
-            parked = task.phase if task and isinstance(task.phase, Parked) else None
+            parked = task.parked if task else None
             asked = (parked.asked_time if parked else 0) or item.time
             text = item.detail or item.text
             found.append(OpenQuestion(item.agent, item.task, asked, parked is not None, text, item.command))

@@ -12,7 +12,6 @@ from orcui.client.interface import Reader
 from orcui.client.usage import UNITS, BreakEven, Usage, break_even, condense, usage
 from orcui.model.agent import Agent
 from orcui.model.event import Event, Tally
-from orcui.model.phase import Done
 from orcui.model.state import State
 from orcui.model.task import Task
 from orcui.model.text import counted
@@ -32,6 +31,9 @@ _TOLD_BY: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 }
 _RECEIPTS = ("delivered", "dropped", "ready", "failed")
 _KINDS = (*_TOLD_BY, *_RECEIPTS, "cleared", "done", "blocked", "failover")
+
+
+Standing = Literal["complete", "open", "blocked", "failing", "nothing done"]
 
 
 class TaskResult(Struct, frozen=True):
@@ -78,7 +80,7 @@ class Intervention(Struct, frozen=True):
 class Report(Struct, frozen=True):
     since: float
     until: float
-    standing: Literal["complete", "open", "blocked", "failing", "nothing done"]
+    standing: Standing
     headline: str
     questions: list[parking.OpenQuestion]
     notes: list[InboxItem]
@@ -170,14 +172,12 @@ def _result(task: Task) -> TaskResult:
         task.reason,
         task.summary,
         task.result,
-        isinstance(task.phase, Done) and task.phase.kept,
+        task.kept,
         task.pull,
     )
 
 
-def _standing(
-    state: State, done: Sequence[TaskResult]
-) -> Literal["complete", "open", "blocked", "failing", "nothing done"]:
+def _standing(state: State, done: Sequence[TaskResult]) -> Standing:
     if any(team.red for team in state.teams.values()):
         return "failing"
     if any(task.needs_human for task in state.tasks.values()):

@@ -16,6 +16,7 @@ from orcui.model.text import clip, gist
 CHATTER_LIMIT = 8  # messages to one agent in the window, with no task given or finished between them
 CHATTER_WINDOW_S = 600
 KEPT_AMENDMENTS = 20
+_AMENDMENT_CHARS = 6000
 
 
 def send(world: World, given: command.Send) -> Reply:
@@ -94,12 +95,12 @@ def hear_human(world: World, agent: Agent, words: str) -> None:
     if (setback := world.state.setback_of(agent)) and setback.cause in ("gave up", "unclear", "silent", "blocked"):
         board.end_review(world, agent)  # of words that the human has now answered
     if task := world.state.task_of(agent):
-        amend(task, words)
+        amend(task, clip(words, _AMENDMENT_CHARS))  # its worker has them whole
         board.mend(world, task)
 
 
 def amend(task: Task, words: str) -> None:
-    if task.amendments[-1:] != [words := clip(words, 6000)]:
+    if words and task.amendments[-1:] != [words]:
         task.amendments = [*task.amendments[1 - KEPT_AMENDMENTS :], words]
 
 

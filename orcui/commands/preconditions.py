@@ -5,7 +5,7 @@ import re
 from orcui.core.world import World
 from orcui.model.agent import Agent
 from orcui.model.bounds import MESSAGE_BYTES
-from orcui.model.errors import RefusedError
+from orcui.model.errors import ASK_HUMAN, RefusedError
 from orcui.model.phase import Merging
 from orcui.model.settings import NAME_PATTERN, RESERVED_NAMES, TASKLESS_ROLES
 from orcui.model.task import Task
@@ -39,7 +39,7 @@ def task_role(role: str | None) -> str | None:
 
 def human_only(world: World, what: str) -> None:
     if world.caller:
-        raise RefusedError(f"Only the human may {what}. Ask with `orcui send human TEXT`.")
+        raise RefusedError(f"Only the human may {what}. {ASK_HUMAN}")
 
 
 def own_team(world: World, team: str) -> None:
@@ -49,7 +49,7 @@ def own_team(world: World, team: str) -> None:
 
 def chosen_team(world: World, name: str | None, *, new: bool = False) -> str:
     """The one named, else the caller's, else the only one, else `main`."""
-    teams = {agent.spec.team for agent in world.state.agents.values() if agent.teamed}
+    teams = set(world.state.staffed_teams())
     if name is not None:
         own_team(world, given_name(name, "a team"))
         if not new and teams and name not in teams | world.state.teams.keys():
@@ -87,7 +87,7 @@ def running(world: World, agent: Agent) -> Agent:
         return agent
     caller = world.caller
     if caller and (not caller.is_pm or caller.spec.team != agent.spec.team or agent.needs_spawn):
-        raise RefusedError(f"{agent.name} is {agent.want}, and you may not start it. Ask with `orcui send human TEXT`.")
+        raise RefusedError(f"{agent.name} is {agent.want}, and you may not start it. {ASK_HUMAN}")
     raise RefusedError(f"{agent.name} is {agent.want}. Start it with `orcui spawn {agent.name}`.")
 
 

@@ -104,7 +104,7 @@ def unblock(world: World, given: command.UnblockTask) -> Reply:
         task.source = replace(task.source, withheld="")
     board.renew_limits(task)
     board.note_for_pm(world, task, f"The human has unblocked {task.id}, and it is with a worker again.")
-    task.amendments += [text] if text else []
+    messages.amend(task, text)
     world.team(task.team).blocked_in_a_row = 0
     worker = world.state.agents.get(task.assignee or "")
     task_flow.apply(world, task, Move.UNBLOCK, "unblocked, with a fresh ladder")
@@ -119,7 +119,7 @@ def unblock(world: World, given: command.UnblockTask) -> Reply:
 
 def _grant(world: World, task: Task, text: str) -> Reply:
     task.tokens, task.dollars = 0, 0
-    task.amendments += [text] if text else []
+    messages.amend(task, text)
     if task.parked:
         board.resume(world, task, "it has its budget again")
     return world.pending(f"Granting {task.id} its budget again…", "task", task.id)

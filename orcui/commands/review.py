@@ -16,7 +16,7 @@ from orcui.model.task import Task
 from orcui.model.text import clip
 from orcui.model.work import LandTasks, RemoveTask
 
-_REASON_CHARS = 5000
+_ASKED_CHARS = 5000
 
 
 def _settled(world: World, task: Task) -> Task:
@@ -40,9 +40,9 @@ def keep(world: World, given: command.KeepTasks) -> Reply:
 
 def merge(world: World, given: command.Merge) -> Reply:
     team = world.team(preconditions.chosen_team(world, given.team))
-    for job in world.state.jobs.values():
-        if isinstance(job.effect, RemoveTask) and job.effect.team_branch == team.branch:
-            raise RefusedError(f"{job.task} is being rejected, and the rest checked. Merge when that is over.")
+    for removal in world.state.effects(RemoveTask):
+        if removal.team_branch == team.branch:
+            raise RefusedError(f"{removal.task} is being rejected, and the rest checked. Merge when that is over.")
     world.start(MergeTeam(team.branch, given.kept, given.dry_run), awaited=True)
     doing = "Looking at" if given.dry_run else "Checking the kept tasks of" if given.kept else "Merging"
     return Reply(True, f"{doing} {team.branch}…", final=False)
@@ -79,9 +79,9 @@ def too_late(world: World, task: Task, reason: str) -> Reply:
 def follow_up(world: World, tasks: Sequence[Task], reason: str) -> Task:
     """One new task that mends those, whose changes stay."""
     first, ids = tasks[0], [task.id for task in tasks]
-    asked = clip("\n\n".join(f"{task.id}: {task.words}" for task in tasks), _REASON_CHARS)
+    asked = clip("\n\n".join(f"{task.id}: {task.words}" for task in tasks), _ASKED_CHARS)
     title = f"Follow up on {', '.join(ids)}" + f": {first.title}" * (len(tasks) == 1)
-    fields = {"ids": ", ".join(ids), "reason": clip(reason, _REASON_CHARS), "asked": asked}
+    fields = {"ids": ", ".join(ids), "reason": reason, "asked": asked}
     new = new_task(world, title_and_detail(title)[0], world.render("follow-up", fields), first.team)
     new.follows_up, new.priority = ids, min(tasks, key=lambda task: task.rank).priority
     if len(tasks) == 1:
@@ -99,7 +99,7 @@ def send_back(world: World, task: Task, reason: str, commits: Mapping[str, str],
     along = {each.id: each for each in (*landed, *begun) if not world.working_on(each, LandTasks)}
     task.handoff = ""
     task.rejections, task.rejected = task.rejections + 1, commits.get(task.id)
-    messages.amend(task, world.render("rejected", {"reason": clip(reason, _REASON_CHARS)}))
+    messages.amend(task, world.render("rejected", {"reason": reason}))
     _reopen(world, task, f"rejected: {reason}")
     for each in along.values():
         each.after += [task.id] * (task.id not in each.after)

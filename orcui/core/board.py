@@ -68,10 +68,10 @@ def task_text(world: World, agent: Agent, task: Task, *, resumed: bool = False) 
 
 def _detail(world: World, agent: Agent, task: Task) -> str:
     """An issue is quoted, so that no line of it can pass for one of orcui's or the human's."""
-    if not (task.source and task.source.issue):
+    if not task.issue:
         return task.detail
     quoted = "\n".join(f"> {line}".rstrip() for line in task.detail.splitlines())
-    return world.text(agent, "issue", number=task.source.issue, quoted=quoted)
+    return world.text(agent, "issue", number=task.issue[1], quoted=quoted)
 
 
 def telling(world: World, task: Task) -> list[Message]:
@@ -190,7 +190,7 @@ def tell_pm(world: World, task: Task, prompt: str, **fields: object) -> None:
 def _note_check(world: World, task: Task) -> None:
     """For a task whose edits the team now has, merged or in place."""
     if run := task.run:
-        world.team(task.team).red = list(run.failures) or [run.command] * (run.outcome not in ("passed", "no tests"))
+        world.team(task.team).red = list(run.failures) or [run.command] * run.red
 
 
 def accepted(task: Task) -> Receipt:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from orcui.model.receipt import Receipt
 from orcui.model.settings import Settings
+from orcui.model.text import gist
 
 
 def names(text: str, failure: str) -> bool:
@@ -44,3 +45,7 @@ def needs_review(receipt: Receipt, settings: Settings) -> bool:
     if receipt.review or receipt.result in ("accepted", "failed", "unchanged") or settings.review.when == "never":
         return False
     return settings.review.when == "always" or bool(receipt.doubts or receipt.old_failures or receipt.turned_green)
+
+
+def without_verdict(receipt: Receipt, why: str) -> Receipt:
+    return receipt.with_note(f"No verdict was given: {gist(why, 300).rstrip('.')}.")

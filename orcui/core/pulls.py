@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from orcui.core.world import World
-from orcui.model.pull import Member, Pull, Standing
+from orcui.model.pull import PULL_PREFIX, Member, Pull, Standing
 from orcui.model.state import State
 from orcui.model.task import Task
 
@@ -30,7 +30,7 @@ def place(world: World, team: str, tasks: Sequence[str], *, whole: bool, automat
         pull = next((each for each in of_team(state, team) if whole and each.whole), None)
         if pull is None:
             # Other boards may push to the same remote, and a closed pull request's branch may still be there.
-            branch = f"orcui-pr/{team if whole else id}-{state.meta.key[:6]}-{world.next_id('p')}"
+            branch = f"{PULL_PREFIX}{team if whole else id}-{state.meta.key[:6]}-{world.next_id('p')}"
             pull = state.pulls[branch] = Pull(branch, team, [], whole, automatic)
         pull.tasks.append(id)
 
@@ -67,7 +67,6 @@ def members(state: State, pull: Pull) -> tuple[Member, ...]:
     def member(id: str) -> Member:
         if (task := state.tasks.get(id)) is None:
             return Member(id, _EARLIER_WORK)
-        issue = (task.source.path, task.source.issue) if task.source and task.source.issue else None
-        return Member(id, task.title, standing(pull, task), issue)
+        return Member(id, task.title, standing(pull, task), task.issue)
 
     return tuple(map(member, pull.tasks))

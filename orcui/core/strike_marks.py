@@ -1,18 +1,14 @@
 """Marks on a team's strike timeline, and clearing its clock. The policy is in rules/strikes.py."""
 
-from typing import Literal
-
 from orcui.core.world import World
 from orcui.model.agent import Agent
 from orcui.model.effect import Survey
-from orcui.model.team import Mark, Strikes, Team
+from orcui.model.team import Mark, MarkKind, Team
 
 KEPT_MARKS = 12
 
 
-def mark(
-    world: World, team: Team, kind: Literal["strike 1", "strike 2", "replaced", "extended", "cleared"], ref: str | None
-) -> None:
+def mark(world: World, team: Team, kind: MarkKind, ref: str | None) -> None:
     team.marks = [*team.marks[1 - KEPT_MARKS :], Mark(kind, world.time, team.strikes.elapsed, ref)]
 
 
@@ -25,7 +21,7 @@ def clear(world: World, team: Team, why: str) -> None:
         for agent in world.state.members(team.name):  # to tell a team that works from one that spins
             if agent.folder:
                 world.start(Survey(agent.folder), agent)
-    team.strikes = Strikes(said_at=strikes.said_at)
+    team.clear_strikes()
 
 
 def note_message(world: World, team: Team, worker: Agent) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Protocol
 
 from orcui.model.agent import Agent
 from orcui.model.command import Reply
@@ -14,7 +14,7 @@ from orcui.model.message import Message, Purpose
 from orcui.model.observation import Traits
 from orcui.model.profile import RoleFile
 from orcui.model.settings import Settings
-from orcui.model.state import State, Wait
+from orcui.model.state import Awaited, State, Wait
 from orcui.model.task import Task
 from orcui.model.team import Team
 from orcui.model.text import gist, last_lines
@@ -174,8 +174,12 @@ class World:
     def call_off(self, subject: Agent | Task, *kinds: type[Effect]) -> None:
         for job in self._jobs(subject, kinds):
             del self.state.jobs[job.id]
-            if job.request is not None:
-                self.replies[job.request] = Reply(False, "Something else came first. See `orcui log`.")
+            self.answer(job, Reply(False, "Something else came first. See `orcui log`."))
+
+    def answer(self, job: Job, reply: Reply) -> None:
+        """The final reply to the command that waits for this job, if one does."""
+        if job.request is not None:
+            self.replies[job.request] = reply
 
     def _jobs(self, subject: Agent | Task, kinds: tuple[type[Effect], ...]) -> list[Job]:
         jobs = self.state.jobs.values()
@@ -188,9 +192,7 @@ class World:
         self.replies.update({wait.request: reply for wait in meta.waits if (wait.on, wait.id) == (on, id)})
         meta.waits = [wait for wait in meta.waits if (wait.on, wait.id) != (on, id)]
 
-    def pending(
-        self, text: str, on: Literal["message", "agent", "task", "compaction", "down"], id: str = "", /, **data: str
-    ) -> Reply:
+    def pending(self, text: str, on: Awaited, id: str = "", /, **data: str) -> Reply:
         """A receipt, with the promise of a final reply from rules/final_replies.py."""
         if self.request is not None:
             self.state.meta.waits.append(Wait(self.request, on, id, self.clock))

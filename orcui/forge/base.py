@@ -10,7 +10,7 @@ from orcui.forge import replies
 from orcui.forge.api import Api
 from orcui.forge.remote import ForgePlace
 from orcui.forge.replies import login
-from orcui.forge.text import inert
+from orcui.forge.text import for_agent
 from orcui.model.forge import ChangeRequest, CiFailure, ForgeError, Issue, Labelling, LineComment, PullRequest
 from orcui.model.text import gist, plain
 
@@ -108,7 +108,9 @@ class Forge(Api):
         """Only the latest run of each job counts."""
         statuses = sorted(self._pages(f"commits/{commit}/statuses", replies.Status), key=lambda each: each.id)
         return [
-            CiFailure(f"status {each.id}", inert(each.context), inert(each.description or ""), each.target_url or "")
+            CiFailure(
+                f"status {each.id}", for_agent(each.context), for_agent(each.description or ""), each.target_url or ""
+            )
             for each in {each.context: each for each in statuses}.values()
             if (each.state or each.status) in ("failure", "error")
         ]
@@ -118,7 +120,9 @@ class Forge(Api):
         reviews = self._pages(f"pulls/{number}/reviews", replies.ReviewReply)
         latest = {login(each.user): each for each in reviews if each.state in _VERDICTS}
         return [
-            ChangeRequest(each.id, author, inert(each.body), each.commit_id or "", (*self._comments(number, each.id),))
+            ChangeRequest(
+                each.id, author, for_agent(each.body), each.commit_id or "", (*self._comments(number, each.id),)
+            )
             for author, each in latest.items()
             if "CHANGES" in each.state and not each.dismissed and self._counts(each)
         ]

@@ -8,7 +8,7 @@ from itertools import count
 from orcui.forge import replies
 from orcui.forge.api import TIMEOUT_S, T
 from orcui.forge.base import Forge
-from orcui.forge.text import inert
+from orcui.forge.text import for_agent
 from orcui.host.web import UnreachableError, open_url
 from orcui.model.forge import LineComment
 from orcui.model.secrets import FORGE_TOKEN
@@ -59,4 +59,6 @@ class Gitea(Forge):
 
     def _comments(self, number: int, review: int) -> Iterable[LineComment]:
         for each in self._pages(f"pulls/{number}/reviews/{review}/comments", replies.ReviewComment):
-            yield LineComment(inert(each.path), each.position or each.original_position or None, inert(each.body))
+            yield LineComment(
+                for_agent(each.path), each.position or each.original_position or None, for_agent(each.body)
+            )

@@ -12,7 +12,7 @@ from orcui.forge import replies
 from orcui.forge.api import TIMEOUT_S, T
 from orcui.forge.base import Forge
 from orcui.forge.remote import ForgePlace
-from orcui.forge.text import inert
+from orcui.forge.text import for_agent
 from orcui.host.run import run
 from orcui.model.forge import CiFailure, ForgeError, LineComment
 from orcui.model.text import gist, last_lines
@@ -62,7 +62,10 @@ class GitHub(Forge):
         runs = [each for page in pages for each in self._decode(page, _CheckRuns).check_runs]
         failed = (each for each in runs if each.conclusion in _FAILED)
         return [
-            *(CiFailure(f"run {each.id}", inert(each.name), self._log(each), each.html_url or "") for each in failed),
+            *(
+                CiFailure(f"run {each.id}", for_agent(each.name), self._log(each), each.html_url or "")
+                for each in failed
+            ),
             *super().failed_ci(commit),
         ]
 
@@ -73,7 +76,7 @@ class GitHub(Forge):
             except ForgeError as error:  # it has expired, or lies on a server that this machine cannot reach
                 if error.cause in ("limit", "login"):
                     raise
-        return inert("\n".join(filter(None, (job.output.title, job.output.summary, job.output.text))))
+        return for_agent("\n".join(filter(None, (job.output.title, job.output.summary, job.output.text))))
 
     def _credential_helper(self) -> str:
         return "!gh auth git-credential"
@@ -116,11 +119,11 @@ class GitHub(Forge):
         """The list of one review's comments lacks their lines."""
         for each in self._pages(f"pulls/{number}/comments", replies.ReviewComment):
             if each.pull_request_review_id == review:
-                yield LineComment(inert(each.path), each.line or each.original_line, inert(each.body))
+                yield LineComment(for_agent(each.path), each.line or each.original_line, for_agent(each.body))
 
 
 def log_tail(log: str) -> str:
     """Up to a job's last error, since what follows is its tidying up, and without the time on each line."""
     text = re.sub(r"(?m)^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?", "", log)
     errors = list(re.finditer(r"(?m)^##\[error\].*", text))
-    return inert("\n".join(last_lines(text[: errors[-1].end()] if errors else text, _LOG_LINES)))
+    return for_agent("\n".join(last_lines(text[: errors[-1].end()] if errors else text, _LOG_LINES)))

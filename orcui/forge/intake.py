@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from orcui.forge.base import Forge
-from orcui.forge.text import inert, without_comments
+from orcui.forge.text import for_agent, without_comments
 from orcui.model.bounds import ISSUE_BYTES
 from orcui.model.forge import Issue
 from orcui.model.issues import IssueListing, IssueQuery, Needs, NewIssue, reference
@@ -35,8 +35,8 @@ def read_issues(forge: Forge, query: IssueQuery) -> IssueListing:
 
 
 def _taken(forge: Forge, issue: Issue, label: str) -> NewIssue:
-    title = gist(inert(issue.title), 200) or f"Issue #{issue.number}"
-    body = inert(without_comments(issue.body))
+    title = gist(for_agent(issue.title), 200) or f"Issue #{issue.number}"
+    body = for_agent(without_comments(issue.body))
     if len(body.encode()) > ISSUE_BYTES:
         body = clip(body, ISSUE_BYTES // 4)
     return NewIssue(issue.number, title, body, _needs(forge, issue), _doubt(forge, issue, label))

@@ -8,7 +8,7 @@ _CODE_OR_COMMENT = re.compile(r"(?ms)(^ *(```|~~~).*?^ *\2|`[^`\n]+`)|<!--.*?-->
 _INVISIBLE = re.compile("[\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
 
 
-def inert(text: str) -> str:
+def for_agent(text: str) -> str:
     """Without invisible characters, and with no bare @, after which an agent's CLI would attach the file named."""
     return re.sub(r"(?<![\w\\])@(?=\S)", r"\\@", _INVISIBLE.sub("", plain(text))).strip()
 

@@ -2,15 +2,11 @@
 
 from pathlib import Path
 
-from orcui.git import repo
+from orcui.git import repo, trailer
 from orcui.model.errors import OrcuiError
 
 # A fixed author and time, so that asking again stores no new objects.
-_STAND_IN = {
-    f"GIT_{who}_{key}": value
-    for who in ("AUTHOR", "COMMITTER")
-    for key, value in (("NAME", "orcui"), ("EMAIL", "orcui@localhost"), ("DATE", "@1 +0000"))
-}
+_STAND_IN = repo.as_orcui(DATE="@1 +0000")
 
 
 def apply(top: Path, base: str, commit: str, onto: str) -> tuple[str, tuple[str, ...]]:
@@ -51,13 +47,13 @@ def authorship(top: Path, commit: str) -> tuple[dict[str, str], str]:
 def recommit(top: Path, commit: str, tree: str, parent: str, message: str | None = None) -> str:
     """A commit of `tree` with the author of another, and by default its message."""
     author, own = authorship(top, commit)
-    return repo.git(top, "commit-tree", tree, "-p", parent, env=repo.identity(top) | author, stdin=message or own)
+    return repo.commit_tree(top, tree, [parent], message or own, author)
 
 
 def for_task(top: Path, task: str, base: str, candidate: str) -> str:
     """The candidate as a child of its base that names its task, which it usually is already."""
-    message, trailer = authorship(top, candidate)[1], f"Orcui-Task: {task}"
-    named = trailer in message.splitlines()
+    message, line = authorship(top, candidate)[1], trailer.naming(task)
+    named = line in message.splitlines()
     if named and repo.git(top, "rev-parse", f"{candidate}^@") == base:
         return candidate
-    return recommit(top, candidate, f"{candidate}^{{tree}}", base, message if named else f"{message}\n{trailer}\n")
+    return recommit(top, candidate, f"{candidate}^{{tree}}", base, message if named else f"{message}\n{line}\n")

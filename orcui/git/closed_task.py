@@ -1,6 +1,6 @@
 """Looking for the change of a task that was closed without landing. Callers hold `worktrees.lock(paths.root)`."""
 
-from orcui.git import changes, delivered, refs, repo, task_branch, team_branch, users_branch, worktrees
+from orcui.git import changes, delivered, refs, repo, task_branch, team_branch, trailer, users_branch, worktrees
 from orcui.git.ledger import LandedTask
 from orcui.host.paths import Paths
 from orcui.model.work import Sought, Work
@@ -16,7 +16,7 @@ def find(paths: Paths, work: Work, title: str) -> Sought:
     if tip:
         base = task_branch.record_of(paths, work.branch, work.team_branch, work.base).base
         if not commit or repo.changed(top, commit, tip) or repo.resolve(top, f"{commit}^") != base:
-            message = f"{title.replace(chr(0), '').strip()}\n\nOrcui-Task: {work.task}\n"
+            message = f"{title.replace(chr(0), '').strip()}\n\n{trailer.naming(work.task)}\n"
             commit = changes.recommit(top, tip, f"{tip}^{{tree}}", base, message)
             refs.move(top, {pin: commit})
     if commit is None:

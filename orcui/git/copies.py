@@ -34,7 +34,7 @@ class Copy:
 
     def _git(self, *args: str) -> str:
         done = repo.attempt(self.top, *_WHOLE, *args, env=self._env | self._objects)
-        if done.status or done.cut:
+        if done.failed:
             raise repo.failure(self.source, args[0], done)
         return done.out
 

@@ -1,10 +1,9 @@
 """Telling which landed tasks the user has taken, by a merge, a cherry-pick, a squash or by hand."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from orcui.git import changes, repo
+from orcui.git import changes, repo, trailer
 from orcui.git.ledger import LandedTask
 
 _MOST_COMMITS = 200  # of the user's newest, whose files are compared
@@ -24,7 +23,7 @@ def among(top: Path, entries: Sequence[LandedTask], since: str, head: str, dropp
 
 
 def _has(top: Path, head: str, commit: str) -> bool:
-    return bool(repo.resolve(top, f"{commit}^{{commit}}")) and repo.contains(top, head, commit)
+    return repo.knows(top, commit) and repo.contains(top, head, commit)
 
 
 def _copied(top: Path, entries: Sequence[LandedTask], known: set[str], since: str, head: str) -> set[str]:
@@ -59,7 +58,7 @@ def _named(top: Path, entries: Sequence[LandedTask], since: str, head: str) -> s
     for text in shown.split("\0")[1:]:
         commit, time = text.split(maxsplit=2)[:2]
         commits.add(commit)
-        marks |= {(task, time) for task in re.findall(r"^Orcui-Task: (\S+)$", text, re.M)}
+        marks |= {(task, time) for task in trailer.tasks_in(text)}
     tasks = {task for task, _ in marks}
 
     def marked(entry: LandedTask) -> bool:

@@ -73,6 +73,6 @@ class Hooks:
         said += self.contained.hint(done.out)
         if done.cut == "timeout":
             said = f"{said}\nIt was stopped after {format_duration(self.contained.settings.timeout)}.".strip()
-        failure = (said or f"It exited with status {done.status}.") if done.status or done.cut else ""
+        failure = (said or f"It exited with status {done.status}.") if done.failed else ""
         missing = done.status in (126, 127) or bool(failure and _MISSING_TOOL.search(said))
         return HookRun(failure, not missing, bool(done.cut), message)

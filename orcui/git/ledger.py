@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from orcui.git import refs, repo
+from orcui.git import refs, repo, trailer
 from orcui.host.files import read_json
 from orcui.host.paths import Paths, write_private
 from orcui.model.errors import OrcuiError
@@ -110,6 +110,6 @@ def from_release_1(paths: Paths, top: Path, branch: str) -> Ledger | None:
     options = ("--reverse", "--no-merges", "--no-commit-header", "--format=- %s")
     titles = repo.git(top, "rev-list", *options, f"{base}..{tip}").splitlines()
     listed = "\n".join(title for title in titles if "unfinished" not in title)
-    message = f"Add the team's earlier work\n\n{listed}".strip() + f"\n\nOrcui-Task: {EARLIER_WORK}"
+    message = f"Add the team's earlier work\n\n{listed}".strip() + f"\n\n{trailer.naming(EARLIER_WORK)}"
     entry = LandedTask(EARLIER_WORK, base, repo.commit_tree(top, repo.tree_of(top, tip), [base], message), placed=tip)
     return Ledger(base, tip, (entry,), followed.branch, former=tip)

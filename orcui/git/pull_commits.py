@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from orcui.git import changes, repo, signing
+from orcui.git import changes, repo, signing, trailer
 from orcui.git.ledger import Clash
 from orcui.git.pull_record import Build, Part
 from orcui.host.paths import Paths
@@ -44,9 +44,7 @@ def advanced(top: Path, head: str, old: Build, new: Build) -> str | Clash:
         if conflicts:
             continue
         if merged or tree != repo.tree_of(top, head):
-            links = (word for parent in (head, *merged) for word in ("-p", parent))
-            env = repo.identity(top) | step.author
-            head = repo.git(top, "commit-tree", tree, *links, env=env, stdin=without_closers(step.message))
+            head = repo.commit_tree(top, tree, [head, *merged], without_closers(step.message), step.author)
         files, merged = wanted, []
     return head
 
@@ -69,7 +67,7 @@ def _steps(top: Path, old: Build, new: Build) -> Iterator[_Step]:
         if before != part:
             author, message = changes.authorship(top, part.commit)
             if before and _subject(changes.authorship(top, before.commit)[1]) == _subject(message):
-                message = f'Mend "{_subject(message)}"\n\nOrcui-Task: {task}\n'
+                message = f'Mend "{_subject(message)}"\n\n{trailer.naming(task)}\n'
             yield step(message, author)
 
 

@@ -11,6 +11,7 @@ from msgspec import Struct
 from orcui.git import refs, repo
 from orcui.host.files import read_json
 from orcui.host.paths import Paths, write_private
+from orcui.model.pull import PULL_PREFIX
 from orcui.model.receipt import Receipt
 
 _KEPT = 3  # earlier builds, beside the last that was pushed
@@ -42,11 +43,11 @@ class Build(Struct, frozen=True):
 
 
 def _file(paths: Paths, branch: str) -> Path:
-    return paths.state / "pulls" / f"{branch.removeprefix('orcui-pr/')}.json"
+    return paths.state / "pulls" / f"{branch.removeprefix(PULL_PREFIX)}.json"
 
 
 def _pin(branch: str) -> str:
-    return f"refs/orcui/pulls/{branch.removeprefix('orcui-pr/')}"
+    return f"refs/orcui/pulls/{branch.removeprefix(PULL_PREFIX)}"
 
 
 def _builds(paths: Paths, branch: str) -> list[Build]:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from orcui.git import repo
 from orcui.model.errors import OrcuiError
-
-PREFIX = "orcui-pr/"
+from orcui.model.pull import PULL_PREFIX
 
 
 @dataclass(frozen=True)
@@ -28,20 +27,20 @@ class Remote:
         wanted = {f"refs/heads/{branch}": branch for branch in branches}
         rows = (line.split("\t") for line in self._run("ls-remote", self.name, *wanted).splitlines())
         tips = {wanted[ref]: commit for commit, ref in rows if ref in wanted}
-        if new := [branch for branch, commit in tips.items() if not repo.resolve(self.top, f"{commit}^{{commit}}")]:
+        if new := [branch for branch, commit in tips.items() if not repo.knows(self.top, commit)]:
             quietly = ("--no-tags", "--no-write-fetch-head", "--refmap=", "--no-recurse-submodules")
             self._run("fetch", *quietly, self.name, *(f"refs/heads/{branch}" for branch in new))
         return tips
 
     def push(self, branch: str, commit: str) -> None:
         """Never by force, so it fails if someone else has pushed since the fetch."""
-        assert branch.startswith(PREFIX)
+        assert branch.startswith(PULL_PREFIX)
         if (repo.common_dir(self.top) / "lfs" / "objects").is_dir():  # its own hook would, but hooks are off
             self._run("lfs", "push", self.name, commit)
         self._run("push", "--no-follow-tags", "--recurse-submodules=no", self.name, f"{commit}:refs/heads/{branch}")
 
     def _run(self, verb: str, *args: str) -> str:
         done = repo.attempt(self.top, verb, *args, env=self.env)
-        if done.status or done.cut:
+        if done.failed:
             raise self.failure(verb, "timed out" if done.cut else done.err)
         return done.out

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -47,7 +47,7 @@ def failure(folder: Path, what: str, done: Finished) -> OrcuiError:
 
 def git(folder: Path, *args: str, env: Env = None, stdin: str = "") -> str:
     done = attempt(folder, *args, env=env, stdin=stdin)
-    if done.status or done.cut:
+    if done.failed:
         raise failure(folder, args[0], done)
     return done.out.removesuffix("\n")
 
@@ -81,6 +81,11 @@ def common_dir(top: Path) -> Path:
 
 def resolve(folder: Path, name: str) -> str | None:
     return ask(folder, "rev-parse", "-q", "--verify", name)
+
+
+def knows(folder: Path, commit: str) -> bool:
+    """Whether the repository holds a commit, which a new clone or a pruning may have taken."""
+    return resolve(folder, f"{commit}^{{commit}}") is not None
 
 
 def tip_of(folder: Path, branch: str) -> str | None:
@@ -144,13 +149,21 @@ def identity(folder: Path) -> dict[str, str]:
     """What a commit needs in its environment: nothing, if the user has told git who they are."""
     if attempt(folder, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT").status == 0:
         return {}
-    own = {"NAME": "orcui", "EMAIL": "orcui@localhost"}
+    return as_orcui()
+
+
+def as_orcui(**more: str) -> dict[str, str]:
+    own = {"NAME": "orcui", "EMAIL": "orcui@localhost", **more}
     return {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in own.items()}
 
 
-def commit_tree(top: Path, tree: str, parents: list[str], message: str) -> str:
-    links = (word for parent in parents for word in ("-p", parent))
-    return git(top, "commit-tree", tree, *links, env=identity(top), stdin=message.replace("\0", "").strip() + "\n")
+def parent_flags(parents: Iterable[str]) -> list[str]:
+    return [word for parent in parents for word in ("-p", parent)]
+
+
+def commit_tree(top: Path, tree: str, parents: list[str], message: str, author: Env = None) -> str:
+    env, text = {**identity(top), **(author or {})}, message.replace("\0", "").strip() + "\n"
+    return git(top, "commit-tree", tree, *parent_flags(parents), env=env, stdin=text)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from orcui.git import generated_files, repo
-from orcui.host.files import read_json
+from orcui.host.files import read_json, replace_with_copy
 from orcui.host.paths import git_dir, private, write_private
 
 _SETUP_NOTE = "orcui-setup"
@@ -98,9 +98,7 @@ def _copy(source: Path, target: Path) -> None:
         for each in source.iterdir():
             _copy(each, target / each.name)
     elif source.is_file() or source.is_symlink():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.unlink(missing_ok=True)
-        shutil.copy2(source, target, follow_symlinks=False)
+        replace_with_copy(source, target)
 
 
 def set_aside(top: Path, files: Iterable[str], folder: Path) -> None:

@@ -24,10 +24,9 @@ def signed(paths: Paths, checkout: Path, commit: str, *parents: str) -> str:
     gpg = programs.splitlines()[-1].partition(" ")[2] if programs else "gpg"
     author, message = changes.authorship(checkout, commit)
     env = repo.identity(checkout) | author | {"ORCUI_GPG": gpg, "SSH_ASKPASS_REQUIRE": "never"}
-    links = (word for parent in parents for word in ("-p", parent))
-    command = ("-c", f"gpg.program={wrapper}", "commit-tree", "-S", f"{commit}^{{tree}}", *links)
+    command = ("-c", f"gpg.program={wrapper}", "commit-tree", "-S", f"{commit}^{{tree}}", *repo.parent_flags(parents))
     done = repo.attempt(checkout, *command, env=env, stdin=message)
-    if done.status or done.cut:
+    if done.failed:
         raise RefusedError(
             f"commit.gpgsign is on, and git could not sign: {gist(done.err, 300).rstrip('.')}. Nothing was changed.\n"
             "orcui never asks for a passphrase. Unlock the key in ssh-agent or gpg-agent, then try again."

@@ -37,7 +37,7 @@ def check_out(main: Path, top: Path, *, force: bool = False) -> None:
         settings = ["-c", f"submodule.{name}.active=true"]
         if local:
             settings += ["-c", f"submodule.{name}.url={theirs}", "-c", "protocol.file.allow=always"]
-            if not new and not repo.resolve(ours, f"{commit}^{{commit}}"):
+            if not new and not repo.knows(ours, commit):
                 repo.attempt(ours, "-c", "protocol.file.allow=always", "fetch", "--quiet", str(theirs), commit)
         how = ("--checkout", "--force") if force else ("--checkout",)
         repo.attempt(top, *settings, "submodule", "update", "--quiet", *how, "--", path)

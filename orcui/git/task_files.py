@@ -7,7 +7,18 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from orcui.git import changes, conflicts, drafts, repo, saved_files, snapshots, submodules, task_history, task_record
+from orcui.git import (
+    changes,
+    conflicts,
+    drafts,
+    repo,
+    saved_files,
+    snapshots,
+    submodules,
+    task_history,
+    task_record,
+    trailer,
+)
 from orcui.git.drafts import Draft, Inspect
 from orcui.git.task_record import TaskRecord
 from orcui.git.worktrees import repository
@@ -63,7 +74,7 @@ class TaskFiles:
         if repo.branch_of(top) == branch or not repo.tip_of(top, branch) or len(task_history.heads(top)) != 1:
             return
         known = (f"refs/heads/{branch}", self.record.base, repo.head_or_nothing(repository(self.paths)))
-        own = repo.git(top, "rev-list", "--invert-grep", "--grep=^Orcui-Task: ", "HEAD", "--not", *known, "--")
+        own = repo.git(top, "rev-list", "--invert-grep", f"--grep=^{trailer.KEY}", "HEAD", "--not", *known, "--")
         if not own and not drafts.of_files(self.paths, top, "HEAD", drafts.refuse_all).refusals:
             repo.git(top, "checkout", "--quiet", "--force", "--ignore-other-worktrees", branch, "--")
 

@@ -4,7 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
-from orcui.git import repo, task_record, worktrees
+from orcui.git import repo, task_record, trailer, worktrees
 from orcui.git.drafts import Inspect
 from orcui.git.task_record import TaskRecord
 from orcui.host.paths import Paths, git_dir
@@ -33,7 +33,7 @@ def last_message(paths: Paths, record: TaskRecord, task: str, head: str) -> str:
     """The worker's own, among commits that are new since the last save, else the one from before."""
     options = ("-z", "--format=%B", "--first-parent", "--no-merges", *_not_new(paths, record))
     for message in repo.git(paths.root, "log", *options, head, "--").split("\0"):
-        others = set(re.findall(r"^Orcui-Task: (.*)$", message, re.M)) - {task}
+        others = trailer.tasks_in(message) - {task}
         if message.strip() and not others and not _NOT_THE_WORKERS.search(message):
             return message.strip()
     return record.message
@@ -65,7 +65,7 @@ def commit(paths: Paths, top: Path, record: TaskRecord, task: str, tree: str, in
     if now:
         record.message = last_message(paths, record, task, now[0])
     parents = safe_parents(top, record.base, [*now, *filter(None, [tip])], _not_new(paths, record), inspect)
-    if not parents and record.inspected and repo.resolve(top, f"{record.inspected}^{{commit}}"):
+    if not parents and record.inspected and repo.knows(top, record.inspected):
         parents = [record.inspected]
     message = f"Save the work on {task}\n\n{SAVE_TRAILER}: {task}"
     record.inspected = made = commit_on(top, tree, [*parents, record.base], message)

@@ -44,7 +44,7 @@ def refresh(paths: Paths, branch: str) -> tuple[Ledger, Notice]:
 def stored(paths: Paths, top: Path, branch: str) -> Ledger:
     """The record, or else the first one."""
     found = ledger.load(paths, branch) or ledger.from_release_1(paths, top, branch)
-    if found and repo.resolve(top, f"{found.tip}^{{commit}}"):  # it is gone if the project was cloned anew
+    if found and repo.knows(top, found.tip):  # it is gone if the project was cloned anew
         return found
     where, start = users_branch.checkout(paths, top), users_branch.origin(paths)
     follows = start.branch if start.branch and repo.tip_of(top, start.branch) else users_branch.current(where)

@@ -6,6 +6,7 @@ from threading import Event, RLock
 
 from orcui.git import generated_files, repo, saved_files, submodules
 from orcui.git.containment import Containment
+from orcui.host.files import replace_with_copy
 from orcui.host.paths import Paths, git_dir, private
 from orcui.model.errors import OrcuiError
 from orcui.model.settings import Settings
@@ -74,9 +75,7 @@ def _add(paths: Paths, top: Path, commit: str) -> None:
 
 def copy_file(source: Path, target: Path) -> None:
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.unlink(missing_ok=True)
-        shutil.copy2(source, target, follow_symlinks=False)
+        replace_with_copy(source, target)
     except OSError as error:
         raise OrcuiError(f"Cannot copy {source} to {target}: {error.strerror}. Check its permissions.") from None
 
@@ -101,7 +100,7 @@ def furnish(paths: Paths, top: Path, settings: Settings, cancel: Event) -> None:
     if setup := settings.setup:
         contained = Containment(paths, settings.checks, cancel)
         done = contained.run(["sh", "-c", setup], folder, {}, _SETUP_TIMEOUT_S, strays=False)
-        if done.status or done.cut:
+        if done.failed:
             how = f"reached its {done.cut} limit" if done.cut else f"failed with status {done.status}"
             said = last_words(done.out, 5, 400) or "no output"
             said += contained.hint(done.out)

@@ -1,5 +1,6 @@
 """Reading the files that users and programs write."""
 
+import shutil
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -51,3 +52,10 @@ def read_json(path: Path, shape: type[T]) -> T | None:
         return msgspec.json.decode(path.read_bytes(), type=shape)
     except (OSError, msgspec.DecodeError):
         return None
+
+
+def replace_with_copy(source: Path, target: Path) -> None:
+    """A link is copied as a link, and one at the target is replaced, not written through."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+    shutil.copy2(source, target, follow_symlinks=False)

@@ -20,6 +20,7 @@ from orcui.model.bounds import CHECK_OUTPUT_BYTES
 from orcui.model.errors import OrcuiError
 from orcui.model.secrets import OWN_TOKENS
 
+ORCUI = (sys.executable, "-P", "-m", "orcui")  # this very install, whatever the folder holds
 _POLL_S = 0.1
 _WATCH_S = 1
 _WATCHED_BYTES = 100_000
@@ -39,6 +40,10 @@ class Finished:
     err: str
     seconds: float
     cut: Literal["timeout", "output"] | None = None  # the limit that ended it
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.status or self.cut)
 
 
 def words(command: Sequence[str] | str) -> list[str]:

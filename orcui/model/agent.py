@@ -105,6 +105,11 @@ class Agent(Struct):
         return self.spec.kind == "generic" and not self.spec.patterns.idle
 
     @property
+    def has_draft(self) -> bool:
+        """Of the human's, in its input box."""
+        return bool(self.seen.draft) and not self.observed.own_draft
+
+    @property
     def in_worktree(self) -> bool:
         return self.spec.worktree and not self.adopted
 

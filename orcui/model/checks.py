@@ -20,6 +20,13 @@ class CheckRun(Struct, frozen=True):
     complete: bool = False  # every test was reached, and nothing failed but `failures`
 
     @property
+    def red(self) -> bool:
+        return self.outcome not in ("passed", "no tests")
+
+    def does_as_well_as(self, other: "CheckRun") -> bool:
+        return (self.outcome, self.passed) == (other.outcome, other.passed)
+
+    @property
     def score(self) -> str:
         """As 116/183, if its output counts the tests."""
         return f"{self.passed}/{self.total}" if self.passed is not None and self.total else ""

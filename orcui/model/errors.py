@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-HUMAN_ONLY = "Only the human may do that. Ask with `orcui send human TEXT`."
+ASK_HUMAN = "Ask with `orcui send human TEXT`."
+HUMAN_ONLY = f"Only the human may do that. {ASK_HUMAN}"
 
 
 class OrcuiError(Exception):

@@ -24,6 +24,19 @@ Use = Literal[
 ]
 
 
+# What a state shows of that by itself.
+USE_OF_STATE: dict[str, Use] = {
+    "busy": "working",
+    "compacting": "working",
+    "waiting": "waiting",
+    "failed": "waiting",
+    "starting": "restarting",
+    "resetting": "restarting",
+    "exited": "restarting",
+}
+Upkeep = Literal["idle", "compaction", "reset"] | None
+
+
 class Event(Struct):
     time: float
     kind: str
@@ -61,7 +74,7 @@ class Tally(Struct, frozen=True):
     amount: float
     task: str | None = None
     generation: int = 0
-    upkeep: Literal["idle", "compaction", "reset"] | None = None  # why it was spent, when not on a task
+    upkeep: Upkeep = None  # why it was spent, when not on a task
 
 
 class Attention(Struct, frozen=True):

@@ -19,6 +19,7 @@ Why = Literal[
     "reap",
     "down",
 ]
+Want = Literal["running", "stopped", "failed"]
 Step = Literal["artifact", "stop", "start", "ready", "brief"]
 
 ENDINGS: tuple[Why, ...] = ("kill", "reap", "down")
@@ -40,7 +41,7 @@ class Cycle(Struct):
 
 
 class Lifecycle(Struct):
-    want: Literal["running", "stopped", "failed"] = "stopped"
+    want: Want = "stopped"
     stays_down: bool = False  # only `spawn` starts it again
     cycle: Cycle | None = None
     generation: int = 0
@@ -71,7 +72,7 @@ class Lifecycle(Struct):
     def begin(self, cycle: Cycle) -> None:
         self.cycle, self.want = cycle, "stopped" if cycle.why in ENDINGS else self.want
 
-    def settle(self, want: Literal["running", "stopped", "failed"]) -> None:
+    def settle(self, want: Want) -> None:
         """Its cycle, if it had one, is over."""
         self.cycle, self.want = None, want
 

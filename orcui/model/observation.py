@@ -7,6 +7,8 @@ from msgspec import Struct, field
 from orcui.model.text import gist
 
 Seen = Literal["starting", "idle", "busy", "waiting", "limited", "error", "exited", "unknown"]
+FAILING: tuple[Seen, ...] = ("limited", "error")
+RESTING: tuple[Seen, ...] = ("idle", *FAILING)  # no turn runs, and its input box is there
 # Why a turn failed: an API error that may pass, a request that will fail again, a full context, login, credit.
 Fault = Literal["passing", "rejected", "context", "login", "credit"]
 

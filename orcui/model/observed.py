@@ -3,7 +3,7 @@
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from orcui.model.observation import Cursor, Observation, Process, Reading, Session
+from orcui.model.observation import RESTING, Cursor, Observation, Process, Reading, Session
 
 
 class Observed(Struct):
@@ -41,7 +41,7 @@ class Observed(Struct):
             self.output_mark, self.active_at = look.output_mark, clock
         if changed:
             self.since, self.since_time = clock, time
-            if self.seen.state in ("starting", "idle", "limited", "error"):
+            if self.seen.state in ("starting", *RESTING):
                 self.turn_time = time
         self.pane, self.process, self.cursor = look.pane, look.process, look.cursor or self.cursor
         self.seen, self.own_draft, self.clean_exit = look.reading, look.own_draft or typing, look.clean_exit

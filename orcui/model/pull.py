@@ -10,6 +10,7 @@ from orcui.model.text import listed
 
 # A task's change is on the pull request as it has landed, or stays there as it was, or is not to be there.
 Standing = Literal["landed", "mending", "out"]
+PULL_PREFIX = "orcui-pr/"  # of every branch that orcui pushes
 
 
 class Complaint(Struct, frozen=True):

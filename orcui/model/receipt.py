@@ -3,10 +3,14 @@
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from orcui.model.checks import CheckRun
 
 Result = Literal["accepted", "unchanged", "old-failures", "unchecked", "proven", "passed", "failed", "doubted"]
+
+
+VerdictWord = Literal["APPROVE", "CHANGES", "NEEDS HUMAN"]
 
 
 class Doubt(Struct, frozen=True):
@@ -19,7 +23,7 @@ class Doubt(Struct, frozen=True):
 
 
 class Verdict(Struct, frozen=True):
-    verdict: Literal["APPROVE", "CHANGES", "NEEDS HUMAN"]
+    verdict: VerdictWord
     text: str = ""
 
 
@@ -55,7 +59,7 @@ class Receipt(Struct, frozen=True):
     @property
     def red(self) -> bool:
         """The check holds it back."""
-        if self.run is None or self.run.outcome in ("passed", "no tests"):
+        if self.run is None or not self.run.red:
             return False
         return bool(self.new_failures) or not self.old_failures
 
@@ -85,6 +89,9 @@ class Receipt(Struct, frozen=True):
     @property
     def verified(self) -> bool:
         return self.result in ("proven", "passed")
+
+    def with_note(self, note: str) -> "Receipt":
+        return replace(self, notes=(*self.notes, note))
 
     def as_json(self) -> dict[str, Any]:
         """The public form."""

@@ -2,12 +2,12 @@
 
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
-from orcui.model.settings import ResetSettings
+from orcui.model.settings import SCRIPTED_KINDS, ResetSettings
 from orcui.model.text import counted
 
 
 def _has_planned_resets(agent: Agent) -> bool:
-    return agent.permanent and not (agent.is_pm or agent.adopted or agent.spec.kind in ("loop", "generic"))
+    return agent.permanent and not (agent.is_pm or agent.adopted or agent.spec.kind in SCRIPTED_KINDS)
 
 
 def reset_reason(agent: Agent, after: ResetSettings, clock: float) -> str:

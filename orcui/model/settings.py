@@ -12,6 +12,8 @@ Percent = Annotated[float, Meta(gt=0, le=100)]
 Dollars = Annotated[float, Meta(gt=0)]
 Kind = Literal["claude", "codex", "gemini", "opencode", "aider", "loop", "generic"]
 
+ReviewerKind = Literal["claude", "codex", "gemini"]
+SCRIPTED_KINDS = ("loop", "generic")  # whose login and conversation orcui does not know
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}"  # agents and teams: safe in a shell, a path, tmux and a git branch
 TASKLESS_ROLES = ("pm", "sentry")
 LAUNCH_KEYS = ("command", "args", "env", "patterns", "process")  # what a new worker takes from a teammate
@@ -90,7 +92,7 @@ class StrikeSettings(Struct):
 
 class LadderSettings(Struct):
     reviewer: list[str] | str | None = None
-    reviewer_kind: Literal["claude", "codex", "gemini"] | None = None
+    reviewer_kind: ReviewerKind | None = None
     timeout: Duration = 300
 
 
@@ -107,7 +109,7 @@ class CheckSettings(Struct):
 
 class ReviewSettings(Struct):
     when: Literal["always", "doubt", "never"] = "doubt"
-    kind: Literal["claude", "codex", "gemini"] | None = None
+    kind: ReviewerKind | None = None
     command: list[str] | str | None = None
 
 

@@ -1,18 +1,18 @@
 """Everything that the engine knows about one project."""
 
 from collections.abc import Collection
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec import Struct, field
 
 from orcui.model.agent import Agent
-from orcui.model.effect import Target
+from orcui.model.effect import Effect, Target
 from orcui.model.errors import RefusedError
 from orcui.model.event import Attention
 from orcui.model.forge import ForgeTrouble
 from orcui.model.issues import IssueWatch
 from orcui.model.job import Job
-from orcui.model.ladder import Setback
+from orcui.model.ladder import Ladder, Setback
 from orcui.model.message import Message
 from orcui.model.observation import Found
 from orcui.model.pull import Pull
@@ -22,12 +22,15 @@ from orcui.model.team import Team
 from orcui.model.text import gist
 from orcui.model.work import TaskCheck
 
+Awaited = Literal["message", "agent", "task", "compaction", "down", "pulls"]
+Kind = TypeVar("Kind", bound=Effect)
+
 
 class Wait(Struct, frozen=True):
     """A slow command whose final reply is still owed."""
 
     request: int
-    on: Literal["message", "agent", "task", "compaction", "down", "pulls"]
+    on: Awaited
     id: str
     since: float
 
@@ -103,6 +106,11 @@ class Meta(Struct):
     questions_at: float = 0
     notes: list[UnreadNote] = []
 
+    @property
+    def project(self) -> str:
+        """The name of its folder."""
+        return self.root.rpartition("/")[2]
+
 
 class Pulse(Struct):
     """Written at every tick."""
@@ -151,10 +159,13 @@ class State(Struct):
     def members(self, team: str) -> list[Agent]:
         return [agent for agent in self.agents.values() if agent.spec.team == team and agent.teamed]
 
+    def staffed_teams(self) -> list[str]:
+        """Those that have an agent, in the order of their first."""
+        return list(dict.fromkeys(agent.spec.team for agent in self.agents.values() if agent.teamed))
+
     def team_option(self, team: str) -> tuple[str, ...]:
         """What a command of the human's needs in order to mean that team."""
-        teams = {agent.spec.team for agent in self.agents.values() if agent.teamed} or {"main"}
-        return () if teams == {team} else ("--team", team)
+        return () if (self.staffed_teams() or ["main"]) == [team] else ("--team", team)
 
     def pm(self, team: str) -> Agent | None:
         return next((agent for agent in self.members(team) if agent.is_pm), None)
@@ -183,6 +194,18 @@ class State(Struct):
         """What the reviewer has of it now."""
         task = self.task_of(agent)
         return task.setback if task else agent.conversation.setback
+
+    def ladder_of(self, agent: Agent) -> Ladder:
+        task = self.task_of(agent)
+        return task.ladder if task else agent.conversation.ladder
+
+    def is_unsaved(self, task: Task) -> bool:
+        """It has left a worker, in whose folder its edits still are."""
+        return any(agent.left == task.id for agent in self.agents.values())
+
+    def effects(self, *kinds: type[Kind]) -> list[Kind]:
+        """Those of these kinds that are under way."""
+        return [job.effect for job in self.jobs.values() if isinstance(job.effect, kinds)]
 
     def pop_closed(self) -> list[Task]:
         """Remove the closed tasks that nothing refers to, so that they cost a tick nothing."""

@@ -89,8 +89,13 @@ class Task(Struct):
         return self.receipt.run if self.receipt else None
 
     @property
+    def issue(self) -> tuple[str, int] | None:
+        """Its repository's address, and its number."""
+        return (self.source.path, self.source.issue) if self.source and self.source.issue else None
+
+    @property
     def issue_reference(self) -> str | None:
-        return reference(self.source.path, self.source.issue) if self.source and self.source.issue else None
+        return reference(*self.issue) if self.issue else None
 
     @property
     def withheld(self) -> str:

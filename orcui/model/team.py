@@ -7,11 +7,13 @@ from msgspec import Struct, field
 from orcui.model.settings import Deadlines
 from orcui.model.work import Notice
 
+MarkKind = Literal["strike 1", "strike 2", "replaced", "extended", "cleared"]
+
 
 class Mark(Struct, frozen=True):
     """A point on the strike timeline."""
 
-    kind: Literal["strike 1", "strike 2", "replaced", "extended", "cleared"]
+    kind: MarkKind
     time: float
     elapsed: float
     ref: str | None = None  # ties it to its events
@@ -69,6 +71,10 @@ class Team(Struct):
     reminder: str | None = None  # the id of the last
     had_work: bool = False
     moved_at: float = 0  # something was last under way
+
+    def clear_strikes(self) -> None:
+        """The cooldown still counts from the last strike."""
+        self.strikes = Strikes(said_at=self.strikes.said_at)
 
     @property
     def branch(self) -> str:

@@ -66,3 +66,11 @@ def step_words(task: Task) -> str:
 
 def reason_words(task: Task) -> str:
     return REASONS.get(task.reason, task.reason) if task.reason else ""
+
+
+def status_words(task: Task) -> str:
+    return task.status.replace("_", " ")
+
+
+def pull_words(task: Task) -> str:
+    return task.pull + " (merged)" * task.merged if task.pull else ""

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from orcui.model.effect import Advice, Effect, Target
 from orcui.model.receipt import Receipt, Verdict
+from orcui.model.text import gist
 
 
 class Notice(Struct, frozen=True):
@@ -94,6 +95,10 @@ class AskVerdict(Effect, frozen=True):
 class Opinion(Struct, frozen=True):
     verdict: Verdict | None  # None if its first line is no verdict
     advice: Advice  # all that it said, and what it cost
+
+    @property
+    def why_none(self) -> str:
+        return f"its answer began “{gist(self.advice.text, 80)}”"
 
 
 class Arrival(Struct, frozen=True):

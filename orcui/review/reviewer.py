@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from threading import Event
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -18,11 +19,11 @@ from orcui.host.run import Finished, own_environment, run, words
 from orcui.model.durations import format_duration
 from orcui.model.effect import Advice
 from orcui.model.errors import LimitedError, OrcuiError
-from orcui.model.settings import AgentSpec, Settings
+from orcui.model.settings import AgentSpec, ReviewerKind, Settings
 from orcui.model.text import gist
 from orcui.review.isolation import isolated
 
-_REVIEWING_KINDS = ("claude", "codex", "gemini")
+_REVIEWING_KINDS = get_args(ReviewerKind)
 _LIMIT = re.compile(r"(?i)limit|quota|out of (extra )?usage")
 
 

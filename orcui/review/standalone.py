@@ -15,7 +15,6 @@ from orcui.model.errors import OrcuiError
 from orcui.model.receipt import Receipt
 from orcui.model.secrets import Secrets
 from orcui.model.settings import Config
-from orcui.model.text import gist
 from orcui.model.work import TaskCheck, Work
 from orcui.review.reviewer import choose
 from orcui.review.verdict import opinion_on
@@ -49,7 +48,7 @@ def judge(paths: Paths, config: Config, request: Judging, progress: Progress) ->
         receipt = examine(paths, settings, work, TaskCheck(request.check), receipt, cancel, progress).receipt
         receipt = judgement.scoped(receipt, request.task, settings)
         if request.check is None:
-            receipt = _noted(receipt, "There is no check. Give one with --check, or set check in orcui.toml.")
+            receipt = receipt.with_note("There is no check. Give one with --check, or set check in orcui.toml.")
         if request.review and judgement.needs_review(receipt, settings):
             receipt = _reviewed(paths, config, request, work, receipt, cancel, progress)
     finally:
@@ -77,9 +76,5 @@ def _reviewed(
             continue
         if opinion.verdict:
             return replace(receipt, review=opinion.verdict)
-        why = f"its answer began “{gist(opinion.advice.text, 80)}”"
-    return _noted(receipt, f"No verdict was given: {why.rstrip('.')}.")
-
-
-def _noted(receipt: Receipt, note: str) -> Receipt:
-    return replace(receipt, notes=(*receipt.notes, note))
+        why = opinion.why_none
+    return judgement.without_verdict(receipt, why)

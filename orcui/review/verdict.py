@@ -4,7 +4,7 @@ import re
 from contextlib import ExitStack
 from pathlib import Path
 from threading import Event
-from typing import Literal
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -13,7 +13,7 @@ from orcui.git import repo, snapshots
 from orcui.git.copies import delete
 from orcui.host.paths import Paths
 from orcui.model.errors import OrcuiError
-from orcui.model.receipt import Receipt, Verdict
+from orcui.model.receipt import Receipt, Verdict, VerdictWord
 from orcui.model.secrets import Secrets
 from orcui.model.settings import Settings
 from orcui.model.text import plain
@@ -24,7 +24,7 @@ from orcui.review.reviewer import Reviewer, ask
 from orcui.verify.checkout import borrow_plain
 from orcui.verify.secret_shapes import masked
 
-_WORDS: tuple[Literal["APPROVE", "CHANGES", "NEEDS HUMAN"], ...] = ("APPROVE", "CHANGES", "NEEDS HUMAN")
+_WORDS: tuple[VerdictWord, ...] = get_args(VerdictWord)
 _FIRST_LINE = re.compile(
     rf"(?:#+ )?[*_]*(?P<word>{'|'.join(_WORDS)})[*_]*(?:[.!]?[*_]*|(?: *[:–—]| +--?)[*_]*(?P<rest>.*))"
 )

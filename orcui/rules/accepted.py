@@ -25,8 +25,7 @@ def _unmerged(world: World) -> Iterator[tuple[Task, Done]]:
 def run(world: World) -> None:
     for task, done in _unmerged(world):
         due = done.sought_at is None or (world.automatic and world.clock - done.sought_at >= SEEK_EVERY_S)
-        unsaved = any(agent.left == task.id for agent in world.state.agents.values())
-        if due and task.work and not unsaved and not world.working_on(task):
+        if due and task.work and not world.state.is_unsaved(task) and not world.working_on(task):
             world.start(FindTask(task.work, task.title), task=task)
 
 
@@ -40,7 +39,7 @@ def sought(world: World, job: Job, result: Sought | Failed) -> None:
 
 def final_reply(world: World, task: Task, done: Done) -> str:
     """To `task accept`, once there is a command to give."""
-    if done.sought_at is None and not any(agent.left == task.id for agent in world.state.agents.values()):
+    if done.sought_at is None and not world.state.is_unsaved(task):
         return ""
     how = f" To have them, run `git cherry-pick {done.commit}`." if done.commit else ""
     return f"{task.id} is done, unverified. Its edits are on {task.branch}, and are not merged.{how}"

@@ -17,13 +17,13 @@ from orcui.rules import briefs
 
 
 def found(world: World, job: Job, result: tuple[Taken, ...] | Failed) -> None:
-    assert isinstance(job.effect, TakePanes) and job.request is not None
+    assert isinstance(job.effect, TakePanes)
     try:
         if isinstance(result, Failed):
             raise RefusedError(result.text)
         plans = _plans(world, job.effect, result)
     except RefusedError as refusal:
-        world.replies[job.request] = Reply(False, str(refusal))
+        world.answer(job, Reply(False, str(refusal)))
         return
     whole_session = result[0].session == job.effect.where
     world.request = job.request
@@ -64,7 +64,7 @@ def _plans(world: World, asked: TakePanes, panes: tuple[Taken, ...]) -> dict[str
 
 
 def tagged(world: World, job: Job, result: Failed | None) -> None:
-    assert isinstance(job.effect, TagPane) and job.request is not None
+    assert isinstance(job.effect, TagPane)
     agent = world.state.agents[job.agent or ""]
     if result:
         del world.state.agents[agent.name]
@@ -79,7 +79,7 @@ def tagged(world: World, job: Job, result: Failed | None) -> None:
         reply = Reply(True, f"Adopted {roll(fellows)}.")
     others = [other for other in world.state.jobs.values() if other.request == job.request]
     if result or not others:
-        world.replies[job.request] = reply
+        world.answer(job, reply)
 
 
 def _supervise(world: World, agent: Agent, pane: str) -> None:

@@ -106,7 +106,7 @@ def _why_over(world: World, pm: Agent, task: Task) -> str:
     if _strikes_go_on(world, team, pm):
         return ""
     involved = filter(None, (pm, world.state.agents.get(task.assignee or "")))
-    if gate.has_draft(pm) or any(gate.held(world, each) for each in involved):
+    if pm.has_draft or any(gate.held(world, each) for each in involved):
         return ""
     return f"it has waited {format_duration(wait.seconds)} beside an idle worker, despite a reminder to the PM"
 
@@ -117,8 +117,7 @@ def _has_none_ready(world: World, queues: Queues, agent: Agent) -> bool:
 
 
 def _is_saved(world: World, task: Task) -> bool:
-    agents = world.state.agents.values()
-    return not world.working_on(task) and all(task.id not in (agent.task, agent.left) for agent in agents)
+    return not (world.working_on(task) or world.holder(task) or world.state.is_unsaved(task))
 
 
 def as_parked(task: Task) -> Task:

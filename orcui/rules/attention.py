@@ -9,6 +9,7 @@ from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.event import Attention
+from orcui.model.observation import FAILING
 from orcui.model.phase import Working
 from orcui.model.task import Task, without_waiting
 from orcui.model.team import Team
@@ -118,7 +119,7 @@ def _of_agent(world: World, agent: Agent) -> Iterator[Attention]:
         if world.clock - agent.cycle.since >= timing.start:
             text = f"{name} has been {agent.state} for over {format_duration(timing.start)}."
             yield _about(agent, "slow", text, *_look(agent))
-    elif seen.state in ("limited", "error"):
+    elif seen.state in FAILING:
         yield from _stuck_at_failure(world, agent, lasted)
     elif seen.state == "unknown":
         if agent.process and lasted >= min(UNKNOWN_S, timing.silence) and not agent.has_no_prompt:

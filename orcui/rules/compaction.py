@@ -29,7 +29,7 @@ def run(world: World) -> None:
 
 def artifact_written(world: World, agent: Agent, job: Job) -> None:
     if job.request is not None:  # its CLI waits in a hook
-        world.replies[job.request] = Reply(True, "")
+        world.answer(job, Reply(True, ""))
     elif agent.compaction.began_at is not None:
         world.start(RunCompaction(world.state.target(agent)), agent)
         agent.compaction.send(world.clock)

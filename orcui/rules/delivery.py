@@ -11,6 +11,7 @@ from orcui.model.command import Reply
 from orcui.model.effect import Deliver, Delivery, Failed
 from orcui.model.job import Job
 from orcui.model.message import Message, marker
+from orcui.model.observation import FAILING, RESTING
 from orcui.model.phase import (
     Resetting,
     Starting,
@@ -80,7 +81,7 @@ def _look_for(world: World, agent: Agent, message: Message) -> None:
         return
     is_last = agent.conversation.last_sent.startswith(marker(message.id))
     in_box = is_last and agent.observed.own_draft  # as when a dialog hid it; the next message would clear it away
-    resting = agent.seen.state in ("idle", "limited", "error")
+    resting = agent.seen.state in RESTING
     if not (in_box or (resting and world.clock - max(message.sent_at, agent.observed.since) >= UNHEARD_S)):
         return
     # The next try first looks for it. With no transcript, a later message may have pushed it off the screen.
@@ -96,7 +97,7 @@ def _guard(world: World, agent: Agent, message: Message) -> str:
         return f"{agent.name} is {state}" if seen.state != "waiting" else "a dialog is up"
     if world.blind:
         return "tmux is not answering"
-    if seen.draft and not agent.observed.own_draft:
+    if agent.has_draft:
         return "a draft is in its input box"
     if seen.at_dialog and not (
         seen.held_back and agent.observed.own_draft
@@ -111,7 +112,7 @@ def _guard(world: World, agent: Agent, message: Message) -> str:
         return f"{agent.name} is at a usage limit"
     if limits.in_force(world, agent):
         return f"{agent.name} is at a usage limit"
-    if seen.state in ("limited", "error") and message.purpose != "wake" and not message.by_human:
+    if seen.state in FAILING and message.purpose != "wake" and not message.by_human:
         return f"{agent.name} is {'at a usage limit' if seen.state == 'limited' else 'in error'}"
     if not seen.accepts_text and not agent.observed.own_draft and not (message.interrupt and seen.state == "busy"):
         return f"{agent.name} is {seen.state}, and takes no text: {seen.why}"

@@ -26,11 +26,6 @@ def held(world: World, agent: Agent) -> str:
     return paused(world, agent) or ("the human is typing in its pane" if present else "")
 
 
-def has_draft(agent: Agent) -> bool:
-    """Of the human's, in its input box."""
-    return bool(agent.seen.draft) and not agent.observed.own_draft
-
-
 def in_transit(agent: Agent) -> str:
     """Its state, if that is one in which its behaviour means nothing."""
     if agent.observed.folder_gone:

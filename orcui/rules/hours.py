@@ -6,20 +6,12 @@ from functools import cache
 from orcui.core import budget
 from orcui.core.world import HUMAN, World
 from orcui.model.agent import Agent
-from orcui.model.event import Tally, Use
+from orcui.model.event import USE_OF_STATE, Tally, Use
 from orcui.model.phase import Assigned, Parked, Preempted, Queued
 from orcui.model.state import State
 from orcui.rules import gate
 
 TALLY_EVERY_S = 60
-_BY_STATE: dict[str, Use] = {
-    "compacting": "working",
-    "waiting": "waiting",
-    "failed": "waiting",
-    "starting": "restarting",
-    "resetting": "restarting",
-    "exited": "restarting",
-}
 
 
 def run(world: World) -> None:
@@ -46,10 +38,10 @@ def _is_due(world: World, span: float) -> bool:
 
 def _use(world: World, agent: Agent, now: str, with_work: Callable[[], set[str]]) -> Use:
     state = world.state
-    if now == "busy":
-        return "stalled" if f"stalled:{agent.name}" in state.attention else "working"
-    if now in _BY_STATE:
-        return _BY_STATE[now]
+    if now == "busy" and f"stalled:{agent.name}" in state.attention:
+        return "stalled"
+    if now in USE_OF_STATE:
+        return USE_OF_STATE[now]
     task, question = state.task_of(agent), agent.conversation.question
     if task and task.trouble:
         return "waiting"

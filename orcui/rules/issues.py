@@ -25,7 +25,7 @@ def run(world: World) -> None:
             labelled.setdefault(task.source.label, []).append(task)
     for label in watch.refusals.keys() - labelled.keys():
         _report(world, label, "")
-    asking = {job.effect.query.label for job in world.state.jobs.values() if isinstance(job.effect, ReadIssues)}
+    asking = {each.query.label for each in world.state.effects(ReadIssues)}
     for label, tasks in labelled.items():
         if label not in asking and forge_trouble.may_ask(world, f"{_TOPIC} {label}"):
             watch.due_time = world.time + settings.poll
@@ -54,7 +54,7 @@ def read(world: World, job: Job, result: IssueListing | Failed) -> None:
 
 
 def _team(world: World) -> str:
-    teams = [agent.spec.team for agent in world.state.agents.values() if agent.teamed]
+    teams = world.state.staffed_teams()
     return "main" if "main" in teams or not teams else teams[0]
 
 

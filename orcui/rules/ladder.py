@@ -26,13 +26,8 @@ _DOUBTFUL = ("unclear", "blocked")  # the reviewer is asked at any height
 _DISMISSIBLE = ("gave up", "unclear", "silent")
 
 
-def of(world: World, agent: Agent) -> Ladder:
-    task = world.state.task_of(agent)
-    return task.ladder if task else agent.conversation.ladder
-
-
 def set_back(world: World, agent: Agent, setback: Setback, why: str) -> None:
-    ladder, task = of(world, agent), world.state.task_of(agent)
+    ladder, task = world.state.ladder_of(agent), world.state.task_of(agent)
     if (not task and "ladder" in agent.troubles) or (setback.cause == "unclear" and ladder.dismissed >= MOST_DISMISSED):
         return
     if not world.may(agent, f"push it up the ladder ({setback.cause}, on {setback.subject})"):
@@ -107,7 +102,7 @@ def _ask_again(world: World, agent: Agent, job: Job, failed: Failed) -> bool:
 
 
 def _act_on(world: World, agent: Agent, setback: Setback, verdict: str, advice: str, failure: str) -> None:
-    ladder, task = of(world, agent), world.state.task_of(agent)
+    ladder, task = world.state.ladder_of(agent), world.state.task_of(agent)
     doubt = setback.cause == "unclear" and failure
     if doubt or (verdict == "NOT STUCK" and setback.cause in _DISMISSIBLE and ladder.dismissed < MOST_DISMISSED):
         ladder.dismissed += 1
@@ -126,7 +121,7 @@ def _act_on(world: World, agent: Agent, setback: Setback, verdict: str, advice: 
 
 
 def climb(world: World, agent: Agent, setback: Setback, advice: str = "", failure: str = "") -> None:
-    ladder, task = of(world, agent), world.state.task_of(agent)
+    ladder, task = world.state.ladder_of(agent), world.state.task_of(agent)
     attempt = ladder.attempts(setback.subject) + 1
     last = attempt >= LAST_ATTEMPT or len(ladder.rungs) + 1 >= MOST_RUNGS
     if task:
@@ -170,7 +165,7 @@ def _push(world: World, agent: Agent, setback: Setback, attempt: int, advice: st
     if attempt < ULTRATHINK:
         fields: dict[str, object] = {"attempt": attempt, "advice": advice, "failure": failure}
     else:
-        fields = {"think_word": traits.think_word, "tried": _tried(of(world, agent), setback)}
+        fields = {"think_word": traits.think_word, "tried": _tried(world.state.ladder_of(agent), setback)}
         if traits.thinks_by_launch and not agent.lifecycle.deep and not gate.closed(world, agent):
             _deepen(world, agent, attempt)
     prompt = "feedback" if attempt < ULTRATHINK else "ultrathink"

@@ -23,11 +23,12 @@ def run(world: World) -> None:
         if task.merging and _is_ready(world, task):
             waiting[task.team].append(task)
     for team, tasks in waiting.items():
-        branch, effects = world.team(team).branch, [job.effect for job in world.state.jobs.values()]
-        if any(isinstance(each, LandTasks | RemoveTask) and each.team_branch == branch for each in effects):
+        branch, effects = world.team(team).branch, world.state.effects
+        moving: list[LandTasks | RemoveTask] = [*effects(LandTasks), *effects(RemoveTask)]
+        if any(each.team_branch == branch for each in moving):
             continue
         tasks.sort(key=lambda task: task.claim.clock if task.claim else task.changed_at)
-        more_to_come = any(isinstance(each, Examine) and each.work.team_branch == branch for each in effects)
+        more_to_come = any(each.work.team_branch == branch for each in effects(Examine))
         if not more_to_come or any(_has_waited(world, task) for task in tasks):
             by_human = any(task.claim is None or task.claim.by_human for task in tasks)
             with world.acting(HUMAN if by_human else RULE):
@@ -38,7 +39,7 @@ def _is_ready(world: World, task: Task) -> bool:
     if agent := world.holder(task):
         with world.acting(HUMAN if task.claim and task.claim.by_human else RULE):
             return steps.may_go_on(world, agent, task) and world.may(agent, f"land {task.id}")
-    return not world.working_on(task) and all(agent.left != task.id for agent in world.state.agents.values())
+    return not world.working_on(task) and not world.state.is_unsaved(task)
 
 
 def _has_waited(world: World, task: Task) -> bool:

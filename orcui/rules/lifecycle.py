@@ -8,7 +8,7 @@ from orcui.model.agent import Agent
 from orcui.model.effect import DropWorktree, Failed, Start, Started, Stop, WriteArtifact
 from orcui.model.job import Job
 from orcui.model.lifecycle import ENDINGS, Cycle, Step
-from orcui.model.observation import Reading
+from orcui.model.observation import RESTING, Reading
 from orcui.model.phase import (
     Resetting,
     Working,
@@ -20,10 +20,9 @@ from orcui.rules import briefs, compaction, gate, limits, parking, strikes
 STARTS_AT_ONCE = 8
 MOST_TRIES = 6
 RETRY_S = 2
-_RESTING = ("idle", "limited", "error")
 # The states in which a rule may end a live process, by why. For any other reason it must be idle.
-_ENDED_IN = {"folder": _RESTING, "context": ("idle", "error"), "limit": ("limited",), "stall": ("busy",)}
-_RUNNING = (*_RESTING, "busy")
+_ENDED_IN = {"folder": RESTING, "context": ("idle", "error"), "limit": ("limited",), "stall": ("busy",)}
+_RUNNING = (*RESTING, "busy")
 
 
 def run(world: World) -> None:
@@ -37,8 +36,8 @@ def run(world: World) -> None:
 
 def _keep_running(world: World, agent: Agent) -> None:
     if agent.alive:
-        if agent.observed.folder_gone and agent.seen.state in _RESTING and not gate.held(world, agent):
-            if not agent.seen.draft or agent.observed.own_draft:
+        if agent.observed.folder_gone and agent.seen.state in RESTING and not gate.held(world, agent):
+            if not agent.has_draft:
                 agent_flow.request(world, agent, "folder", "its worktree was deleted", rule=f"{agent.folder} has gone")
         return
     # A dead pane holds nothing of the human's, but a shell may.
@@ -83,7 +82,7 @@ def _advance(world: World, agent: Agent, cycle: Cycle) -> None:
         else:
             _stop(world, agent, cycle)
     elif cycle.step == "start":
-        if sum(isinstance(job.effect, Start) for job in world.state.jobs.values()) < STARTS_AT_ONCE:
+        if len(world.state.effects(Start)) < STARTS_AT_ONCE:
             world.start(
                 Start(world.state.target(agent), briefs.instructions(world, agent), cycle.resume, agent.lifecycle.deep),
                 agent,
@@ -102,7 +101,7 @@ def _second_thoughts(world: World, agent: Agent, cycle: Cycle) -> str:
         return "this is a dry run"
     if why := gate.held(world, agent):
         return why
-    if agent.seen.draft and not agent.observed.own_draft:
+    if agent.has_draft:
         return "its input box holds a draft"
     if cycle.why == "strike":
         return strikes.reprieve(world, agent)

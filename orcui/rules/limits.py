@@ -6,18 +6,19 @@ from orcui.core import agent_flow
 from orcui.core.world import World
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
+from orcui.model.observation import FAILING
+from orcui.model.settings import SCRIPTED_KINDS
 from orcui.rules import gate
 
 MOST_RETRIES = 5
 WAKE_APART_S = 5
-_NO_LOGIN = ("loop", "generic")
 
 
 def run(world: World) -> None:
     for agent in world.state.agents.values():
         if agent.limits.barred and world.time >= (agent.limits.resets_time or inf) + world.settings.timing.wake:
             agent.limits.lift_bar()
-        if agent.seen.state in ("limited", "error"):
+        if agent.seen.state in FAILING:
             known = agent.limits.resets_time
             if agent.seen.resets_at or not agent.seen.at_dialog:  # a menu may cover what was stated
                 agent.limits.note_reset(agent.seen.resets_at)
@@ -40,7 +41,7 @@ def is_long(world: World, agent: Agent) -> bool:
 def may_share(world: World, adopted: Agent) -> bool:
     """Its login is unknown, and may be that of an agent of its kind that is at a long limit."""
     others = (each for each in world.state.agents.values() if each.spec.kind == adopted.spec.kind)
-    return adopted.spec.kind not in _NO_LOGIN and any(is_long(world, each) for each in others)
+    return adopted.spec.kind not in SCRIPTED_KINDS and any(is_long(world, each) for each in others)
 
 
 def is_given_up(world: World, agent: Agent) -> bool:
@@ -54,7 +55,7 @@ def is_given_up(world: World, agent: Agent) -> bool:
 def _share(world: World, agent: Agent) -> None:
     """The same program with the same environment has the same login. Of an adopted agent's, nothing is known."""
     spec = agent.spec
-    if agent.adopted or spec.kind in _NO_LOGIN or agent.limits.resets_time is None:
+    if agent.adopted or spec.kind in SCRIPTED_KINDS or agent.limits.resets_time is None:
         return
     for other in world.state.agents.values():
         same = (other.spec.kind, other.spec.command, other.spec.env) == (spec.kind, spec.command, spec.env)

@@ -24,7 +24,7 @@ def run(world: World) -> None:
     """The human mends a branch with git, which tells orcui nothing."""
     for team in world.state.teams.values():
         if "branch" in team.notices and world.automatic and world.clock - team.followed_at >= FOLLOW_EVERY_S:
-            if not any(job.effect == FollowUser(team.branch) for job in world.state.jobs.values()):
+            if FollowUser(team.branch) not in world.state.effects(FollowUser):
                 team.followed_at = world.clock
                 world.start(FollowUser(team.branch))
 

@@ -23,7 +23,7 @@ def run(world: World) -> None:
 
 
 def send(world: World, cause: str, texts: list[str]) -> None:
-    title = f"orcui: {world.state.meta.root.rpartition('/')[2]}" + f" ({len(texts)} × {cause})" * (len(texts) > 1)
+    title = f"orcui: {world.state.meta.project}" + f" ({len(texts)} × {cause})" * (len(texts) > 1)
     body = "\n".join(first_of(texts, MOST_LINES))
     world.log("notify", texts[0] + f" (and {len(texts) - 1} more)" * (len(texts) > 1), sent=body)
     world.start(Notify(title, body))

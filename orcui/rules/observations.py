@@ -9,12 +9,11 @@ from orcui.model.agent import Agent
 from orcui.model.bounds import REPLY_CHARS
 from orcui.model.effect import Deliver, RunCompaction
 from orcui.model.message import message_ids
-from orcui.model.observation import Compacted, Edited, Heard, Observation, Spent, Turn
+from orcui.model.observation import FAILING, Compacted, Edited, Heard, Observation, Spent, Turn
 from orcui.model.text import clip, gist
 from orcui.rules import compaction, delivery, spending
 
 _MOST_OUTSIDE = 50
-_NOTABLE = ("limited", "error")
 
 
 def observe(world: World, agent: Agent, seen: Observation) -> None:
@@ -40,9 +39,9 @@ def observe(world: World, agent: Agent, seen: Observation) -> None:
         elif isinstance(entry, Edited):
             agent.edited_outside = [*dict.fromkeys((*agent.edited_outside, *entry.files))][:_MOST_OUTSIDE]
 
-    if seen.reading.draft and not agent.observed.own_draft and (was_own or seen.reading.draft != before.draft):
+    if agent.has_draft and (was_own or seen.reading.draft != before.draft):
         _human_typed(world, agent, world.time)
-    if seen.reading.state != before.state and seen.reading.state in _NOTABLE:
+    if seen.reading.state != before.state and seen.reading.state in FAILING:
         text = gist(seen.reading.notice or seen.reading.why)
         world.log(seen.reading.state, text, agent, world.state.task_of(agent), rule=seen.reading.why)
 

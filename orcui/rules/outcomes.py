@@ -56,8 +56,7 @@ def _report(world: World, job: Job, result: object) -> None:
     acted = isinstance(job.effect, effect.PressChoice | effect.MergeTeam) or not reply.ok
     if acted and not getattr(job.effect, "dry_run", False):
         world.log("command" if reply.ok else "fault", reply.text, agent)
-    if job.request is not None:
-        world.replies[job.request] = reply
+    world.answer(job, reply)
 
 
 def _saved(world: World, job: Job, result: Failed | None) -> None:

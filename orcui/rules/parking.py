@@ -50,7 +50,7 @@ def run(world: World) -> None:
 def may_park(world: World, agent: Agent, reason: ParkReason | None = None) -> bool:
     """The menu that a CLI opens at its limit is no reason to wait that limit out."""
     asks = agent.seen.at_dialog and reason != "limited"
-    return not (gate.closed(world, agent) or asks or gate.has_draft(agent))
+    return not (gate.closed(world, agent) or asks or agent.has_draft)
 
 
 def _cause(world: World, agent: Agent, task: Task) -> ParkReason | None:

@@ -68,7 +68,7 @@ def written(world: World, id: str, bulletin: Bulletin, items: dict[str, Attentio
     return Publish(
         state.meta.key,
         id,
-        plain(f"orcui: {gist(state.meta.root.rpartition('/')[2], 40)}: {subject}"),
+        plain(f"orcui: {gist(state.meta.project, 40)}: {subject}"),
         _fitted(mask(plain("\n".join(lines)))),
         {number: gist(mask(plain(button.label)), LABEL_CHARS) for number, button in working.items()},
         hint,

@@ -44,7 +44,7 @@ def _watch_spin(world: World, team: Team) -> None:
         return
     if team.blocked_in_a_row >= BLOCKED_IN_A_ROW:
         team.paused = f"{team.blocked_in_a_row} tasks were blocked in a row"
-    elif team.empty_clears >= EMPTY_CLEARS and not any(isinstance(j.effect, Survey) for j in world.state.jobs.values()):
+    elif team.empty_clears >= EMPTY_CLEARS and not world.state.effects(Survey):
         team.paused = f"its strikes were cleared {team.empty_clears} times with no task done and no file changed"
     if team.paused:
         with world.acting(RULE):

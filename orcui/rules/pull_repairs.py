@@ -44,9 +44,7 @@ def _settle(world: World, pull: Pull) -> None:
     tasks = pulls.tasks_of(state, pull)
     under_way = [task.id for task in tasks if task.open or world.working_on(task, RemoveTask)]
     pull.mending = [id for id in pull.mending if id in under_way]
-    syncing = any(
-        isinstance(job.effect, SyncPull) and job.effect.pull.branch == pull.branch for job in state.jobs.values()
-    )
+    syncing = any(each.pull.branch == pull.branch for each in state.effects(SyncPull))
     if gone := [task for task in tasks if not (task.open or task.landed)]:
         pull.repairs = max(pull.repairs, MOST_REPAIRS) if pull.repair else pull.repairs  # someone has called it off
         if not syncing and (pull.number is None or not is_behind(state, pull)):

@@ -16,13 +16,13 @@ def listed(world: World, job: Job, result: tuple[str, ...] | Failed) -> None:
     effect, state = job.effect, world.state
     assert isinstance(effect, ListLanded) and job.request is not None
     if isinstance(result, Failed):
-        world.replies[job.request] = Reply(False, result.text)
+        world.answer(job, Reply(False, result.text))
         return
     each_its_own = effect.tasks or world.settings.forge.pull_requests == "task"
     pulls.place(world, effect.team, result, whole=not each_its_own)
     asked = [each for each in pulls.of_team(state, effect.team) if not effect.tasks or {*effect.tasks} & {*each.tasks}]
     if not asked:
-        world.replies[job.request] = Reply(True, f"{effect.team_branch} has no work to push.", {"pull_requests": "[]"})
+        world.answer(job, Reply(True, f"{effect.team_branch} has no work to push.", {"pull_requests": "[]"}))
         return
     for pull in asked:
         pull.asked, pull.refusal = True, None
@@ -75,7 +75,7 @@ def run(world: World) -> None:
     unopened = [pull for pull in state.pulls.values() if pull.number is None and not pull.asked]
     if not unopened or any(wait.on == "pulls" for wait in state.meta.waits):
         return
-    syncing = {job.effect.pull.branch for job in state.jobs.values() if isinstance(job.effect, SyncPull)}
+    syncing = {each.pull.branch for each in state.effects(SyncPull)}
     for pull in unopened:
         kind = pull.refusal and pull.refusal.kind
         unwanted = world.settings.forge.pull_requests == "manual" if pull.automatic else kind in ("refused", "behind")

@@ -20,7 +20,7 @@ def run(world: World) -> None:
     state = world.state
     if not state.pulls:
         return
-    busy = {job.effect.pull.team for job in state.jobs.values() if isinstance(job.effect, SyncPull)}
+    busy = {each.pull.team for each in state.effects(SyncPull)}
     for pull in state.pulls.values():
         if pull.refusal and pull.tried != pulls.carried(state, pull):
             pull.refusal = None

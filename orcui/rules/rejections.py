@@ -27,5 +27,4 @@ def removed(world: World, job: Job, result: Removal | Failed) -> None:
         reply = review.send_back(world, task, reason, result.commits, result.rest)
     else:
         reply = review.too_late(world, task, reason)
-    if job.request is not None:
-        world.replies[job.request] = reply
+    world.answer(job, reply)

@@ -59,7 +59,7 @@ def _remind(world: World, team: Team, pm: Agent, waiting: Waiting) -> None:
     if team.strikes.level or not team.standing or team.reminder in world.state.messages:
         return
     winding_down = pm.seen.notice and team.standing != strikes.WORKING
-    if pm.seen.state not in ("idle", "busy") or gate.has_draft(pm) or winding_down:
+    if pm.seen.state not in ("idle", "busy") or pm.has_draft or winding_down:
         return
     is_news = any(wait.due is None and wait.seconds >= first for wait in waits)
     count = 0 if is_news else team.reminders

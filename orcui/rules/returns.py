@@ -63,8 +63,7 @@ def listed(world: World, job: Job, result: tuple[str, ...] | Failed) -> None:
             if job.request is None:
                 with world.acting(RULE):
                     refuse(world, agent, task, reply.text)
-    if job.request is not None:
-        world.replies[job.request] = reply
+    world.answer(job, reply)
 
 
 def sets_record(task: Task, receipt: Receipt) -> bool:

@@ -1,17 +1,13 @@
 """The ledger of tokens and cost, and the budget that is held against it."""
 
-from typing import Literal
-
 from msgspec import structs
 
 from orcui.core.world import World
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.effect import Advice
-from orcui.model.event import Tally
+from orcui.model.event import Tally, Upkeep
 from orcui.model.observation import Spent, Tokens
-
-Upkeep = Literal["idle", "compaction", "reset"] | None
 
 
 def _upkeep(agent: Agent) -> Upkeep:

@@ -8,7 +8,7 @@ from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
 from orcui.model.effect import Failed, FindActivity
 from orcui.model.job import Job
-from orcui.model.team import Strikes, Team
+from orcui.model.team import Team
 from orcui.rules import briefs, gate
 
 MINIMAL_REPLIES = 2
@@ -21,7 +21,7 @@ def run(world: World) -> None:
         pm = world.state.pm(team.name)
         was_running, team.standing = not team.standing, _standing(world, team, pm)
         if team.standing == RESTING:
-            team.strikes = Strikes(said_at=team.strikes.said_at)
+            team.clear_strikes()
         elif team.standing == WORKING and (team.strikes.elapsed or team.strikes.level):
             clear(world, team, "a worker is at work")
         elif pm and not team.standing:
@@ -85,14 +85,14 @@ def _pm_excuse(world: World, pm: Agent) -> str:
         return why
     if pm.seen.state not in ("idle", "busy") or pm.limits.barred:
         return f"the PM is {'limited' if pm.limits.barred else pm.seen.state}"
-    if gate.has_draft(pm):
+    if pm.has_draft:
         return "a draft is in the PM's input box"
     if pm.seen.notice:
         return "the PM is close to a usage limit"
     if _awaits_answer(world, pm):
         return "the PM waits for your answer"
     on_its_way = any(message.sender == pm.name for message in world.state.messages.values() if not message.why)
-    unjudged = any(isinstance(job.effect, FindActivity) for job in world.state.jobs.values())
+    unjudged = world.state.effects(FindActivity)
     return "a message from the PM is on its way" if on_its_way or unjudged else ""
 
 
@@ -160,7 +160,7 @@ def _escalate(world: World, team: Team, pm: Agent) -> None:
     level = 2 if early else strikes.level + 1
     if level == 3 and strikes.chatted and team.spun and not world.state.meta.dry_run:
         team.paused = "its PM, like the one that it replaced, only sends messages that lead to nothing"
-        team.strikes = Strikes(said_at=strikes.said_at)
+        team.clear_strikes()
         world.log("spin", f"paused team {team.name}: {team.paused}")
         return
     if level == 3 and not world.state.meta.dry_run and not agent_flow.may_restart(world, pm, "it left its team idle"):
@@ -202,4 +202,4 @@ def _replace(world: World, team: Team, pm: Agent) -> None:
         mark(world, team, "replaced", agent_flow.cycle_ref(pm))
         world.announce("replaced", f"Replaced {pm.name}, who left team {team.name} idle.")
     else:
-        team.strikes = Strikes(said_at=strikes.said_at)
+        team.clear_strikes()

@@ -116,8 +116,8 @@ def _steps(
             yield step, partial(outcomes.take, world, outcome)
         elif (again := f"the failure of {outcome.job}") not in broken:
             yield again, partial(outcomes.take, world, Outcome(outcome.job, Failed(broken[step])))
-        elif (job := world.state.jobs.pop(outcome.job, None)) and job.request is not None:
-            world.replies[job.request] = Reply(False, broken[step])
+        elif job := world.state.jobs.pop(outcome.job, None):
+            world.answer(job, Reply(False, broken[step]))
     for request in requests:
         if (step := f"command {request.id}") in broken:
             world.replies[request.id] = Reply(False, broken[step])

@@ -92,7 +92,7 @@ def _read(world: World, agent: Agent, task: Task | None, turn: Turn) -> None:
     if verdict.verdict != "gives_up" and (verdict.verdict != "unclear" or more_to_come):
         return
     subject = verdict.subject or WHOLE_TASK
-    if any(rung.subject == subject and rung.time > turn.time for rung in ladder.of(world, agent).rungs):
+    if any(rung.subject == subject and rung.time > turn.time for rung in world.state.ladder_of(agent).rungs):
         return  # said before it had the last push
     cause: Cause = "gave up" if verdict.verdict == "gives_up" else "unclear"
     ladder.set_back(world, agent, Setback(cause, subject, turn.reply, agent.task), verdict.why)

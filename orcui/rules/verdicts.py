@@ -13,7 +13,7 @@ from orcui.model.phase import Checking
 from orcui.model.receipt import Receipt, Verdict
 from orcui.model.receipt_text import doubt_line
 from orcui.model.task import Task
-from orcui.model.text import clip, gist
+from orcui.model.text import clip
 from orcui.model.work import AskVerdict, Opinion
 from orcui.rules import ladder, returns, spending, steps
 
@@ -45,7 +45,7 @@ def given(world: World, job: Job, result: Opinion | Failed) -> None:
         task.receipt = replace(receipt, review=verdict)
         _follow(world, agent, task, task.receipt, verdict)
         return
-    why = result.text if isinstance(result, Failed) else f"its answer began “{gist(result.advice.text, 80)}”"
+    why = result.text if isinstance(result, Failed) else result.why_none
     world.log("fault", f"the reviewer gave no verdict: {why}", agent, task)
     wait = max(result.until - world.time, ladder.LEAST_WAIT_S) if isinstance(result, Failed) and result.until else None
     if wait and world.clock + wait - phase.step_at <= world.settings.timing.park:
@@ -53,8 +53,7 @@ def given(world: World, job: Job, result: Opinion | Failed) -> None:
     elif phase.asked + 1 < MOST_TRIES:
         task_flow.apply(world, task, Move.STEP, asked=phase.asked + 1)
     else:
-        note = f"No verdict was given: {gist(why, 300).rstrip('.')}."
-        conclude(world, agent, task, replace(receipt, notes=(*receipt.notes, note)))
+        conclude(world, agent, task, judgement.without_verdict(receipt, why))
 
 
 def _follow(world: World, agent: Agent, task: Task, receipt: Receipt, verdict: Verdict) -> None:

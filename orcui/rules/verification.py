@@ -12,6 +12,7 @@ from orcui.model.agent import Agent
 from orcui.model.effect import Failed
 from orcui.model.job import Job
 from orcui.model.ladder import WHOLE_TASK, Setback
+from orcui.model.observation import RESTING
 from orcui.model.phase import Checking, Claim
 from orcui.model.receipt import Receipt
 from orcui.model.receipt_text import doubt_line
@@ -37,7 +38,7 @@ def _turn_is_over(world: World, agent: Agent, claim: Claim) -> bool:
         return False
     if world.traits(agent).posts and agent.conversation.silent:
         return True
-    if agent.seen.state not in ("idle", "limited", "error") and agent.spec.kind != "generic":
+    if agent.seen.state not in RESTING and agent.spec.kind != "generic":
         return False
     lag = world.clock - max(agent.observed.since, claim.clock) >= TURN_LAG_S
     return agent.seen.state != "busy" and (agent.conversation.silent or claim.by_human or lag)
@@ -63,10 +64,7 @@ def _advance(world: World, agent: Agent, task: Task, claim: Claim) -> None:
         world.start(UpdateTask(task.work), agent, task)
     elif task.step == "review":
         verdicts.ask(world, agent, task, task.phase)
-    elif (
-        sum(isinstance(job.effect, Examine | LandTasks) for job in world.state.jobs.values())
-        < world.settings.checks.parallel
-    ):
+    elif len(world.state.effects(Examine, LandTasks)) < world.settings.checks.parallel:
         world.start(Examine(task.work, check, receipt), agent, task)
 
 

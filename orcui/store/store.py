@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from threading import Lock
@@ -308,3 +308,8 @@ class Store:
                     (before,),
                 )
             db.execute("DELETE FROM inbox WHERE time < ? AND reply IS NOT NULL", (inbox_before,))
+
+
+def stored(path: Path) -> State:
+    with closing(Store(path, write=False)) as store:
+        return store.load()

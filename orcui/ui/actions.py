@@ -1,7 +1,7 @@
 """The one registry of actions. Keys, footer, help, palette and the docs' key table are all made from it."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from textual.binding import Binding, BindingsMap, BindingType
@@ -175,7 +175,11 @@ class Keymap:
 
     def keys_of(self, name: str) -> list[str]:
         """As they are shown."""
-        return [format_key(key) for key, binding in self._bindings if binding.id == name and key != NO_KEY]
+        return keys_in(self._bindings, name)
+
+
+def keys_in(bindings: BindingsMap, name: str) -> list[str]:
+    return [format_key(key) for key, binding in bindings if binding.id == name and key != NO_KEY]
 
 
 def _fault(name: str, keys: tuple[str, ...]) -> str:
@@ -189,10 +193,15 @@ def _is_key(key: str) -> bool:
     return bare in _NAMED_KEYS or (len(bare) == 1 and bare.isprintable() and bare != " ")
 
 
+def table_of(rows: Iterable[tuple[Sequence[str], str, str, bool]]) -> str:
+    """For the manual. A row has an action's keys, its name, its help and whether it changes anything."""
+    lines = ["| Keys | Action | What it does | In `watch` |", "|---|---|---|---|"]
+    for keys, name, text, acts in rows:
+        shown = " ".join(f"`{key}`" for key in keys) or "palette"
+        lines.append(f"| {shown} | `{name}` | {text} | {'no' if acts else 'yes'} |")
+    return "\n".join(lines)
+
+
 def key_table() -> str:
     """For docs/keys.md."""
-    lines = ["| Keys | Action | What it does | In `watch` |", "|---|---|---|---|"]
-    for action in ACTIONS.values():
-        keys = " ".join(f"`{key}`" for key in action.keys.split()) or "palette"
-        lines.append(f"| {keys} | `{action.name}` | {action.help} | {'no' if action.first_step else 'yes'} |")
-    return "\n".join(lines)
+    return table_of((each.keys.split(), each.name, each.help, bool(each.first_step)) for each in ACTIONS.values())

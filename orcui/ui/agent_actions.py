@@ -131,21 +131,18 @@ def start(target: ActionTarget) -> Step:
 
 
 def goal(target: ActionTarget) -> Step:
-    team = target.state.teams.get(target.team or "")
-    if team is None:
-        raise RefusedError("Select a team first.")
+    team = target.require_team()
     field = Field("goal", "Goal", team.goal or "", hint="empty closes the goal", long=True)
     return Form(f"Goal of {team.name}", [field], lambda given: to.SetGoal(given["goal"] or None, team.name))
 
 
 def merge(target: ActionTarget) -> Step:
-    if target.team is None:
-        raise RefusedError("Select a team first.")
+    team = target.require_team().name
     options: list[tuple[str, Step]] = [
-        (f"Merge {target.team}", to.Merge(target.team)),
-        ("Merge only the tasks that you have kept", to.Merge(target.team, kept=True)),
+        (f"Merge {team}", to.Merge(team)),
+        ("Merge only the tasks that you have kept", to.Merge(team, kept=True)),
     ]
-    return Choose(f"Merge {target.team}?", "The team's landed work is brought into your branch.", options)
+    return Choose(f"Merge {team}?", "The team's landed work is brought into your branch.", options)
 
 
 def note(target: ActionTarget) -> Step:

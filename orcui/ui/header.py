@@ -1,7 +1,5 @@
 """The header and the terminal's title: both give the health function's answer."""
 
-from pathlib import PurePath
-
 from orcui.client.health import ALL_CLEAR, HealthConcern, Level
 from orcui.model.text import gist
 from orcui.ui.actions import Keymap
@@ -34,7 +32,7 @@ def _project(context: RoomContext) -> str:
     sources = context.sources
     if len(sources) != 1:
         return f"{len(sources)} projects"
-    return gist(PurePath(sources[0].state.meta.root).name or sources[0].label, 24)
+    return gist(sources[0].state.meta.project or sources[0].label, 24)
 
 
 def title(context: RoomContext) -> str:

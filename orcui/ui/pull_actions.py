@@ -1,7 +1,6 @@
 """The actions on pull requests. Others will see what they do, so each asks first."""
 
 from orcui.model import command as to
-from orcui.model.errors import RefusedError
 from orcui.model.event import Attention
 from orcui.ui.agent_actions import confirm
 from orcui.ui.dialog_specs import Choose, Step
@@ -9,13 +8,12 @@ from orcui.ui.source import ActionTarget
 
 
 def push(target: ActionTarget) -> Step:
-    if target.team is None:
-        raise RefusedError("Select a team first.")
+    team = target.require_team().name
     text = "The team's landed work is checked on the remote's branch, and pushed to a pull request."
-    options: list[tuple[str, Step]] = [(f"Push {target.team}", to.PushPulls(team=target.team))]
+    options: list[tuple[str, Step]] = [(f"Push {team}", to.PushPulls(team=team))]
     if target.task and target.task.status == "done":
         options.append((f"Push only {target.task.id}, to a pull request of its own", to.PushPulls((target.task.id,))))
-    return Choose(f"Push {target.team}?", text, options)
+    return Choose(f"Push {team}?", text, options)
 
 
 def remedy(item: Attention) -> Step:

@@ -40,9 +40,7 @@ def spawn(target: ActionTarget, role: str = "", task: str = "") -> Step:
 
 
 def adopt(target: ActionTarget) -> Step:
-    found = target.found
-    if found is None:
-        raise RefusedError("Select an agent under “not supervised” first.")
+    found = target.require_found()
     fields = [
         Field("name", "Name", hint=f"that of its window or of its folder, {PurePath(found.folder).name}"),
         Field("role", "Role", hint="worker; pm for a manager"),
@@ -63,9 +61,7 @@ def adopt(target: ActionTarget) -> Step:
 
 
 def adopt_session(target: ActionTarget) -> Step:
-    found = target.found
-    if found is None:
-        raise RefusedError("Select an agent under “not supervised” first.")
+    found = target.require_found()
     peers = [each for each in target.state.meta.found if each.session == found.session]
     options: list[tuple[str, Step]] = [("With no PM", to.Adopt(found.session))]
     options += [

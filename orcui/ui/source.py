@@ -8,10 +8,12 @@ from orcui.client.inbox import InboxItem
 from orcui.client.interface import Reader
 from orcui.model.agent import Agent
 from orcui.model.durations import format_duration
+from orcui.model.errors import RefusedError
 from orcui.model.event import Attention, Event
 from orcui.model.observation import Found
 from orcui.model.state import Snapshot, State
 from orcui.model.task import Task
+from orcui.model.team import Team
 from orcui.ui.task_index import TaskIndex
 
 STALE_S = 6
@@ -85,6 +87,16 @@ class ActionTarget:
     def agent(self) -> Agent | None:
         task = self.state.tasks.get(self.task_id or "")
         return self.state.agents.get(self.agent_name or (task and task.assignee) or "")
+
+    def require_team(self) -> Team:
+        if (team := self.state.teams.get(self.team or "")) is None:
+            raise RefusedError("Select a team first.")
+        return team
+
+    def require_found(self) -> Found:
+        if self.found is None:
+            raise RefusedError("Select an agent under “not supervised” first.")
+        return self.found
 
     @property
     def task(self) -> Task | None:

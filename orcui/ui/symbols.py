@@ -5,6 +5,7 @@ import time
 from orcui.model.durations import format_duration
 from orcui.model.ladder import LAST_ATTEMPT, ULTRATHINK
 from orcui.model.task import Task
+from orcui.model.wording import status_words
 from orcui.ui.spans import Line, Span
 
 STATES = {  # the most urgent first
@@ -90,7 +91,7 @@ def status_span(task: Task, width: int = 0) -> Span:
     glyph, tone = STATUSES[task.status]
     if task.status == "blocked" and not task.needs_human:
         glyph, tone = "‖", "info"
-    word = "parked" if task.parked else task.status.replace("_", " ")
+    word = "parked" if task.parked else status_words(task)
     return f"{glyph} {word}".ljust(width), tone
 
 

@@ -11,6 +11,7 @@ from orcui.model.command import Reply
 from orcui.model.errors import RefusedError
 from orcui.model.state import State
 from orcui.model.task import PRIORITIES, Priority, Task, ids_in
+from orcui.model.wording import status_words
 from orcui.ui import agent_actions
 from orcui.ui.agent_actions import confirm
 from orcui.ui.dialog_specs import Call, Choose, Field, Form, Step
@@ -111,7 +112,7 @@ def edit(target: ActionTarget) -> Step:
 def _neighbours(target: ActionTarget, step: int) -> tuple[Task, Task]:
     task = task_of(target)
     if task.status != "pending":
-        raise RefusedError(f"Only pending tasks have an order, and {task.id} is {task.status.replace('_', ' ')}.")
+        raise RefusedError(f"Only pending tasks have an order, and {task.id} is {status_words(task)}.")
     peers = (each for each in target.state.tasks.values() if each.status == "pending" and each.team == task.team)
     queue = sorted((each for each in peers if each.priority == task.priority), key=lambda each: each.rank)
     place = queue.index(task) + step
@@ -183,7 +184,7 @@ def accept(target: ActionTarget) -> Step:
 def keep(target: ActionTarget) -> Step:
     task = task_of(target)
     if task.status != "done":
-        raise RefusedError(f"{task.id} is {task.status.replace('_', ' ')}, and only a done task can be kept.")
+        raise RefusedError(f"{task.id} is {status_words(task)}, and only a done task can be kept.")
     ticked = " It changed nothing, and is ticked if its list is kept in step." * (task.result == "unchanged")
     return confirm(f"Keep {task.id}", f"{task.title}\n\nYou say that it is right.{ticked}", to.KeepTasks((task.id,)))
 
@@ -191,7 +192,7 @@ def keep(target: ActionTarget) -> Step:
 def reject(target: ActionTarget) -> Step:
     task = task_of(target)
     if task.status != "done" and task.reason != "doubted":
-        raise RefusedError(f"{task.id} is {task.status.replace('_', ' ')}, and only finished work can be rejected.")
+        raise RefusedError(f"{task.id} is {status_words(task)}, and only finished work can be rejected.")
     return Call(partial(ask_to_reject, target.state, task))
 
 

@@ -13,6 +13,7 @@ from orcui.git import (
     task_branch,
     task_history,
     task_record,
+    trailer,
     worktrees,
 )
 from orcui.git.containment import Containment
@@ -99,7 +100,7 @@ def on_branch(paths: Paths, settings: Settings, asked: Propose, cancel: Event) -
 
 
 def _repeats(top: Path, rejected: str | None, base: str, tree: str) -> bool:
-    if not (rejected and repo.resolve(top, f"{rejected}^{{commit}}")):
+    if not (rejected and repo.knows(top, rejected)):
         return False
     return changes.apply(top, f"{rejected}^", rejected, base) == (tree, ())
 
@@ -110,7 +111,7 @@ def _own_message(record: TaskRecord, asked: Propose) -> str:
 
 
 def _with_trailer(top: Path, message: str, task: str) -> str:
-    options = ("--no-divider", "--if-exists=replace", "--if-missing=add", f"--trailer=Orcui-Task: {task}")
+    options = ("--no-divider", "--if-exists=replace", "--if-missing=add", f"--trailer={trailer.naming(task)}")
     return repo.git(top, "interpret-trailers", *options, stdin=(message.strip() or task) + "\n").strip()
 
 
@@ -126,7 +127,7 @@ def _commit(paths: Paths, record: TaskRecord, tree: str, message: str) -> str:
         return record.base
     key = task_record.key(record.base, tree, message)
     commit = record.made.get(key)
-    if commit is None or not repo.resolve(paths.root, f"{commit}^{{commit}}"):
+    if commit is None or not repo.knows(paths.root, commit):
         commit = repo.commit_tree(paths.root, tree, [record.base], message)
         task_record.remember(paths, record, key, commit)
     task_record.keep(paths.root, record.branch, commit)

@@ -13,12 +13,8 @@ from orcui.verify import test_names
 from orcui.verify.runs import CleanRuns, Runs
 
 
-def is_red(trial: Trial) -> bool:
-    return trial.run.outcome not in ("passed", "no tests")
-
-
 def reaches_no_test(trial: Trial) -> bool:
-    return is_red(trial) and trial.run.outcome != "timeout" and not trial.run.total
+    return trial.run.red and trial.run.outcome != "timeout" and not trial.run.total
 
 
 def check_commit(
@@ -34,7 +30,7 @@ def checked(runs: Runs, receipt: Receipt) -> tuple[Receipt, Trial, Trial | None]
     commit, base = receipt.commit or "HEAD", receipt.base
     trial = runs.of(commit)
     # A check that cannot start is the task's doing only if the base's can, now.
-    before = runs.of(base, anew=trial.run.outcome == "unrunnable") if base and is_red(trial) else None
+    before = runs.of(base, anew=trial.run.outcome == "unrunnable") if base and trial.run.red else None
     # What holds work back is not taken from memory: the human may have mended the machine since.
     if _compared(receipt, trial, before).red and trial.run.tree not in runs.made:
         trial = runs.of(commit, anew=True)
@@ -47,7 +43,7 @@ def _compared(receipt: Receipt, trial: Trial, before: Trial | None) -> Receipt:
     if run.outcome == "unrunnable" and before and before.run.outcome != "unrunnable":
         run = replace(run, outcome="failed")
     receipt = replace(receipt, run=run, old_failures=(), red_base=False, base_passed=before and before.run.passed)
-    if before is None or not is_red(trial) or not is_red(before):
+    if before is None or not trial.run.red or not before.run.red:
         return receipt
     if run.complete and before.run.complete:
         old = test_names.same_failures(run.failures, before, trial) | (set(run.failures) & set(before.flaky))

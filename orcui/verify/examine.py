@@ -15,7 +15,7 @@ from orcui.model.receipt import Receipt
 from orcui.model.settings import Settings
 from orcui.model.text import gist
 from orcui.model.work import Examined, Notice, TaskCheck, Work
-from orcui.verify.check import checked, is_red, reaches_no_test
+from orcui.verify.check import checked, reaches_no_test
 from orcui.verify.file_kinds import kind_of
 from orcui.verify.folder_runs import FolderRuns, ignored_in
 from orcui.verify.prove import mends, prove
@@ -51,9 +51,7 @@ def examine(
     if before and reaches_no_test(trial) and reaches_no_test(before):
         top = worktrees.own_top(paths, work.folder) if work.task else None
         if top is None or not top.is_dir():
-            return Examined(
-                replace(found, notes=(*found.notes, f"{_NO_FOLDER} If it lacks something there: {_REMEDY}"))
-            )
+            return Examined(found.with_note(f"{_NO_FOLDER} If it lacks something there: {_REMEDY}"))
         if _misses_own_file(runs.top, top, trial, before):
             return Examined(replace(found, red_base=False))
         tell(f"Running {check.command} in {work.folder}")
@@ -62,7 +60,7 @@ def examine(
         if reaches_no_test(trial) and (other.red_base or trial.run.outcome == "unrunnable"):
             return Examined(found if setup_fails else other)
         remedy = f"There, {gist(before.run.excerpt, 400)}" if setup_fails else _REMEDY
-        return Examined(replace(other, notes=(*other.notes, _IN_FOLDER)), (Notice(_TOPIC, f"{_IN_FOLDER} {remedy}"),))
+        return Examined(other.with_note(_IN_FOLDER), (Notice(_TOPIC, f"{_IN_FOLDER} {remedy}"),))
 
     if not found.red and found.base:
         if settings.checks.prove:
@@ -90,7 +88,7 @@ def _in_folder(
             # Only the base can tell whether source alone has turned a red check green.
             counted, before = runs.count, runs.of(found.base)
             found = replace(found, runs=found.runs + runs.count - counted)
-            if is_red(before) and not before.run.failures:  # the copy may lack what the folder has
+            if before.run.red and not before.run.failures:  # the copy may lack what the folder has
                 return _read_for_doubts(paths, settings, work, check, found), trial
         found = _read_for_doubts(paths, settings, work, check, _with_known_base(runs, found, trial))
     return found, trial

@@ -31,6 +31,11 @@ _BUILD_CACHE_MARKS = ("CACHEDIR.TAG", ".rustc_info.json", "CMakeCache.txt", "bui
 class SetupError(OrcuiError):
     """It may be the commit's fault, as with a manifest that does not parse."""
 
+    @property
+    def cause(self) -> str:
+        """Without the remedy."""
+        return str(self).partition("\nMend ")[0]
+
 
 class Furnished(msgspec.Struct):
     given: str  # a digest of the `setup` line, the included files and the manifests

@@ -11,7 +11,6 @@ from orcui.checks.running import Trial
 from orcui.model.receipt import Doubt, Receipt
 from orcui.model.text import gist, last_words
 from orcui.verify import test_names
-from orcui.verify.check import is_red
 from orcui.verify.edits import fit_to_show
 from orcui.verify.file_kinds import is_suite
 from orcui.verify.runs import CleanRuns
@@ -41,13 +40,13 @@ def prove(runs: CleanRuns, receipt: Receipt, trial: Trial, progress: Callable[[s
 def _split(runs: CleanRuns, base: str, commit: str, *trials: Trial) -> SplitChange:
     names = (name for trial in trials for name in test_names.ran(trial))
     tested = {posixpath.normpath(posixpath.join(runs.inside, file_of(name))) for name in names}
-    return SplitChange(runs, base, commit, tested, red=any(map(is_red, trials)))
+    return SplitChange(runs, base, commit, tested, red=any(trial.run.red for trial in trials))
 
 
 def mends(trial: Trial, before: Trial) -> bool:
     """Whether something that was red on the base is red no longer."""
-    if not is_red(trial):
-        return is_red(before)
+    if not trial.run.red:
+        return before.run.red
     failures = before.run.failures
     return bool(set(failures) - test_names.same_failures(failures, trial, before) - set(trial.flaky))
 
@@ -92,7 +91,7 @@ class _Proof:
         if trial is None:
             self.progress(f"Running {what}")
             trial = self.runs.selected(self.commit, tree, files, believed=believed) if files else None
-            if trial is None or (is_red(trial) and not trial.run.failures and trial.run.outcome != "timeout"):
+            if trial is None or (trial.run.red and not trial.run.failures and trial.run.outcome != "timeout"):
                 trial = self._whole(what, tree, believed=believed)
         if trial and trial.run.outcome in ("timeout", "unrunnable"):
             self.notes.append(f"The run of {what} {'timed out' if trial.run.outcome == 'timeout' else 'erred'}.")
@@ -130,7 +129,7 @@ class _Proof:
                 *self._doubts("changed test", unloaded, "as the base has it does not load on the new code"),
                 *self._doubts("changed test", only_here - unloaded, "fails with the base's tests and settings"),
             ]
-        if is_red(trial) and not trial.run.complete and not (failures and is_red(self.trial)):
+        if trial.run.red and not trial.run.complete and not (failures and self.trial.run.red):
             said = last_words(trial.run.excerpt, 2, 130)
             return trial, [Doubt("edited check", self._suspect(), f"the check fails as the base defined it: {said}")]
         return trial, []
@@ -159,7 +158,7 @@ class _Proof:
             return set()
         # A file that does not load shows nothing of the tests that it had, or that failed to load the other way too.
         unloaded = set(trial.unloaded) - set(old_tests.unloaded if old_tests else ())
-        known = bool(self.before.passed) or not is_red(self.before) or self.first_tests
+        known = bool(self.before.passed) or not self.before.run.red or self.first_tests
         new = {name for name in self.trial.passed if known and stem(name) in self.new and self._is_in(name, unloaded)}
         return _passing(self.trial, set(trial.run.failures) - set(trial.unloaded)) | (new - test_names.ran(trial))
 
@@ -183,7 +182,7 @@ class _Proof:
         if trial and trial.run.outcome in ("timeout", "unrunnable"):
             self.notes.append(f"The run of {_EMPTIED} did not finish.")
         # With their file, Rust's inline tests are emptied too, and nothing fails.
-        same = trial and (trial.run.outcome, trial.run.passed) == (self.trial.run.outcome, self.trial.run.passed)
+        same = trial and trial.run.does_as_well_as(self.trial.run)
         if same:
             self.notes.append(f"The check does as well with {_some(split.kept(split.source))} emptied.")
         return bool(same)

@@ -141,7 +141,7 @@ class CleanRuns(Runs):
                 set_up_again()
                 trial = attempt()
         except SetupError as error:
-            return Trial(CheckRun(check.command, "unrunnable", excerpt=str(error).partition("\nMend ")[0]))
+            return Trial(CheckRun(check.command, "unrunnable", excerpt=error.cause))
         return trial
 
 

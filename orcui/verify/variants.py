@@ -49,10 +49,8 @@ class SplitChange:
         self.edits = edits_between(top, base, commit)
         self._old: dict[str, str] = {}  # a line of `update-index` for each changed path, as the base has it
         self._new_modes: dict[str, str] = {}
-        fields = repo.names(top, "diff-tree", "-r", "--raw", "--no-renames", base, commit, "--")
-        for entry, path in zip(fields[::2], fields[1::2], strict=True):
-            old_mode, self._new_modes[path], old_blob, *_ = entry.lstrip(":").split()
-            self._old[path] = f"{old_mode} {old_blob}"
+        for edit in repo.edits(top, base, commit):
+            self._old[edit.path], self._new_modes[edit.path] = edit.old, edit.new.split()[0]
         self.base_files = set(repo.names(top, "ls-tree", "-r", "--name-only", base))
         self.base_has_tests = any(kind_of(path, globs) == "test" for path in self.base_files)
 

@@ -20,7 +20,7 @@ def put_down(table, how):
         table.must(command.Kill("ann"), by="pm")
 
 
-@covers("commands/preconditions.running: orcui spawn {}", "commands/preconditions.running: orcui send human TEXT")
+@covers("commands/preconditions.running: orcui spawn {}")
 @pytest.mark.parametrize("by", [None, "pm", "bob", "boss"])
 @pytest.mark.parametrize("how", ["failed", "killed", "ended"])
 def test_whoever_finds_an_agent_down_starts_it_or_asks_the_human(prompt, how, by):
@@ -42,7 +42,7 @@ def test_an_agent_with_no_pane_gets_one(prompt):
     assert prompt.attached == ["%ann"]
 
 
-@covers("model/errors: orcui send human TEXT", "commands/preconditions.human_only: orcui send human TEXT")
+@covers("model/errors: orcui send human TEXT")
 @pytest.mark.parametrize(
     ("by", "line"),
     [

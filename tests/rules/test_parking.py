@@ -381,3 +381,11 @@ def test_a_worker_that_stalls_after_it_reports_a_block_is_interrupted_and_not_re
     table.must(command.BlockTask(text="The password is missing"), by="ann")
     table.wait(41 * MINUTE, step=MINUTE)
     assert table.ran(effect.Interrupt) and not table.ran(effect.Stop)
+
+
+def test_a_long_answer_to_a_parked_question_reaches_the_worker_whole():
+    table = at_work(more=0)
+    asks(table)
+    table.wait(10 * MINUTE)
+    table.must(command.AnswerTask("t1", "Euros, and " * 700 + "never pounds."))
+    assert "never pounds." in table.last("ann")

@@ -138,3 +138,9 @@ def test_an_unchanged_task_needs_no_git_and_keeping_it_can_be_undone():
     table.must(command.RejectTask("t1", "It does need a change."))
     assert [each.done for each in table.ran(effect.Tick)] == [True, False]
     assert table.status() == "in_progress" and not table.ran(work.RemoveTask)
+
+
+def test_a_long_reason_reaches_the_worker_whole(table):
+    table.must(command.RejectTask("t1", "Cents, and " * 700 + "never floats."))
+    remove(table, "t1")
+    assert "never floats." in table.last("ann")

@@ -28,7 +28,7 @@ class Diagnosis(NamedTuple):
 
 def version_of(argv: Sequence[str], cwd: Path | None = None, env: Mapping[str, str] | None = None) -> str:
     done = run(argv, timeout_s=TIMEOUT_S, cwd=cwd, env=env)
-    if done.cut or done.status:
+    if done.failed:
         why = f"no answer in {TIMEOUT_S}s" if done.cut else f"status {done.status}"
         last = gist(plain(done.err or done.out).strip().rpartition("\n")[2])
         raise OrcuiError(f"`{' '.join(argv)}` gave {why}{': ' if last else '.'}{last}")

@@ -13,7 +13,7 @@ from orcui.config.project_detection import has_commit
 from orcui.host.awake import inhibitor
 from orcui.host.notify import INSTALL_APPRISE, desktop_program, has_apprise
 from orcui.host.paths import Paths
-from orcui.host.run import run
+from orcui.host.run import ORCUI, run
 from orcui.model.errors import OrcuiError
 from orcui.model.settings import Settings
 from orcui.store.database import verify
@@ -80,7 +80,7 @@ def reach(root: Path, settings: Settings) -> Iterator[Diagnosis]:
         env = frozenset(item for item in spec.env.items() if item[0].startswith("PYTHON") or item[0] == "HOME")
         groups.setdefault(env, []).append(name)
     for env, names in groups.items():
-        if run([sys.executable, "-P", "-m", "orcui", "--version"], cwd=root, env=dict(env), timeout_s=30).status == 0:
+        if run([*ORCUI, "--version"], cwd=root, env=dict(env), timeout_s=30).status == 0:
             yield Diagnosis("ok", "orcui", "can run orcui." if names else "Agents can run orcui.", agents=tuple(names))
         else:
             suspects = f", and check {', '.join(sorted(dict(env)))} in its env" if env else ""

@@ -42,7 +42,7 @@ def checks(paths: Paths, settings: Settings, cancel: Event) -> Iterator[Diagnosi
             wanted = {name: each for name, each in wanted.items() if each != check}
             yield from (each._replace(agents=who) for each in _tried(CleanRuns(paths, settings, check, cancel), commit))
     except SetupError as error:
-        yield Diagnosis("fault", "setup", gist(str(error).partition("\nMend ")[0], 600), "Mend `setup` in orcui.toml.")
+        yield Diagnosis("fault", "setup", gist(error.cause, 600), "Mend `setup` in orcui.toml.")
     except OrcuiError as error:
         yield Diagnosis.from_sentences("fault", "check", gist(str(error), 600))
 
@@ -54,16 +54,12 @@ def _tried(runs: CleanRuns, commit: str) -> Iterator[Diagnosis]:
         return
     if (tree := without_code(runs, commit)) == run.tree:
         yield Diagnosis("ok", "check", "orcui knows none of these files as code, so cannot tell what the check loads.")
-    elif _score(runs.variant(commit, tree, believed=False, again=False).run) == _score(run):
+    elif runs.variant(commit, tree, believed=False, again=False).run.does_as_well_as(run):
         text = "The check does as well with the checkout's code emptied, so it does not test that code."
         remedy = "Have it run tests that load the code from the folder where it runs, and not from an installed copy."
         yield Diagnosis("fault", "check", text, remedy)
     else:
         yield Diagnosis("ok", "check", "The check loads the checkout's code: with that emptied, it does worse.")
-
-
-def _score(run: CheckRun) -> tuple[str, int | None]:
-    return run.outcome, run.passed
 
 
 def _result(run: CheckRun) -> Diagnosis:

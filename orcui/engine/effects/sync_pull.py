@@ -15,14 +15,15 @@ from msgspec.structs import replace
 from orcui.client.landed import landed_facts
 from orcui.engine.context import Context, Steps
 from orcui.engine.effects.aside import aside
+from orcui.forge.base import GONE
 from orcui.git import pull_record, team_branch, worktrees
 from orcui.git.pull_record import Build
-from orcui.git.pull_remote import PREFIX, Remote
+from orcui.git.pull_remote import Remote
 from orcui.model import pull_text
 from orcui.model.digest import digest
 from orcui.model.errors import RefusedError
 from orcui.model.forge import ForgeError, PullRequest
-from orcui.model.pull import Complaint, Refusal, Synced, SyncPull
+from orcui.model.pull import PULL_PREFIX, Complaint, Refusal, Synced, SyncPull
 from orcui.verify import secret_shapes
 from orcui.verify.pull_build import Builder
 from orcui.verify.task_set import SetChecker
@@ -71,13 +72,13 @@ class _Sync:
         try:
             return self.forge.pull(number)
         except ForgeError as error:
-            if error.status not in (404, 410):
+            if error.status not in GONE:
                 raise
         self.forge.default_branch()  # raises if it is the whole repository that the login cannot see
         return None
 
     def end(self, request: PullRequest | None) -> Synced:
-        merged = request and request.state == "merged" and not request.base.startswith(PREFIX)
+        merged = request and request.state == "merged" and not request.base.startswith(PULL_PREFIX)
         result = Synced(request, merged=self._mark_merged(request) if request and merged else ())
         pull_record.forget(self.ctx.host.paths, self.effect.pull.branch)
         return result

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from orcui.adapters.base import Adapter
 from orcui.adapters.reset_times import reset_time
 from orcui.model.durations import moment
-from orcui.model.observation import Cursor, Reading, Screen, Seen, Turn
+from orcui.model.observation import FAILING, Cursor, Reading, Screen, Seen, Turn
 
 STILL_S = 10
 _LONGEST_STEP_S = 3  # between two looks: a screen also stands still while the machine sleeps
@@ -60,7 +60,7 @@ class TurnSources:
         if cursor.failure and cursor.failure.limited and _is_menu_with_no_reset(reading):
             return replace(reading, resets_at=_failed(reading, cursor.failure).resets_at), cursor, ends
         # Whoever types is about to try again, or to mend the cause.
-        if cursor.failure and (reading.draft or reading.state in ("limited", "error")):
+        if cursor.failure and (reading.draft or reading.state in FAILING):
             cursor = replace(cursor, failure=None)
         return _failed(reading, cursor.failure) if cursor.failure and reading.state == "idle" else reading, cursor, ends
 

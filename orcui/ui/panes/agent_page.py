@@ -6,7 +6,7 @@ from orcui.model.resets import next_reset
 from orcui.model.text import gist
 from orcui.model.wording import cycle_words
 from orcui.ui.content import Row, facts, heading, paragraph
-from orcui.ui.panes.ladders import subject_rows
+from orcui.ui.panes.ladders import ladder_section
 from orcui.ui.panes.strikes import strike_rows
 from orcui.ui.source import ActionTarget
 from orcui.ui.symbols import age, clock, state_span
@@ -17,10 +17,7 @@ def agent_rows(target: ActionTarget, agent: Agent, width: int) -> list[Row]:
     lasted = f" for {age(source.now - agent.observed.since_time)}" if agent.observed.since_time else ""
     rows = [Row(((agent.name + "  ", "bold"), state_span(agent.state), (lasted, "muted")))]
     rows += facts(_facts(target, agent), width)
-    ladder = task.ladder if task else agent.conversation.ladder
-    if ladder.rungs:
-        rows += heading("Retry ladder", width) + subject_rows(target, ladder, width)
-        rows += facts([("Advice", ladder.last_advice)], width)
+    rows += ladder_section(target, task.ladder if task else agent.conversation.ladder, width)
     if agent.is_pm and (team := source.state.teams.get(agent.spec.team)):
         rows += heading("Strikes", width) + strike_rows(source, team, agent.name, width)
     return rows

@@ -8,11 +8,11 @@ from orcui.model.event import Event, EvidenceKey
 from orcui.model.receipt import Receipt
 from orcui.model.receipt_text import doubt_line, meaning
 from orcui.model.task import Task
-from orcui.model.wording import reason_words, step_words
+from orcui.model.wording import pull_words, reason_words, step_words
 from orcui.ui.content import Row, facts, heading, paragraph
 from orcui.ui.panes.agent_page import agent_rows, profile_rows
 from orcui.ui.panes.inbox import note_rows
-from orcui.ui.panes.ladders import subject_rows
+from orcui.ui.panes.ladders import ladder_section
 from orcui.ui.panes.log import event_row, event_words
 from orcui.ui.source import ActionTarget, DataSource
 from orcui.ui.spans import Line, joined, rewrap, screen_lines
@@ -157,7 +157,7 @@ def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
         ("After", ", ".join(task.after)),
         ("You added", "\n".join(task.amendments)),
         ("Branch", task.branch),
-        ("Pull request", task.pull and task.pull + " (merged)" * task.merged),
+        ("Pull request", pull_words(task)),
         (
             "Check",
             f"{run.command}: {run.outcome} in {format_duration(run.seconds)}{', flaky' * run.flaky}"
@@ -173,8 +173,4 @@ def _task_rows(target: ActionTarget, task: Task, width: int) -> list[Row]:
         ("Notes", "\n".join(receipt.notes)),
         ("For you", "\n".join(f"{note.sender}: {note.text}" for note in notes if not note.question)),
     ]
-    rows += [Row(), *facts(pairs, width)]
-    if task.ladder.rungs:
-        rows += heading("Retry ladder", width) + subject_rows(target, task.ladder, width)
-        rows += facts([("Advice", task.ladder.last_advice)], width)
-    return rows
+    return [*rows, Row(), *facts(pairs, width), *ladder_section(target, task.ladder, width)]

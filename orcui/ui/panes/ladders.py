@@ -2,7 +2,7 @@
 
 from orcui.model.ladder import LAST_ATTEMPT, ULTRATHINK, Ladder, Rung
 from orcui.model.text import gist
-from orcui.ui.content import PaneContent, RoomContext, Row, matches
+from orcui.ui.content import PaneContent, RoomContext, Row, facts, heading, matches
 from orcui.ui.source import ActionTarget
 from orcui.ui.spans import Line, joined, spread, wrap
 from orcui.ui.symbols import rung_marks, score_span, status_span
@@ -55,7 +55,7 @@ def _ladder_rows(context: RoomContext, target: ActionTarget, ladder: Ladder, wid
         ended = task.needs_human or not task.open
         right = joined([score_span(task), status_span(task) if ended else (owner * (width >= 50), "muted")], " ")
     line = spread(((context.titled(target.source, name) + " ", "bold"), (title, "")), right, width)
-    rows = [Row(line, target, (target.source.label, name)), *subject_rows(target, ladder, width)]
+    rows = [Row(line, target, (target.source.label, name)), *_subject_rows(target, ladder, width)]
     advice = ladder.last_advice
     if setback := task.setback if task else agent and agent.conversation.setback:
         rows.append(Row((("◌ with the reviewer: ", "special"), (setback.subject, ""))))
@@ -79,7 +79,15 @@ def latest_line(ladder: Ladder) -> Line:
     return (*rung_marks(last.attempt), *joined([(" " + gist(last.subject, 60), ""), (_stage(ladder, last), "muted")]))
 
 
-def subject_rows(owner: ActionTarget, ladder: Ladder, width: int) -> list[Row]:
+def ladder_section(owner: ActionTarget, ladder: Ladder, width: int) -> list[Row]:
+    """For the page of a task or an agent."""
+    if not ladder.rungs:
+        return []
+    advice = facts([("Advice", ladder.last_advice)], width)
+    return [*heading("Retry ladder", width), *_subject_rows(owner, ladder, width), *advice]
+
+
+def _subject_rows(owner: ActionTarget, ladder: Ladder, width: int) -> list[Row]:
     subjects: dict[str, list[Rung]] = {}
     for rung in ladder.rungs:
         subjects.setdefault(rung.subject, []).append(rung)

@@ -102,8 +102,7 @@ def _pushed_rows(source: DataSource, agent: Agent, width: int) -> list[Row]:
     if agent.is_pm and strike_of(state, agent) and not agent.cycle:
         return [Row((_UNDER, *clock_line(source, state.teams[agent.spec.team], width)))]
     if rung_of(state, agent):
-        task = state.task_of(agent)
-        return [Row((_UNDER, *latest_line(task.ladder if task else agent.conversation.ladder)))]
+        return [Row((_UNDER, *latest_line(state.ladder_of(agent))))]
     return []
 
 

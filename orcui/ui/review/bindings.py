@@ -1,9 +1,8 @@
 """The review's keys as Textual's bindings. They share the room's names, so the user's key file applies to both."""
 
 from textual.binding import Binding, BindingsMap, BindingType
-from textual.keys import format_key
 
-from orcui.ui.actions import ACTIONS, NO_KEY, Keymap, binding_action
+from orcui.ui.actions import ACTIONS, Keymap, binding_action, keys_in, table_of
 from orcui.ui.header import VIEWS
 from orcui.ui.review.keys import REVIEW_KEYS
 
@@ -18,13 +17,9 @@ BINDINGS: list[BindingType] = [
 def shown_keys(keymap: Keymap) -> dict[str, list[str]]:
     bound = BindingsMap(BINDINGS)
     bound.apply_keymap(keymap.changes)
-    return {name: [format_key(key) for key, each in bound if each.id == name and key != NO_KEY] for name in _KEYS}
+    return {name: keys_in(bound, name) for name in _KEYS}
 
 
 def key_table() -> str:
     """For docs/review.md."""
-    lines = ["| Keys | Action | What it does | In `watch` |", "|---|---|---|---|"]
-    for name, key in REVIEW_KEYS.items():
-        keys = " ".join(f"`{each}`" for each in _KEYS[name])
-        lines.append(f"| {keys} | `{name}` | {key.help} | {'no' if key.acts else 'yes'} |")
-    return "\n".join(lines)
+    return table_of((_KEYS[name], name, key.help, key.acts) for name, key in REVIEW_KEYS.items())
