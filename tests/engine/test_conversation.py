@@ -3,10 +3,12 @@
 import json
 from datetime import UTC, datetime
 
+import pytest
+
 from orcui.adapters import adapter_for
 from orcui.engine.observe import conversation
 from orcui.model.agent import Agent
-from orcui.model.observation import Heard, Reading, Spent, Turn
+from orcui.model.observation import Cursor, Heard, Reading, Spent, Turn
 from orcui.model.settings import AgentSpec
 
 
@@ -34,6 +36,15 @@ def test_a_turn_that_is_drawn_before_it_is_written_ends_once_and_its_tokens_coun
     assert [each.text for each in entries if isinstance(each, Heard)] == ["[orcui m1] Go.", "[orcui m2] Again."]
     assert [each.reply for each in entries if isinstance(each, Turn)] == ["I give up.", "Done."]
     assert sum(each.tokens.output for each in entries if isinstance(each, Spent)) == 14
+
+
+@pytest.mark.parametrize(("prompt", "turns"), [(None, 0), ("[orcui m1] Go.", 1)])
+def test_a_spinner_with_no_reply_is_a_turn_only_once_something_has_been_said(prompt, turns):
+    cursor, entries = Cursor(), []
+    for now, state in enumerate(("idle", "busy", "idle", "idle")):
+        more, cursor = conversation.from_screen(Reading(state, last_prompt=prompt), cursor, now)
+        entries += more
+    assert sum(isinstance(each, Turn) for each in entries) == turns
 
 
 def test_a_row_that_is_too_long_is_passed_over_and_one_half_written_waits(tmp_path, monkeypatch):

@@ -147,6 +147,8 @@ def from_screen(reading: Reading, cursor: Cursor, now: float) -> tuple[list[Entr
         known, tail = shown.get("reply", ""), reply[-_REMEMBERED_CHARS:]
         new_reply = bool(reply) and not first and not (known and (known.endswith(tail) or tail.endswith(known)))
         has_end = bool(reply) or reading.interrupted or reading.state != "idle"
+        if "prompt" not in shown and not has_end:  # nothing has been said: it was a spinner of the CLI's start
+            shown.pop("open", None)
         if new_reply or shown.get("open") == "busy" or (shown.get("open") == "heard" and has_end):
             entries.append(_turn(reading, shown, now))
             failed = None
