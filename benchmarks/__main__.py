@@ -1,6 +1,7 @@
 """`python -m benchmarks`: the figures of docs/cost.md."""
 
 import argparse
+import statistics
 
 from benchmarks import engine, room
 from benchmarks.fleet import fleet
@@ -32,18 +33,21 @@ def costs(seconds):
 
 
 def closed_tasks(seconds):
-    """The same fleet before and after 20,000 closed tasks are added."""
-    with fleet(100) as crew:
-        costs = []
-        for count in (0, 20_000):
-            engine.add_closed_tasks(crew, count)
-            status = [engine.cpu_ms_of(crew, "status", *form) for form in ((), ("--json",))]
-            costs.append([engine.tick_ms(crew, seconds), *status, room.measure(crew, seconds)[1]])
-        for measure, before, after in zip(
-            ("A tick", "`status`", "`status --json`", "Control room"), *costs, strict=True
-        ):
-            figure = f"{before:.1f}, then {after:.1f}: {after / before - 1:+.0%}"
-            show(f"{measure}: CPU with 0 and 20,000 closed tasks", figure, "+10%")
+    """Two fleets that differ in their closed tasks are measured in turn, so that the machine's drift cancels out."""
+    measures = {
+        "A tick": (5, lambda crew: engine.tick_ms(crew, seconds / 5)),
+        "`status`": (61, lambda crew: engine.cpu_ms_of(crew, "status")),
+        "`status --json`": (61, lambda crew: engine.cpu_ms_of(crew, "status", "--json")),
+        "Control room": (3, lambda crew: room.measure(crew, seconds / 3)[1]),
+    }
+    with fleet(100) as plain, fleet(100) as full:
+        engine.add_closed_tasks(plain, 0)
+        engine.add_closed_tasks(full, 20_000)
+        for name, (rounds, measure) in measures.items():
+            pairs = [(measure(plain), measure(full)) for _ in range(rounds)]
+            none, many = map(statistics.median, zip(*pairs, strict=True))
+            figure = f"{none:.1f}, then {many:.1f}: {many / none - 1:+.0%}"
+            show(f"{name}: CPU with 0 and 20,000 closed tasks", figure, "+10%")
 
 
 def open_tasks(seconds):

@@ -137,13 +137,10 @@ def tick_ms(crew, seconds):
     return 1000 * CROWD_TICK_S * cores([psutil.Process(crew.engine.pid)], seconds)[0]
 
 
-def cpu_ms_of(crew, *args, trials=41):
-    def once():
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        crew.orcui(*args)
-        return 1000 * (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-
-    return statistics.median(once() for _ in range(trials))
+def cpu_ms_of(crew, *args):
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    crew.orcui(*args)
+    return 1000 * (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
 
 
 def memory_mb(crew):

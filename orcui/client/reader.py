@@ -89,11 +89,13 @@ class StoreReader:
         state.tasks = _in_order(self._store.closed_tasks(id=id, mask=self._secrets.mask_json), state)
         return state.task(id)
 
-    def tasks_as_json(self, state: State) -> str:
-        """The public form of those in the state and of all closed ones, as an array."""
-        rows = dict(self._store.closed_as_json())
-        rows |= {task.number: json.encode(task.as_json()).decode() for task in state.tasks.values()}
-        return self._secrets.mask_json(f"[{','.join(map(rows.__getitem__, sorted(rows)))}]")
+    def tasks_as_json(self, state: State) -> list[str]:
+        """The public forms of those in the state and of all closed ones. Joined by commas, they fill an array."""
+        parts, last = list[str](), 0
+        for task in sorted(state.tasks.values(), key=lambda task: task.number):
+            parts += [*self._store.closed_as_json(last, task.number), json.encode(task.as_json()).decode()]
+            last = task.number
+        return [self._secrets.mask_json(part) for part in (*parts, *self._store.closed_as_json(last))]
 
     def tallies(self, since: float) -> list[Tally]:
         return self._store.tallies(since)

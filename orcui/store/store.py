@@ -25,6 +25,7 @@ from orcui.store.schema import FORMAT, TABLES
 from orcui.store.task_cache import Hide, TaskCache
 
 # The fields of State, each stored as one record or as one record an entry.
+_JSON_BATCH = 400  # one string of them all, or one for each, takes twice as long
 _SINGLE = {"meta": Meta, "pulse": Pulse, "config": Config}
 _MANY = {
     "agents": Agent,
@@ -217,9 +218,16 @@ class Store:
         with plain_errors(self.path):
             return [json.decode(mask(data), type=Task) for (data,) in reversed(rows)]
 
-    def closed_as_json(self) -> list[tuple[int, str]]:
-        """Each one's number and public form."""
-        return self._closed_rows("SELECT number, public FROM closed_tasks ORDER BY number")
+    def closed_as_json(self, after: int, before: int | None = None) -> Iterator[str]:
+        """The public forms of those between two numbers, in order, in batches that are joined by commas."""
+        if before is None:
+            before = 1 + next((last or 0 for (last,) in self._closed_rows("SELECT max(number) FROM closed_tasks")), 0)
+        batch = "SELECT public FROM closed_tasks WHERE number >= ? AND number < ? ORDER BY number"
+        for first in range(after + 1, before, _JSON_BATCH):
+            rows = self._closed_rows(
+                f"SELECT group_concat(public) FROM ({batch})", first, min(first + _JSON_BATCH, before)
+            )
+            yield from (text for (text,) in rows if text)
 
     def last_closed(self) -> int:
         """Changes when a task leaves the state."""
