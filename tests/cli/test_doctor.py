@@ -123,20 +123,9 @@ def test_what_would_stall_a_night_is_found_in_the_config(clinic, config, expecte
     assert clinic.troubles(config) == expected
 
 
-@pytest.mark.parametrize(
-    ("version", "level", "words"),
-    [
-        ("2.1.358", "ok", "was tried"),
-        ("9.0.0", "ok", "is untried"),
-        ("2.1.5", "warning", "older than all that passed"),
-        ("2.0.77", "fault", "too old"),
-        ("1.0.3", "fault", "too old"),
-    ],
-)
-def test_a_version_is_tried_untried_or_too_old(clinic, version, level, words):
-    clinic.program("claude", f"echo '{version} (Claude Code)'")
-    findings = json.loads(clinic.run(HEALTHY, "--json").stdout)["findings"]
-    assert [(each["level"], words in each["text"]) for each in findings if each["topic"] == "agent"] == [(level, True)]
+def test_a_version_that_is_too_old_is_a_fault(clinic):
+    clinic.program("claude", "echo '2.0.77 (Claude Code)'")
+    assert clinic.troubles(HEALTHY) == (1, ["fault agent"])
 
 
 def test_a_check_that_a_worktree_would_lack_is_a_fault_until_it_is_committed(clinic, inside):

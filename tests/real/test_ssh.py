@@ -19,7 +19,7 @@ from orcui.demo.standin import command
 from orcui.ui.actions import ACTIONS
 from orcui.ui.palette import UNLISTED
 from tests.support.sandbox import REPO, Sandbox, command_of, until
-from tests.ui.terminal import ESCAPE
+from tests.ui.terminal import ESCAPE, Pane
 
 pytestmark = pytest.mark.real
 
@@ -107,7 +107,7 @@ class Host:
         return commands, files, panes, (self.box.root / "seen.bytes").read_bytes()
 
 
-class Viewer:
+class Viewer(Pane):
     """Another machine, with a key and a terminal."""
 
     def __init__(self, box):
@@ -139,18 +139,8 @@ class Viewer:
         line = f"{shlex.join(map(str, argv))}; echo ended with $?; sleep 600"
         self.pane = self.box.tmux("new", "-dP", "-F", "#D", "-x", 150, "-y", 45, "-c", self.box.home, line).strip()
 
-    def screen(self):
-        return self.box.tmux("capture-pane", "-p", "-t", self.pane)
-
-    def sees(self, *texts, without="\0"):
-        def shown():
-            screen = self.screen()
-            return all(text in screen for text in texts) and without not in screen
-
-        until(shown, f"{texts} without {without!r}", detail=self.screen)
-
-    def type(self, text):
-        self.box.tmux("send", "-t", self.pane, "-H", *(f"{byte:x}" for byte in text.encode()))
+    def tmux(self, *args):
+        return self.box.tmux(*args)
 
     def back_to_the_room(self):
         """Opening and closing the help shows that every key before it has been handled."""

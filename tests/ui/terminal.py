@@ -14,7 +14,24 @@ DOWN = "\x1b[B"
 _SERVERS = itertools.count()
 
 
-class Terminal:
+class Pane:
+    """For a class that has `pane` and `tmux`."""
+
+    def screen(self):
+        return self.tmux("capture-pane", "-p", "-t", self.pane)
+
+    def sees(self, *texts, without="\0"):
+        def shown():
+            screen = self.screen()
+            return all(text in screen for text in texts) and without not in screen
+
+        until(shown, f"{texts} without {without!r}", detail=self.screen)
+
+    def type(self, text):
+        self.tmux("send", "-t", self.pane, "-H", *(f"{byte:x}" for byte in text.encode()))
+
+
+class Terminal(Pane):
     """`where` is "outside" tmux, "inside" the agents' server, or inside "another" server."""
 
     def __init__(self, box, *args, where="outside", size=(100, 30), env=()):
@@ -30,19 +47,6 @@ class Terminal:
 
     def tmux(self, *args):
         return self.box.run("tmux", "-u", "-S", self.socket, *args).stdout
-
-    def screen(self):
-        return self.tmux("capture-pane", "-p", "-t", self.pane)
-
-    def sees(self, *texts, without="\0"):
-        def shown():
-            screen = self.screen()
-            return all(text in screen for text in texts) and without not in screen
-
-        until(shown, f"{texts} without {without!r}", detail=self.screen)
-
-    def type(self, text):
-        self.tmux("send", "-t", self.pane, "-H", *(f"{byte:x}" for byte in text.encode()))
 
     def catch_up(self):
         """Opening and closing the help shows that every key before it has been handled."""
