@@ -172,6 +172,8 @@ def _after_stop(world: World, agent: Agent, cycle: Cycle) -> None:
         return
     if cycle.why in ("limit", "stall"):
         parking.after_stop(world, agent, cycle)
+    if cycle.why == "strike":
+        strikes.replaced(world, agent)
     if agent_flow.is_unplanned(agent, cycle.why):
         agent.lifecycle.count_restart(world.clock)
     _new_generation(world, agent, cycle)

@@ -197,9 +197,13 @@ def _replace(world: World, team: Team, pm: Agent) -> None:
     text = f"replacing {pm.name}: team {team.name} was idle for {format_duration(strikes.elapsed)} despite two warnings"
     grace = format_duration(strikes.elapsed - (strikes.warned or 0))
     agent_flow.request(world, pm, "strike", text, rule=f"strike 3, {grace} after its model had strike 2")
-    if pm.cycle:
-        team.spun = strikes.chatted
-        mark(world, team, "replaced", agent_flow.cycle_ref(pm))
-        world.announce("replaced", f"Replaced {pm.name}, who left team {team.name} idle.")
-    else:
+    if not pm.cycle:
         team.clear_strikes()
+
+
+def replaced(world: World, pm: Agent) -> None:
+    """Once it has been stopped: until then it may be reprieved."""
+    team = world.team(pm.spec.team)
+    team.spun = team.strikes.chatted
+    mark(world, team, "replaced", agent_flow.cycle_ref(pm))
+    world.announce("replaced", f"Replaced {pm.name}, who left team {team.name} idle.")

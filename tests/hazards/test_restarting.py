@@ -124,7 +124,8 @@ def test_a_pm_is_told_its_team_and_tasks_again_after_a_compaction_or_a_reset(cre
     give(crew, AddTask("Paint the fence"))
     give(crew, SetGoal("Ship the shop"))
     drained(crew)
-    crew.until(lambda: crew.agent("pm").conversation.finished_turns, "its turn ends")
+    crew.until(lambda: crew.agent("pm").conversation.finished_turns == len(crew.prompts("pm")), "each turn ends")
+    crew.until_state("pm", "idle")
 
     assert give(crew, Compact("pm")).text == "Compacted pm."
     state = crew.state

@@ -93,6 +93,7 @@ def test_a_stall_is_interrupted_later_while_a_command_runs_and_a_second_one_rese
     (mute,), (waits,) = (crew.events("interrupt", agent=name) for name in ("mute", "waits"))
     assert "a command still runs" in waits.evidence["rule"]
     assert "a command still runs" not in mute.evidence["rule"]
+    assert len(crew.recorded("waits")) == 2, crew.story()
     first, second = crew.recorded("waits")
     assert second["time"] - first["time"] >= 6
     assert (crew.agent("mute").generation, crew.agent("waits").generation, crew.task("t1").moves) == (2, 1, 1)
@@ -126,7 +127,9 @@ def pm_that_only_sends(crew, workers_turn):
     asks = {"run": "orcui send w1 'Status update please.'", "reply": "I have asked w1 where it stands."}
     assigns = {"run": "orcui assign t1 w1", "reply": "t1 is with w1."}
     successor = {"on": [{"match": "You replace the previous PM", "turns": [assigns]}]}
-    crew.stand_in("pm", {"on": [{"match": "Strike", "turns": [asks]}], "generations": {"2+": successor}}, role="pm")
+    crew.stand_in(
+        "pm", {"on": [{"match": "Strike [12]", "turns": [asks]}], "generations": {"2+": successor}}, role="pm"
+    )
     crew.stand_in("w1", {"on": [ANY_TASK, {"match": "Status", "turns": workers_turn}]})
     crew.start(strikes={"first": "0.5s", "second": "1s", "replace": "1.5s", "cooldown": "0.5s", "hand_out": False})
     add(crew, "Round the total")

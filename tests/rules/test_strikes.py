@@ -170,6 +170,20 @@ def test_a_pm_that_delegates_while_its_artifact_is_written_is_spared():
     assert (table.agent("pm").generation, table.ran(effect.Stop)) == (1, [])
 
 
+def test_a_pm_that_is_spared_is_not_called_replaced_and_its_team_is_not_paused_for_it():
+    table = idle_team()
+    table.hold(effect.WriteArtifact)
+    table.wait(10 * MINUTE - 30, step=30)
+    table.team.strikes.chatted = True
+    table.wait(30)
+    table.show("pm", "idle", draft="Wait")
+    table.release(effect.WriteArtifact)
+    table.wait(MINUTE)
+    assert table.logged("replace") and table.logged("dropped")
+    assert not table.team.spun and "replaced" not in [each.kind for each in table.team.marks]
+    assert not [each for each in table.logged("notify") if "Replaced" in each.text]
+
+
 def showing(name, state, **fields):
     return lambda table: table.show(name, state, **fields)
 
