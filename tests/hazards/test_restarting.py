@@ -118,7 +118,8 @@ def test_a_crash_after_clear_resumes_the_new_conversation(crew, seen):
 
 
 def test_a_pm_is_told_its_team_and_tasks_again_after_a_compaction_or_a_reset(crew):
-    crew.stand_in("pm", role="pm")
+    reads = {"reply": "I have read the board and the goal."}  # a bare "ok", said twice, earns a strike
+    crew.stand_in("pm", {"on": [{"turns": [reads]}]}, role="pm")
     crew.stand_in("painter")
     crew.start()
     give(crew, AddTask("Paint the fence"))
@@ -127,7 +128,7 @@ def test_a_pm_is_told_its_team_and_tasks_again_after_a_compaction_or_a_reset(cre
     crew.until(lambda: crew.agent("pm").conversation.finished_turns == len(crew.prompts("pm")), "each turn ends")
     crew.until_state("pm", "idle")
 
-    assert give(crew, Compact("pm")).text == "Compacted pm."
+    assert give(crew, Compact("pm")).text == "Compacted pm.", crew.story()
     state = crew.state
     # Claude Code adds what this hook prints to the compacted conversation.
     hook = crew.orcui("hook", "context", env={"ORCUI_AGENT": state.target(state.agents["pm"]).token})
