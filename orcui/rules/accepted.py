@@ -37,9 +37,9 @@ def sought(world: World, job: Job, result: Sought | Failed) -> None:
         task_flow.apply(world, task, Move.SEEK, sought_at=world.clock, commit=result.commit, unmerged=not result.found)
 
 
-def final_reply(world: World, task: Task, done: Done) -> str:
-    """To `task accept`, once there is a command to give."""
-    if done.sought_at is None and not world.state.is_unsaved(task):
+def final_reply(world: World, task: Task, done: Done, *, late: bool) -> str:
+    """To `task accept`, once there is a command to give, or its worker's turn keeps its edits from being saved."""
+    if done.sought_at is None and not (late and world.state.is_unsaved(task)):
         return ""
     how = f" To have them, run `git cherry-pick {done.commit}`." if done.commit else ""
     return f"{task.id} is done, unverified. Its edits are on {task.branch}, and are not merged.{how}"

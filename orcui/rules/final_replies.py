@@ -95,7 +95,7 @@ def _standing(world: World, task: Task, agent: Agent | None, wait: Wait) -> str:
     """Where a task has come to rest, or nothing while it is about to move on."""
     late = world.clock - wait.since >= PATIENCE_S
     if isinstance(task.phase, Done) and task.phase.unmerged:
-        return accepted.final_reply(world, task, task.phase)
+        return accepted.final_reply(world, task, task.phase, late=late)
     if task.status == "done":
         return f"{task.id} is done, {'verified' if task.verified else 'unverified'} ({task.result})."
     if isinstance(task.phase, Merging):

@@ -1,5 +1,6 @@
 """A task that is edited, paused, accepted or loses its folder on the way."""
 
+import pytest
 from msgspec.structs import replace
 
 from orcui.model import command, effect, work
@@ -96,6 +97,19 @@ def test_dependants_wait_until_accepted_work_is_brought_in():
     table.answers[work.FindTask] = lambda it: work.Sought(True, "squashed")
     table.wait(20)
     assert (table.status("t2"), table.attention, "t1" in table.state.tasks) == ("in_progress", [], False)
+
+
+@pytest.mark.parametrize("turn_ends", [True, False])
+def test_accepting_a_task_that_is_not_yet_saved_waits_a_while_for_the_command(turn_ends):
+    table = Table(TREES)
+    table.assign()
+    table.must(command.BlockTask("t1"))
+    assert not table.must(command.AcceptTask("t1")).final
+    if turn_ends:
+        table.says("ann", "Stopped.")
+    table.wait(31, step=1)
+    reply = table.replies[table.last_request]
+    assert reply.final and ("git cherry-pick squashed" in reply.text) == turn_ends
 
 
 def test_a_worker_whose_worktree_is_deleted_gets_another_once_its_turn_is_over():
