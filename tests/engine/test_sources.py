@@ -10,7 +10,9 @@ from types import SimpleNamespace
 import pytest
 
 from orcui.adapters import adapter_for
+from orcui.adapters.readings import CUT_OFF
 from orcui.engine.observe import conversation
+from orcui.engine.observe.agent import needs_second_look
 from orcui.engine.observe.sources import STILL_S, TurnSources
 from orcui.host import engine_lock
 from orcui.model.agent import Agent
@@ -51,6 +53,11 @@ class Watched:
 @pytest.fixture
 def cli(tmp_path):
     return Watched(tmp_path)
+
+
+def test_a_turn_that_looks_cut_off_needs_a_second_look_though_it_was_never_seen_to_run():
+    assert needs_second_look(IDLE, CUT_OFF) and needs_second_look(BUSY, CUT_OFF)
+    assert not needs_second_look(CUT_OFF, CUT_OFF) and not needs_second_look(IDLE, BUSY)
 
 
 def test_a_spinner_that_is_not_recognised_ends_no_turn(cli):

@@ -148,12 +148,16 @@ class AgentObserver:
         return read(self._adapter, target.spec, self.screen, session.status if session else None, now)
 
     def _is_unconfirmed(self, agent: Agent, reading: Reading, session: Session) -> bool:
-        """A screen caught in the middle of a redraw must not end a turn."""
-        was, new = agent.seen.state, reading.state
-        doubtful = new != was and (new == "idle" or (was == "busy" and new in _NEEDS_TWO_LOOKS))
+        new, doubtful = reading.state, needs_second_look(agent.seen, reading)
         settled = self._suspected == new or (session.status == "idle" and new != "unknown")
         self._suspected = new if doubtful and not settled else ""
         return bool(self._suspected)
+
+
+def needs_second_look(was: Reading, new: Reading) -> bool:
+    """A screen caught in the middle of a redraw must not end a turn. OpenCode's looks cut off as a turn begins."""
+    ends = new.state == "idle" or (was.state == "busy" and new.state in _NEEDS_TWO_LOOKS)
+    return (ends and new.state != was.state) or (new.interrupted and not was.interrupted)
 
 
 def lost_folder(agent: Agent) -> bool:
