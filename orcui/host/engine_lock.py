@@ -4,6 +4,7 @@ import fcntl
 import os
 import select
 import shlex
+import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -47,13 +48,26 @@ def turn_hook(doorbell: Path) -> str:
 
 def is_suspended(pulse: Pulse) -> bool:
     """Whether an engine that holds the pipe is stopped, as by ctrl+z. Only one whose tick is late is looked at."""
-    if time.time() - pulse.time < LATE_S:
-        return False
+    return time.time() - pulse.time >= LATE_S and _is_stopped(pulse.pid)
+
+
+def _job(pid: int) -> dict[int, str]:
+    """The status of the engine and of each child that a terminal stops along with it."""
     import psutil
 
+    found = dict[int, str]()
     with suppress(psutil.Error):
-        return psutil.Process(pulse.pid).status() == psutil.STATUS_STOPPED
-    return False
+        for each in (*psutil.Process(pid).children(recursive=True), psutil.Process(pid)):
+            with suppress(psutil.Error, ProcessLookupError):
+                if os.getpgid(each.pid) == os.getpgid(pid):
+                    found[each.pid] = each.status()
+    return found
+
+
+def _is_stopped(pid: int) -> bool:
+    """An engine that was starting a program waits for that stopped child, and does not show as stopped itself."""
+    job = _job(pid)
+    return job.get(pid) == "stopped" or (job.get(pid) == "disk-sleep" and "stopped" in job.values())
 
 
 def wake(paths: Paths, pulse: Pulse) -> None:
@@ -64,12 +78,11 @@ def wake(paths: Paths, pulse: Pulse) -> None:
         engine = psutil.Process(pulse.pid)
         if os.path.realpath(paths.state / _LOCK) not in (os.path.realpath(file.path) for file in engine.open_files()):
             raise OrcuiError(f"The engine does not answer, and process {pulse.pid} is not it.")
-        for each in (*engine.children(recursive=True), engine):
-            with suppress(psutil.Error, ProcessLookupError):
-                if os.getpgid(each.pid) == os.getpgid(engine.pid):  # ctrl+z stops the whole group
-                    each.resume()
+        for pid in _job(engine.pid):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
         time.sleep(WAKING_S)
-        if engine.status() == psutil.STATUS_STOPPED:
+        if _is_stopped(engine.pid):
             engine.kill()
 
 
