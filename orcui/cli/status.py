@@ -1,6 +1,7 @@
 """`status` and `log`. They read the store, and take no lock."""
 
 import json as jsonlib
+import signal
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -69,6 +70,7 @@ def _coming(reader: StoreReader, after: int, agent: str | None = None, task: str
 
 def follow(paths: Paths) -> None:
     """Print events from now on, beside an engine that reports its own faults."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTOU])  # or `stty tostop` would stop it in the background
     with suppress(OrcuiError, OSError), closing(StoreReader(paths)) as reader:
         for event in _coming(reader, reader.snapshot().last_seq):
             print(event_line(event), flush=True)

@@ -3,7 +3,6 @@
 import signal
 import sys
 import threading
-import time
 from typing import Annotated
 
 import typer
@@ -11,7 +10,6 @@ import typer
 from orcui.cli.options import ProjectOption, agent_names
 from orcui.cli.startup import config_for_start, launches_of, note_start, run_detached
 from orcui.cli.submit import commander_for, give, human_only, show
-from orcui.host.engine_lock import ring
 from orcui.host.paths import locate
 from orcui.model import command
 
@@ -63,9 +61,6 @@ def down(project: ProjectOption = None) -> None:
         print("Nothing has been started here.")
         return
     give(project, command.Down())
-    deadline = time.monotonic() + 15
-    while ring(paths) and time.monotonic() < deadline:
-        time.sleep(0.05)
 
 
 def reload(project: ProjectOption = None) -> None:

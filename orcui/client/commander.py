@@ -18,6 +18,7 @@ from orcui.model.work import Rejection
 from orcui.store.store import Store, stored
 
 RECEIPT_S = 40  # an engine that has not answered by then is stuck
+ENDING_S = 15
 AGENT_PATIENCE_S = 20  # an agent's shell tool should not be kept waiting
 UNSUPERVISED = "Nothing is supervising. Start that with `orcui` or `orcui run --detach`."
 # Given a command and its id in the inbox, runs an engine for just as long as it takes.
@@ -38,7 +39,12 @@ class InboxCommander:
                 wake(self.paths, store.pulse())
             id = store.submit(command, self._caller, time.time())
             ring(self.paths)
-            return self._agents_wait(store, id) if self._caller else self._wait(store, id, command, on_receipt)
+            if self._caller:
+                return self._agents_wait(store, id)
+            reply = self._wait(store, id, command, on_receipt)
+            if isinstance(command, Down) and reply.ok:
+                self._wait_for_end(store, command)
+            return reply
 
     def _is_suspended(self, store: Store) -> bool:
         return is_suspended(store.pulse()) and ring(self.paths, quietly=True)
@@ -80,6 +86,16 @@ class InboxCommander:
         if server:
             server.join()
         return replace(reply, data={**reply.data, "supervising": "no"}) if server and server.served else reply
+
+    def _wait_for_end(self, store: Store, down: Down) -> None:
+        """An engine that has answered may yet stop again, or be killed for it, before it signs off."""
+        began = time.monotonic()
+        while ring(self.paths) and time.monotonic() - began < ENDING_S:
+            if self._is_suspended(store):
+                wake(self.paths, store.pulse())
+            _rest(began)
+        if store.pulse().supervising and not ring(self.paths, quietly=True):
+            self._wait(store, store.submit(down, None, time.time()), down, None)
 
     def reload(self) -> Reply:
         from orcui.config.loader import load_config

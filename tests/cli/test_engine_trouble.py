@@ -1,6 +1,7 @@
 """An engine that is killed or suspended."""
 
 import shlex
+import signal
 import sys
 
 import psutil
@@ -33,7 +34,7 @@ def test_a_death_is_shown_and_the_next_engine_logs_it_and_notifies_once(crew):
     assert [f"(process {pid}) died" in event.text for event in crew.events("fault")] == [True]
 
 
-# With `tostop`, it stops again as soon as it prints from the background.
+# With `tostop`, a terminal stops a program that prints from the background.
 @pytest.mark.parametrize("mode", ["-tostop", "tostop"])
 def test_a_suspended_engine_is_seen_and_down_works(crew, mode):
     crew.stand_in("ann")
@@ -54,3 +55,31 @@ def test_a_suspended_engine_is_seen_and_down_works(crew, mode):
     crew.orcui("down")
     until(lambda: not (is_alive(engine) or is_alive(agent)), "both end")
     assert (crew.status()["health"]["phrases"], crew.state.tasks) == (["not running"], {})
+    assert crew.events("fault") == []
+
+
+# The control room does this when it is woken without its terminal.
+STOPS_AGAIN = """
+import os, runpy, signal
+from orcui.engine.supervisor import Supervisor
+def stop(*_):
+    while True:
+        os.kill(os.getpid(), signal.SIGSTOP)
+{when}
+runpy.run_module("orcui", run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize(
+    "when", ["signal.signal(signal.SIGUSR1, stop)", "Supervisor._sign_off = stop"], ids=["before", "after"]
+)
+def test_down_ends_an_engine_that_keeps_stopping_before_or_after_it_answers(crew, when):
+    crew.stand_in("ann")
+    crew.start(program=["-c", STOPS_AGAIN.format(when=when)])
+    agent = crew.agent("ann").process.pid
+    if "SIGUSR1" in when:
+        crew.engine.send_signal(signal.SIGUSR1)
+        until(lambda: crew._read(lambda reader: reader.snapshot().suspended), "that is seen")
+    crew.orcui("down")
+    assert crew.status()["health"]["phrases"] == ["not running"]
+    until(lambda: crew.engine.poll() is not None and not is_alive(agent), "both end")

@@ -34,11 +34,11 @@ class Crew:
         self.config |= settings
         (self.box.project / "orcui.toml").write_text(tomli_w.dumps(self.config))
 
-    def start(self, *options, ready=True, **settings):
+    def start(self, *options, ready=True, program=("-m", "orcui"), **settings):
         """With `ready`, wait until every agent has started."""
         self.save(**settings)
         with open(self.box.root / "engine.out", "a") as out:
-            argv = [sys.executable, "-P", "-m", "orcui", "run", *options]
+            argv = [sys.executable, "-P", *program, "run", *options]
             self.engine = subprocess.Popen(
                 argv, cwd=self.box.project, env=self.box.env, stdin=subprocess.DEVNULL, stdout=out, stderr=out
             )
