@@ -25,14 +25,15 @@ def show_status(project: Path | None, json: bool, line: bool) -> None:
     paths = locate_agents(project)
     with closing(StoreReader(paths)) as reader:
         now = reader.open_work()
-        tasks = reader.tasks_as_json(now.state) if json else []
-    if not paths.database.exists() and paths.config.exists():
-        _show_as_configured(now.state, paths)
-    if json:
-        print(jsonlib.dumps(_status_json(now), indent=2).removesuffix("\n}"), end=',\n  "tasks": [')
-        print(*tasks, sep=",", end="]\n}\n")
-    else:
-        print_lines([_one_line(now)] if line else _status_lines(now))
+        if not paths.database.exists() and paths.config.exists():
+            _show_as_configured(now.state, paths)
+        if json:
+            print(jsonlib.dumps(_status_json(now), indent=2).removesuffix("\n}"), end=',\n  "tasks": [')
+            for at, part in enumerate(reader.tasks_as_json(now.state)):
+                print("," if at else "", part, sep="", end="")
+            print("]\n}")
+        else:
+            print_lines([_one_line(now)] if line else _status_lines(now))
 
 
 def _show_as_configured(state: State, paths: Paths) -> None:

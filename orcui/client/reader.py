@@ -1,7 +1,7 @@
 """A project as it stands, through a read-only connection."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -89,13 +89,14 @@ class StoreReader:
         state.tasks = _in_order(self._store.closed_tasks(id=id, mask=self._secrets.mask_json), state)
         return state.task(id)
 
-    def tasks_as_json(self, state: State) -> list[str]:
+    def tasks_as_json(self, state: State) -> Iterator[str]:
         """The public forms of those in the state and of all closed ones. Joined by commas, they fill an array."""
-        parts, last = list[str](), 0
+        last, mask = 0, self._secrets.mask_json
         for task in sorted(state.tasks.values(), key=lambda task: task.number):
-            parts += [*self._store.closed_as_json(last, task.number), json.encode(task.as_json()).decode()]
+            yield from map(mask, self._store.closed_as_json(last, task.number))
+            yield mask(json.encode(task.as_json()).decode())
             last = task.number
-        return [self._secrets.mask_json(part) for part in (*parts, *self._store.closed_as_json(last))]
+        yield from map(mask, self._store.closed_as_json(last))
 
     def tallies(self, since: float) -> list[Tally]:
         return self._store.tallies(since)

@@ -69,9 +69,9 @@ def connect(path: Path, *, write: bool) -> sqlite3.Connection | None:
         db = sqlite3.connect(address, uri=True, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False)
         try:
             version = format_of(db, path)
+            db.execute("PRAGMA cache_size = -256")  # in kB; more would only fill with old events and closed tasks
             if write:
                 db.execute("PRAGMA synchronous = NORMAL")
-                db.execute("PRAGMA cache_size = -256")  # in kB; more would only fill with old events
                 if version == 0:
                     _create(db, path)
             elif version == 0:

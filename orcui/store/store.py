@@ -222,11 +222,10 @@ class Store:
         """The public forms of those between two numbers, in order, in batches that are joined by commas."""
         if before is None:
             before = 1 + next((last or 0 for (last,) in self._closed_rows("SELECT max(number) FROM closed_tasks")), 0)
-        batch = "SELECT public FROM closed_tasks WHERE number >= ? AND number < ? ORDER BY number"
+        # The index gives the order. Sorting in a subquery would copy each row once more.
+        batch = "SELECT group_concat(public) FROM closed_tasks INDEXED BY closed_in_order WHERE number BETWEEN ? AND ?"
         for first in range(after + 1, before, _JSON_BATCH):
-            rows = self._closed_rows(
-                f"SELECT group_concat(public) FROM ({batch})", first, min(first + _JSON_BATCH, before)
-            )
+            rows = self._closed_rows(batch, first, min(first + _JSON_BATCH, before) - 1)
             yield from (text for (text,) in rows if text)
 
     def last_closed(self) -> int:
