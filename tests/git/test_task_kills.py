@@ -88,6 +88,7 @@ def test_saving_a_task(repo, kills):
         assert sorted(file.name for file in repo.paths.state.glob("tasks/t1/files/*")) == [".env", "lib"]
 
 
+@pytest.mark.long
 def test_proposing_a_task(repo, kills):
     folder = begun(repo)
     repo.settings.git.hooks = True
@@ -99,6 +100,7 @@ def test_proposing_a_task(repo, kills):
         assert_whole(repo, folder)
 
 
+@pytest.mark.long
 def test_updating_a_task(repo, kills):
     folder = begun(repo)
     tip = repo.commit({"a.txt": "theirs\n", "b.txt": "theirs\n", "logo.png": "\0theirs"})

@@ -97,7 +97,9 @@ class Story:
         self.waiting, self.tip = [], self.repo.git("rev-parse", "main")
 
 
-@pytest.mark.parametrize(("stories", "length"), [(2, 4), pytest.param(STORIES, 12, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("stories", "length"), [(2, 4), pytest.param(STORIES, 12, marks=[pytest.mark.slow, pytest.mark.long])]
+)
 def test_the_teams_branch_is_the_users_plus_the_undelivered_tasks_or_else_unmoved_with_a_conflict(
     inside, stories, length
 ):

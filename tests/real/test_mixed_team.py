@@ -29,6 +29,7 @@ def team():
     assert not faults
 
 
+@pytest.mark.long
 def test_a_gemini_pm_is_replaced_and_a_codex_worker_climbs_the_ladder_under_a_claude_reviewer(team):
     team.hire({"pm": {"kind": "gemini", "role": "pm"}, "w1": {"kind": "codex"}}, also=["claude"])
     timers = {"first": "2s", "second": "8s", "replace": "14s", "cooldown": "1s"}

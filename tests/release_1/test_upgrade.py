@@ -174,10 +174,11 @@ class BusyNight:
     ("ending", "git_call"),
     [
         (signal.SIGKILL, "*'update-ref refs/heads/orcui/main '*"),
-        pytest.param(signal.SIGTERM, "*' merge '*", marks=pytest.mark.long),
+        (signal.SIGTERM, "*' merge '*"),
     ],
     ids=["killed as the team's branch moves", "stopped as the team's branch is merged in"],
 )
+@pytest.mark.long
 def test_a_night_goes_on_through_an_upgrade_and_a_restart(night, ending, git_call):
     busy = BusyNight(night, git_call)
     busy.begin()
