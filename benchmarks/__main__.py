@@ -35,10 +35,10 @@ def costs(seconds):
 def closed_tasks(seconds):
     """Two fleets that differ in their closed tasks are measured in turn, so that the machine's drift cancels out."""
     measures = {
-        "A tick": (5, lambda crew: engine.tick_ms(crew, seconds / 5)),
-        "`status`": (61, lambda crew: engine.cpu_ms_of(crew, "status")),
-        "`status --json`": (61, lambda crew: engine.cpu_ms_of(crew, "status", "--json")),
-        "Control room": (3, lambda crew: room.measure(crew, seconds / 3)[1]),
+        "A tick": (10, lambda crew: engine.tick_ms(crew, 4)),
+        "`status`": (301, lambda crew: engine.cpu_ms_of(crew, "status")),
+        "`status --json`": (301, lambda crew: engine.cpu_ms_of(crew, "status", "--json")),
+        "Control room": (10, lambda crew: room.measure(crew, seconds / 10)[1]),
     }
     with fleet(100) as plain, fleet(100) as full:
         engine.add_closed_tasks(plain, 0)
@@ -46,7 +46,8 @@ def closed_tasks(seconds):
         for name, (rounds, measure) in measures.items():
             pairs = [(measure(plain), measure(full)) for _ in range(rounds)]
             none, many = map(statistics.median, zip(*pairs, strict=True))
-            figure = f"{none:.1f}, then {many:.1f}: {many / none - 1:+.0%}"
+            change = statistics.median(second / first for first, second in pairs) - 1
+            figure = f"{none:.1f}, then {many:.1f}: {change:+.1%}"
             show(f"{name}: CPU with 0 and 20,000 closed tasks", figure, "+10%")
 
 

@@ -132,9 +132,12 @@ def add_closed_tasks(crew, count):
         store.record(state, [], [], {}, tasks)
 
 
-def tick_ms(crew, seconds):
+def tick_ms(crew, ticks):
     """The engine's own CPU for one tick."""
-    return 1000 * CROWD_TICK_S * cores([psutil.Process(crew.engine.pid)], seconds)[0]
+    clock = ~crew.engine.pid << 3 | 2  # Linux's CPU clock of a process; psutil counts only in steps of 10 ms
+    before = time.clock_gettime(clock)
+    time.sleep(ticks * CROWD_TICK_S)
+    return 1000 * (time.clock_gettime(clock) - before) / ticks
 
 
 def cpu_ms_of(crew, *args):

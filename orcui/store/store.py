@@ -218,14 +218,14 @@ class Store:
         with plain_errors(self.path):
             return [json.decode(mask(data), type=Task) for (data,) in reversed(rows)]
 
-    def closed_as_json(self, after: int, before: int | None = None) -> Iterator[str]:
+    def closed_as_json(self, after: int, before: float = float("inf")) -> Iterator[str]:
         """The public forms of those between two numbers, in order, in batches that are joined by commas."""
-        if before is None:
-            before = 1 + next((last or 0 for (last,) in self._closed_rows("SELECT max(number) FROM closed_tasks")), 0)
+        found = self._closed_rows("SELECT max(number) FROM closed_tasks WHERE number < ?", before)
+        last = next((number or 0 for (number,) in found), 0)
         # The index gives the order. Sorting in a subquery would copy each row once more.
         batch = "SELECT group_concat(public) FROM closed_tasks INDEXED BY closed_in_order WHERE number BETWEEN ? AND ?"
-        for first in range(after + 1, before, _JSON_BATCH):
-            rows = self._closed_rows(batch, first, min(first + _JSON_BATCH, before) - 1)
+        for first in range(after + 1, last + 1, _JSON_BATCH):
+            rows = self._rows(batch, first, min(first + _JSON_BATCH - 1, last))
             yield from (text for (text,) in rows if text)
 
     def last_closed(self) -> int:
