@@ -220,6 +220,8 @@ class Store:
 
     def closed_as_json(self, after: int, before: float = float("inf")) -> Iterator[str]:
         """The public forms of those between two numbers, in order, in batches that are joined by commas."""
+        if before == after + 1:  # as between most open tasks
+            return
         found = self._closed_rows("SELECT max(number) FROM closed_tasks WHERE number < ?", before)
         last = next((number or 0 for (number,) in found), 0)
         # The index gives the order. Sorting in a subquery would copy each row once more.
