@@ -35,7 +35,7 @@ def costs(seconds):
 def closed_tasks(seconds):
     """Two fleets that differ in their closed tasks are measured in turn, so that the machine's drift cancels out."""
     measures = {
-        "A tick": (10, lambda crew: engine.tick_ms(crew, 4)),
+        "A tick": (10, lambda crew: engine.tick_ms(crew, seconds / 10)),
         "`status`": (301, lambda crew: engine.cpu_ms_of(crew, "status")),
         "`status --json`": (301, lambda crew: engine.cpu_ms_of(crew, "status", "--json")),
         "Control room": (10, lambda crew: room.measure(crew, seconds / 10)[1]),

@@ -1,5 +1,6 @@
 """What the engine and the command line cost."""
 
+import math
 import os
 import random
 import resource
@@ -132,10 +133,10 @@ def add_closed_tasks(crew, count):
         store.record(state, [], [], {}, tasks)
 
 
-def tick_ms(crew, ticks):
+def tick_ms(crew, seconds):
     """The engine's own CPU for one tick."""
     clock = ~crew.engine.pid << 3 | 2  # Linux's CPU clock of a process; psutil counts only in steps of 10 ms
-    before = time.clock_gettime(clock)
+    before, ticks = time.clock_gettime(clock), math.ceil(seconds / CROWD_TICK_S)
     time.sleep(ticks * CROWD_TICK_S)
     return 1000 * (time.clock_gettime(clock) - before) / ticks
 

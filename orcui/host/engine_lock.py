@@ -66,8 +66,12 @@ def _job(pid: int) -> dict[int, str]:
 
 def _is_stopped(pid: int) -> bool:
     """An engine that was starting a program waits for that stopped child, and does not show as stopped itself."""
-    job = _job(pid)
-    return job.get(pid) == "stopped" or (job.get(pid) == "disk-sleep" and "stopped" in job.values())
+    import psutil
+
+    with suppress(psutil.Error):
+        status = psutil.Process(pid).status()
+        return status == "stopped" or (status == "disk-sleep" and "stopped" in _job(pid).values())
+    return False
 
 
 def wake(paths: Paths, pulse: Pulse) -> None:
