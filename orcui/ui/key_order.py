@@ -20,7 +20,7 @@ class OrderedKeysApp(App[None], inherit_bindings=False):
         elif not event.is_forwarded and not await self._run_binding(event):
             receiver, taken = self.focused or self.screen, asyncio.Event()
             await super().on_event(event)
-            if receiver.call_later(taken.set):
+            if receiver.is_attached and receiver.call_later(taken.set):
                 with suppress(TimeoutError):
                     await asyncio.wait_for(taken.wait(), PATIENCE_S)
 

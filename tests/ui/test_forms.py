@@ -1,6 +1,8 @@
 """Forms check what they are given and lose none of it, and the roster's and the pauses' keys do just what they say."""
 
 import pytest
+from textual.screen import Screen
+from textual.widgets import Input
 
 from orcui.model import command as to
 from orcui.model.command import Reply
@@ -128,3 +130,17 @@ async def test_a_finished_task_is_rejected_from_the_board():
         await room.sees("Reject t1?", "t5 Email the receipt", "› Cancel")
         room.burst("j\rUse cents\r")
         await room.gave(to.RejectTask("t1", "Use cents", ("t5",)))
+
+
+@in_loop
+async def test_no_key_waits_for_an_editor_that_was_never_mounted(monkeypatch):
+    """Textual mounts nothing once the room has begun to exit."""
+    monkeypatch.setattr("orcui.ui.key_order.PATIENCE_S", 60)
+    async with open_room() as room:
+        await room.app.room.dispatcher.take(every_form()[0][1])
+        room.app.screen.set_reactive(Screen.focused, Input())
+        room.burst("ab")
+        passed = []
+        room.app.call_later(passed.append, True)  # behind those keys
+        await room.until(lambda: passed)
+        assert (room.app.focused.value, room.commander.given) == ("", [])
